@@ -1,0 +1,75 @@
+/* Kernel headers are C11 on the CPU and C++ under nvcc or the simulator. This hides the difference. */
+#pragma once
+
+#include <float.h>
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __cplusplus
+#define LW_CUDA 1
+#define LW_INLINE static __device__ __forceinline__
+#else
+#define LW_CUDA 0
+#define LW_INLINE static inline __attribute__((always_inline))
+#endif
+
+/* For long, rarely taken paths. A call on the GPU would need a stack in local memory. */
+#if LW_CUDA
+#define LW_OUTLINE LW_INLINE
+#else
+#define LW_OUTLINE static __attribute__((noinline, unused))
+#endif
+
+#define LW_ALIGN(bytes) __attribute__((aligned(bytes)))
+#define LW_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+/* `bits` must not be zero. */
+LW_INLINE int lowest_bit(uint32_t bits)
+{
+#if LW_CUDA
+    return __ffs((int)bits) - 1;
+#else
+    return __builtin_ctz(bits);
+#endif
+}
+
+/* Runs a statement with `index` at each set bit, lowest first. */
+#define EACH_BIT(index, bits) \
+    for (uint32_t index##_left = (bits), index = 0; index##_left && ((index) = lowest_bit(index##_left), true); \
+         index##_left &= index##_left - 1)
+
+LW_INLINE uint32_t bits_of_float(float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+LW_INLINE float float_of_bits(uint32_t bits)
+{
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+/* One instruction on every target, unlike fminf on x86. What a NaN gives is unspecified. */
+LW_INLINE float smaller(float a, float b)
+{
+#if LW_CUDA
+    return fminf(a, b);
+#else
+    return a < b ? a : b;
+#endif
+}
+
+LW_INLINE float larger(float a, float b)
+{
+#if LW_CUDA
+    return fmaxf(a, b);
+#else
+    return a > b ? a : b;
+#endif
+}

@@ -1,0 +1,22 @@
+/* Lanes as one float: a CUDA thread, or host code that handles one thing at a time. See lanes.h. */
+#pragma once
+
+#include "common/ldg.h"
+
+typedef float Lanes;
+typedef int32_t Ints;
+typedef bool Mask;
+
+// clang-format off
+LW_INLINE Lanes lanes_of(float value) { return value; }
+LW_INLINE Ints ints_of(int32_t value) { return value; }
+LW_INLINE float lanes_first(Lanes value) { return value; }
+LW_INLINE Lanes lanes_min(Lanes a, Lanes b) { return smaller(a, b); }
+LW_INLINE Lanes lanes_max(Lanes a, Lanes b) { return larger(a, b); }
+LW_INLINE Lanes lanes_abs(Lanes value) { return fabsf(value); }
+LW_INLINE Lanes lanes_sqrt(Lanes value) { return sqrtf(value); }
+LW_INLINE Lanes lanes_copysign(Lanes size, Lanes sign) { return copysignf(size, sign); }
+LW_INLINE Lanes lanes_select(Mask mask, Lanes yes, Lanes no) { return mask ? yes : no; }
+LW_INLINE Mask mask_not(Mask mask) { return !mask; }
+LW_INLINE bool mask_any(Mask mask) { return mask; }
+// clang-format on

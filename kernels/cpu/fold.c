@@ -1,0 +1,157 @@
+/* Folds contacts into a tile's output. Costs add up in the output itself; distances and collisions live in
+ * the tile's limits until fold_finish. */
+#include "cpu/tile.h"
+
+void ISA_NAME(fold_start)(Tile *tile, Output out)
+{
+    size_t bytes = (size_t)tile->count * sizeof(float);
+    tile->out = out;
+    for (int i = 0; i < tile->count; i += LW_LANES)
+        lanes_store(tile->limits + i, lanes_of(tile->args->limit));
+    if (tile->args->mode == MODE_COST)
+        memset(out.value, 0, bytes);
+    if (out.gradient)
+        memset(out.gradient, 0, 3 * bytes);
+    if (out.gradient_next)
+        memset(out.gradient_next, 0, 3 * bytes);
+    if (out.obstacle)
+        memset(out.obstacle, OBSTACLE_NONE, bytes);
+}
+
+void ISA_NAME(fold_bad_input)(Tile *tile, int sphere)
+{
+    if (sphere >= tile->count)
+        return;
+    tile->limits[sphere] = -INFINITY;
+    if (tile->args->mode == MODE_COST)
+        tile->out.value[sphere] = INFINITY;
+    if (tile->out.obstacle)
+        tile->out.obstacle[sphere] = OBSTACLE_BAD_INPUT;
+}
+
+LW_INLINE Contact contacts_from(const Tile *tile, int first, bool swept)
+{
+    return (Contact){lanes_load(tile->distances + first),
+                     vec3(lanes_load(tile->gradients[0] + first), lanes_load(tile->gradients[1] + first),
+                          lanes_load(tile->gradients[2] + first)),
+                     swept ? lanes_load(tile->times + first) : lanes_of(0.0f)};
+}
+
+LW_INLINE void add_lane(float *gradients, int sphere, const Vec3 *term, int lane)
+{
+    float *gradient = gradients + 3 * (ptrdiff_t)sphere;
+    gradient[0] += term->x[lane];
+    gradient[1] += term->y[lane];
+    gradient[2] += term->z[lane];
+}
+
+LW_INLINE void fold_costs(Tile *tile, bool swept)
+{
+    const QueryArgs *args = tile->args;
+    Output out = tile->out;
+    for (int first = 0; first < tile->pair_count; first += LW_LANES) {
+        Term term = cost_term(contacts_from(tile, first, swept), args->limit, args->weight);
+        if (swept && args->dt)
+            term = term_times_speed(term, columns_xyz(pairs_gather(tile, first, tile->moves[0])),
+                                    pairs_pick(tile, first, tile->dts));
+        int lanes = tile->pair_count - first < LW_LANES ? tile->pair_count - first : LW_LANES;
+        for (int lane = 0; lane < lanes; lane++) {
+            int sphere = tile->pair_spheres[first + lane];
+            out.value[sphere] += term.value[lane];
+            if (out.gradient)
+                add_lane(out.gradient, sphere, &term.gradient, lane);
+            if (swept && out.gradient_next)
+                add_lane(out.gradient_next, sphere, &term.gradient_next, lane);
+        }
+    }
+}
+
+LW_INLINE void set_gradient(float *gradients, int sphere, const Tile *tile, int pair, float share)
+{
+    float *gradient = gradients + 3 * (ptrdiff_t)sphere;
+    for (int axis = 0; axis < 3; axis++)
+        gradient[axis] = share * tile->gradients[axis][pair];
+}
+
+LW_INLINE void fold_distances(Tile *tile, bool swept)
+{
+    Output out = tile->out;
+    for (int pair = 0, count = tile->pair_count; pair < count; pair++) {
+        int sphere = tile->pair_spheres[pair];
+        if (!(tile->distances[pair] < tile->limits[sphere]))
+            continue;
+        tile->limits[sphere] = tile->distances[pair];
+        if (out.obstacle)
+            out.obstacle[sphere] = lw_ldg(&hull_detail(tile->pair_hulls[pair])->slot);
+        if (out.gradient)
+            set_gradient(out.gradient, sphere, tile, pair, swept ? 1.0f - tile->times[pair] : 1.0f);
+        if (swept && out.gradient_next)
+            set_gradient(out.gradient_next, sphere, tile, pair, tile->times[pair]);
+    }
+}
+
+static void fold_collisions(Tile *tile)
+{
+    for (int pair = 0, count = tile->pair_count; pair < count; pair++) {
+        float *limit = tile->limits + tile->pair_spheres[pair];
+        *limit = smaller(*limit, tile->distances[pair] < *limit ? -INFINITY : INFINITY);
+    }
+}
+
+void ISA_NAME(fold_pairs)(Tile *tile)
+{
+#define CHECKER_ROW(NAME, name) ISA_NAME(name##_contacts),
+    static void (*const find_contacts[])(Tile *) = {EACH_CHECKER(CHECKER_ROW)};
+    int count = tile->pair_count;
+    if (!count)
+        return;
+    /* Whole vectors can be read and computed past the end; what they give is never folded. */
+    for (int pair = count; pair < count + LW_LANES; pair++) {
+        tile->pair_hulls[pair] = tile->pair_hulls[count - 1];
+        tile->pair_spheres[pair] = tile->pair_spheres[count - 1];
+    }
+    lanes_store(tile->distances + count, lanes_of(INFINITY));
+    lanes_store(tile->times + count, lanes_of(0.0f));
+    for (int axis = 0; axis < 3; axis++)
+        lanes_store(tile->gradients[axis] + count, lanes_of(0.0f));
+    find_contacts[tile->checker](tile);
+
+    if (tile->args->mode == MODE_COLLIDE)
+        fold_collisions(tile);
+    else if (tile->args->mode == MODE_COST)
+        tile->swept ? fold_costs(tile, true) : fold_costs(tile, false);
+    else
+        tile->swept ? fold_distances(tile, true) : fold_distances(tile, false);
+    tile->pair_count = 0;
+}
+
+void ISA_NAME(fold_finish)(Tile *tile)
+{
+    float *value = tile->out.value;
+    if (tile->args->mode == MODE_DISTANCE)
+        memcpy(value, tile->limits, (size_t)tile->count * sizeof(float));
+    if (tile->args->mode == MODE_COLLIDE)
+        for (int i = 0, count = tile->count; i < count; i++)
+            value[i] = tile->limits[i] < 0.0f ? 1.0f : 0.0f;
+}
+
+static void fold_gradient(float *into, const float *from, int sphere, bool add)
+{
+    for (int i = 3 * sphere; into && i < 3 * sphere + 3; i++)
+        into[i] = add ? into[i] + from[i] : from[i];
+}
+
+void ISA_NAME(fold_output)(const Tile *tile, Output from, Output into, bool first)
+{
+    Mode mode = tile->args->mode;
+    bool add = mode == MODE_COST && !first;
+    for (int i = 0; i < tile->count; i++) {
+        if (!first && !add && !(mode == MODE_DISTANCE ? from.value[i] < into.value[i] : from.value[i] > into.value[i]))
+            continue;
+        into.value[i] = add ? into.value[i] + from.value[i] : from.value[i];
+        fold_gradient(into.gradient, from.gradient, i, add);
+        fold_gradient(into.gradient_next, from.gradient_next, i, add);
+        if (into.obstacle)
+            into.obstacle[i] = from.obstacle[i];
+    }
+}

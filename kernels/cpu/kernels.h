@@ -1,0 +1,14 @@
+/* The CPU kernels' entry points. The files beside this one are compiled once for each instruction set. */
+#pragma once
+
+#include "common/query_args.h"
+
+/* A query is cut into tiles of this many spheres whatever the thread count, so its bits never depend on it. */
+enum { TILE_SPHERES = 512 };
+
+typedef void CpuKernel(const QueryArgs *args, int64_t tile_index);
+
+CpuKernel query_tile_sse2, query_tile_avx2, query_tile_avx512, query_tile_neon;
+
+/* Sets the poses of one row of `args`; the same code for every instruction set. */
+void cpu_set_poses(const PosesArgs *args, int64_t row);

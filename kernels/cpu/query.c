@@ -1,0 +1,142 @@
+/* Prepares a tile and runs the chain of checkers over it. */
+#include "cpu/tile.h"
+
+static int64_t least(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+/* May write up to a vector's length past `count`. */
+LW_INLINE void fill_words(void *words, int first, int count, int32_t value)
+{
+    for (int i = 0; i < count; i += LW_LANES)
+        lanes_store((int32_t *)words + first + i, (Lanes)ints_of(value));
+}
+
+static void prepare_moves(Tile *tile, const float *next, int first, int count, int moving)
+{
+    for (int i = first; i < first + moving; i++) {
+        Quad end = quad_load(next + 4 * (ptrdiff_t)i), move = end - quad_load(tile->spheres + 4 * (ptrdiff_t)i);
+        move = end[3] < 0.0f ? (Quad){0} : move;
+        /* Checked along with the sphere, so that a bad end spoils the move even if that sphere is off. */
+        move[3] = fabsf(end[0]) + fabsf(end[1]) + fabsf(end[2]) + fabsf(end[3]);
+        memcpy(tile->moves[i], &move, sizeof move);
+    }
+    memset(tile->moves[first + moving], 0, (size_t)(count - moving) * sizeof tile->moves[0]);
+}
+
+/* Spreads what is given for each batch entry over its spheres. */
+static void prepare_batch_entries(Tile *tile, int64_t first)
+{
+    const QueryArgs *args = tile->args;
+    if (args->per_batch == 1 && !tile->swept) {
+        if (args->batch_env_idx)
+            memcpy(tile->envs, args->batch_env_idx + first, (size_t)tile->count * sizeof(int32_t));
+        else
+            fill_words(tile->envs, 0, tile->count, 0);
+        return;
+    }
+    int64_t entry = (args->phase + first) / args->per_batch, place = (args->phase + first) % args->per_batch;
+    for (int done = 0; done < tile->count; entry++, place = 0) {
+        int count = (int)least(args->per_batch - place, tile->count - done);
+        int32_t env = args->batch_env_idx ? args->batch_env_idx[entry] : 0;
+        if (args->dt) {
+            fill_words(tile->dts, done, count, (int32_t)bits_of_float(args->dt[entry]));
+            env = dt_is_usable(args->dt[entry]) ? env : -1;
+        }
+        fill_words(tile->envs, done, count, env);
+        if (tile->swept) {
+            int64_t moving = least(args->per_batch - args->per_step - place, count);
+            prepare_moves(tile, args->next_spheres + 4 * first, done, count, moving > 0 ? (int)moving : 0);
+        }
+        done += count;
+    }
+}
+
+static void prepare_masks(Tile *tile, int64_t first)
+{
+    MaskSpan masks = tile->args->masks;
+    fill_words(tile->masks, 0, tile->count + MOST_LANES - LW_LANES + 1, -1);
+    if (!masks.items)
+        return;
+    int64_t place = (tile->args->mask_phase + first) % masks.count;
+    for (int i = 0; i < tile->count; i++, place = place + 1 < masks.count ? place + 1 : 0)
+        tile->masks[i] = lw_ldg_at(masks, place);
+}
+
+static void prepare_padding(Tile *tile)
+{
+    int last = tile->count % LW_LANES;
+    if (!last)
+        return;
+    fill_words(tile->envs, tile->count, 1, tile->envs[tile->count - 1]);
+    const float *spheres = tile->spheres + 4 * (ptrdiff_t)(tile->count - last);
+    for (int lane = 0; lane < LW_LANES; lane++) {
+        Quad sphere = lane < last ? quad_load(spheres + 4 * (ptrdiff_t)lane) : (Quad){0.0f, 0.0f, 0.0f, -1.0f};
+        memcpy(tile->last_spheres[lane], &sphere, sizeof sphere);
+    }
+    if (tile->swept)
+        memset(tile->moves[tile->count], 0, LW_LANES * sizeof tile->moves[0]);
+}
+
+static Output output_from(Output all, int64_t first)
+{
+    return (Output){all.value + first, all.gradient ? all.gradient + 3 * first : NULL,
+                    all.gradient_next ? all.gradient_next + 3 * first : NULL,
+                    all.obstacle ? all.obstacle + first : NULL};
+}
+
+static bool wants_outputs_alone(const QueryArgs *args)
+{
+    bool wanted = false;
+    for (int checker = 0; checker < CHECKER_COUNT; checker++)
+        wanted |= args->alone[checker].value != NULL;
+    return wanted;
+}
+
+/* Each checker works into its own output, with no bound from the others, and is folded in afterwards. */
+static __attribute__((noinline)) void check_each_alone(Tile *tile, int64_t first)
+{
+    const QueryArgs *args = tile->args;
+    Output combined = output_from(args->combined, first);
+    float value[TILE_SPHERES], gradient[3 * TILE_SPHERES], gradient_next[3 * TILE_SPHERES];
+    int32_t obstacle[TILE_SPHERES];
+    EACH_BIT(checker, args->checkers) {
+        Output own = args->alone[checker].value ? output_from(args->alone[checker], first) : (Output){.value = value};
+        own.gradient = own.gradient || !combined.gradient ? own.gradient : gradient;
+        own.gradient_next = own.gradient_next || !combined.gradient_next ? own.gradient_next : gradient_next;
+        own.obstacle = own.obstacle || !combined.obstacle ? own.obstacle : obstacle;
+        tile->checker = (Checker)checker;
+        ISA_NAME(fold_start)(tile, own);
+        ISA_NAME(check_tile)(tile);
+        ISA_NAME(fold_finish)(tile);
+        ISA_NAME(fold_output)(tile, own, combined, (int)checker == lowest_bit(args->checkers));
+    }
+}
+
+void ISA_NAME(query_tile)(const QueryArgs *args, int64_t tile_index)
+{
+    int64_t first = tile_index * TILE_SPHERES;
+    Tile tile;
+    tile.args = args;
+    tile.world = lw_ldg(args->world);
+    tile.count = (int)least(args->count - first, TILE_SPHERES);
+    tile.swept = args->next_spheres != NULL;
+    tile.spheres = args->spheres + 4 * first;
+    tile.pair_count = 0;
+    prepare_batch_entries(&tile, first);
+    if (query_filters(args))
+        prepare_masks(&tile, first);
+    prepare_padding(&tile);
+
+    if (wants_outputs_alone(args)) {
+        check_each_alone(&tile, first);
+        return;
+    }
+    ISA_NAME(fold_start)(&tile, output_from(args->combined, first));
+    EACH_BIT(checker, args->checkers) {
+        tile.checker = (Checker)checker;
+        ISA_NAME(check_tile)(&tile);
+    }
+    ISA_NAME(fold_finish)(&tile);
+}

@@ -1,0 +1,160 @@
+#include "base/file.h"
+
+#include "base/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <iconv.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A pipe cannot say its size in advance, so its limit must be cheap to reach. */
+#define PIPE_LIMIT MEBIBYTES(256)
+
+static LwStatus fail_to_read(LwError *error)
+{
+    return errno == ENOMEM ? FAIL_MEMORY(error) : FAIL_INPUT(error, "cannot be read: %s", strerror(errno));
+}
+
+static LwStatus read_pipe(int descriptor, size_t limit, File *file, LwError *error)
+{
+    LIST(char) bytes = {0};
+    for (ssize_t got = -1; got != 0;) {
+        bool roomy = bytes.count <= limit && (bytes.count < bytes.room || LIST_RESERVE(&bytes, bytes.count + 65536));
+        size_t wanted = bytes.room - bytes.count < MEBIBYTES(1) ? bytes.room - bytes.count : MEBIBYTES(1);
+        got = roomy ? read(descriptor, bytes.items + bytes.count, wanted) : -1;
+        if (got < 0 && (!roomy || errno != EINTR)) {
+            LwStatus status = bytes.count > limit ? FAIL_INPUT(error, "is over the limit of %zu MiB for a pipe; use a file", limit >> 20) : fail_to_read(error);
+            free(bytes.items);
+            return status;
+        }
+        bytes.count += got > 0 ? (size_t)got : 0;
+    }
+    *file = (File){bytes.items, bytes.count, FILE_ALLOCATED};
+    return LW_OK;
+}
+
+LwStatus file_from_descriptor(int descriptor, size_t limit, File *file, LwError *error)
+{
+    struct stat about;
+    *file = (File){"", 0, FILE_BORROWED};
+    if (fstat(descriptor, &about) != 0)
+        return fail_to_read(error);
+    if (S_ISDIR(about.st_mode))
+        return FAIL_INPUT(error, "is a folder, not a file");
+    if (!S_ISREG(about.st_mode))
+        return read_pipe(descriptor, limit < PIPE_LIMIT ? limit : PIPE_LIMIT, file, error);
+    if ((size_t)about.st_size > limit)
+        return FAIL_INPUT(error, "is %lld MiB, over the limit of %zu MiB for this kind of file", (long long)about.st_size >> 20, limit >> 20);
+    void *mapped = about.st_size ? mmap(NULL, (size_t)about.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0) : NULL;
+    if (mapped == MAP_FAILED)
+        return fail_to_read(error);
+    if (mapped)
+        *file = (File){mapped, (size_t)about.st_size, FILE_MAPPED};
+    return LW_OK;
+}
+
+LwStatus file_open(const char *path, size_t limit, File *file, LwError *error)
+{
+    *file = (File){"", 0, FILE_BORROWED};
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return fail_to_read(error);
+    LwStatus status = file_from_descriptor(descriptor, limit, file, error);
+    close(descriptor);
+    if (status == LW_OK && file_starts_with(file, "version https://git-lfs")) {
+        file_close(file);
+        return FAIL_INPUT(error, "is a Git LFS pointer, not the data; run `git lfs pull`");
+    }
+    return status;
+}
+
+void file_close(File *file)
+{
+    if (file->storage == FILE_MAPPED)
+        munmap((void *)file->data, file->size);
+    if (file->storage == FILE_ALLOCATED)
+        free((void *)file->data);
+    *file = (File){"", 0, FILE_BORROWED};
+}
+
+static bool convert_utf16(const File *file, char *text, size_t *size)
+{
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1)
+        return false;
+    char *from = (char *)file->data, *to = text;
+    size_t from_left = file->size, to_left = *size;
+    bool converted = iconv(converter, &from, &from_left, &to, &to_left) != (size_t)-1;
+    iconv_close(converter);
+    *size -= to_left;
+    return converted;
+}
+
+LwStatus file_to_text(File *file, LwError *error)
+{
+    bool utf16 = file_starts_with(file, "\xff\xfe") || file_starts_with(file, "\xfe\xff");
+    const char *zero = utf16 ? NULL : memchr(file->data, 0, file->size);
+    if (zero)
+        return FAIL_INPUT(error, "is not text: line %zu has a zero byte; save it as UTF-8", line_of(file->data, zero));
+    size_t mark = file_starts_with(file, "\xef\xbb\xbf") ? 3 : 0, size = utf16 ? file->size / 2 * 3 : file->size - mark;
+    char *text = malloc(size + 1);
+    if (!text)
+        return FAIL_MEMORY(error);
+    if (!utf16) {
+        memcpy(text, file->data + mark, size);
+    } else if (!convert_utf16(file, text, &size) || memchr(text, 0, size)) {
+        free(text);
+        return FAIL_INPUT(error, "starts as UTF-16 but does not go on so; save it as UTF-8");
+    }
+    text[size] = 0;
+    /* Old Mac files and Excel's "CSV (Macintosh)" end lines with a carriage return alone. */
+    for (char *end = strchr(text, '\r'); end; end = strchr(end + 1, '\r'))
+        *end = end[1] == '\n' || end[1] == '\r' ? '\r' : '\n';
+    file_close(file);
+    *file = (File){text, size, FILE_ALLOCATED};
+    return LW_OK;
+}
+
+bool file_starts_with(const File *file, const char *prefix)
+{
+    return file->size >= strlen(prefix) && memcmp(file->data, prefix, strlen(prefix)) == 0;
+}
+
+size_t line_of(const char *text, const char *place)
+{
+    size_t line = 1;
+    for (; text < place; text++)
+        line += *text == '\n';
+    return line;
+}
+
+size_t path_folder_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (size_t)(slash + 1 - path) : 0;
+}
+
+const char *path_extension(const char *path)
+{
+    const char *dot = strrchr(path + path_folder_length(path), '.');
+    return dot ? dot + 1 : "";
+}
+
+char *text_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    char *text = length < 0 ? NULL : malloc((size_t)length + 1);
+    if (!text)
+        return NULL;
+    va_start(arguments, format);
+    vsnprintf(text, (size_t)length + 1, format, arguments);
+    va_end(arguments);
+    return text;
+}

@@ -1,0 +1,20 @@
+/* The cells of a line of a table. */
+#pragma once
+
+#include "base/memory.h"
+#include "base/text.h"
+
+typedef LIST(Word) Cells;
+
+/* Splits the scanner's line, without quotes, padding, a comment or empty cells at its end, and leaves the
+ * scanner at the end of it. A separator of ' ' stands for any run of blanks. False if memory ran out. */
+bool cells_split(Scanner *scanner, char separator, Cells *cells);
+
+typedef enum Decimal { DECIMAL_EITHER, DECIMAL_POINT, DECIMAL_COMMA } Decimal;
+
+/* Whether the cell is a number, or true or false. Sets *decimal to the mark that it has. */
+bool cell_number(Word cell, double *number, Decimal *decimal);
+
+/* Whether a header's cell is one of the spellings, which have '|' between them. A unit after the name, as in
+ * "x (mm)" or "x_mm", is left in *unit. */
+bool cell_is_named(Word cell, const char *spellings, Word *unit);

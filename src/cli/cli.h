@@ -1,0 +1,48 @@
+/* The leeway command. It reaches the library through the public API only. */
+#pragma once
+
+#include "base/error.h"
+#include "base/memory.h"
+
+#include <stdio.h>
+
+typedef LIST(const char *) Texts;
+
+typedef struct Options {
+    Texts files; /* the arguments that are not options */
+    const char *device, *instruction_set, *package_path, *out, *format;
+    int64_t threads, repeat;
+
+    const char *mode, *env_idx, *enable;
+    float activation, weight, max_distance, dt;
+    bool swept, per_checker;
+} Options;
+
+typedef struct Command {
+    const char *name, *arguments, *purpose, *examples;
+    char letter; /* by which options name the commands that take them */
+    size_t fewest_files, most_files;
+    LwStatus (*run)(const Options *options, LwError *error);
+} Command;
+
+/* Sets *help and stops at --help. */
+LwStatus options_parse(const Command *command, char **arguments, Options *options, bool *help, LwError *error);
+void options_free(Options *options);
+void options_describe(const Command *command, FILE *stream);
+
+LwStatus run_query(const Options *options, LwError *error);
+LwStatus run_info(const Options *options, LwError *error);
+
+/* An LwWarn. */
+void print_warning(void *context, const char *message);
+/* Opens the device and reads each file's environments after the last one's. */
+LwStatus load_world(const Options *options, const char *const *paths, size_t count, LwWorld **world, LwDeviceInfo *device, LwError *error);
+/* "" if the slot is not an obstacle's. */
+const char *obstacle_name(LwWorld *world, int32_t env, int32_t slot);
+
+typedef enum Mode { DISTANCE, COST, COLLIDE } Mode;
+Mode mode_of(const Options *options);
+
+double seconds_now(void);
+/* Shows how far a run is, if it is taking long and someone is watching. A fraction of 1 clears it. */
+void show_progress(double started, double fraction);

@@ -1,0 +1,35 @@
+#include "cli/cli.h"
+
+static LwStatus print_device(const Options *options, const char *name, const char *label, LwError *error)
+{
+    LwDevice *device = lw_device_create(LW_DEF(LwDeviceDef, .name = name, .instruction_set = options->instruction_set, .threads = options->threads), error);
+    if (!device)
+        return error->status;
+    const LwDeviceInfo *info = lw_device_info(device);
+    if (label)
+        printf("%s: %s\n", label, info->name);
+    else if (info->gpu < 0)
+        printf("%s: %s, %d thread%s\n", info->name, info->instruction_set, info->threads, info->threads == 1 ? "" : "s");
+    else
+        printf("%s: %s, %s\n", info->name, info->model, info->instruction_set);
+    lw_device_release(device);
+    return LW_OK;
+}
+
+LwStatus run_info(const Options *options, LwError *error)
+{
+    printf("leeway %s\n", lw_version());
+    TRY(print_device(options, "cpu", NULL, error));
+    LwError why;
+    int32_t gpus = lw_gpu_count(&why);
+    if (!gpus)
+        printf("cuda: %s\n", why.message);
+    for (int32_t gpu = 0; gpu < gpus; gpu++) {
+        char name[20];
+        snprintf(name, sizeof name, "cuda:%d", gpu);
+        if (print_device(options, name, NULL, &why) != LW_OK)
+            printf("%s\n", why.message);
+    }
+    printf("GPU architectures built: %s\n", *lw_gpu_architectures() ? lw_gpu_architectures() : "none");
+    return print_device(options, options->device, "in use", error);
+}

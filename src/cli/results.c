@@ -1,0 +1,153 @@
+#include "cli/results.h"
+
+#include "base/escape.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <sys/stat.h>
+
+static int64_t width_of(const Result *result)
+{
+    return (result->shape[0] ? result->shape[0] : 1) * (result->shape[1] ? result->shape[1] : 1);
+}
+
+static void place_of(int64_t row, const int64_t *shape, int axes, int64_t *place)
+{
+    for (int axis = axes - 1; axis >= 0; row /= shape[axis--])
+        place[axis] = row % shape[axis];
+}
+
+ShapeText place_text(int64_t row, const int64_t *shape, int axes)
+{
+    int64_t place[MOST_AXES];
+    place_of(row, shape, axes, place);
+    return shape_text(place, axes);
+}
+
+FILE *summary_stream(const Options *options)
+{
+    return options->out || strcmp(options->format, "npy") == 0 ? stdout : stderr;
+}
+
+LwStatus open_in_folder(const char *folder, const char *name, const char *extension, Draft *draft, LwError *error)
+{
+    char *path = text_format("%s/%s.%s", folder, name, extension);
+    if (!path)
+        return FAIL_MEMORY(error);
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = 0;
+        mkdir(path, 0777); /* if it fails, so does the draft, with the cause */
+        *slash = '/';
+    }
+    LwStatus status = draft_open(path, draft, error);
+    free(path);
+    return status;
+}
+
+static void write_csv_header(const Results *results)
+{
+    const char *comma = "";
+    for (int axis = 0; axis < results->axes; axis++, comma = ",")
+        fprintf(results->text, "%sindex_%d", comma, axis);
+    for (const Result *result = results->list; result < results->list + results->count; result++) {
+        for (int64_t i = 0; i < width_of(result); i++, comma = ",")
+            fprintf(results->text, result->shape[0] ? "%s%s_%lld" : "%s%s", comma, result->name, (long long)i);
+        if (result->label)
+            fprintf(results->text, ",%s_name", result->name);
+    }
+    fputc('\n', results->text);
+}
+
+LwStatus results_open(Results *results, const Options *options, const int64_t *shape, int axes, LwError *error)
+{
+    memcpy(results->shape, shape, (size_t)axes * sizeof *shape);
+    results->axes = axes;
+    results->format = strcmp(options->format, "csv") == 0 ? FORMAT_CSV : strcmp(options->format, "json") == 0 ? FORMAT_JSON : options->out ? FORMAT_NPY : FORMAT_NONE;
+    for (int i = 0; results->format == FORMAT_NPY && i < results->count; i++) {
+        const Result *result = results->list + i;
+        int64_t full[MOST_AXES + 2];
+        memcpy(full, shape, (size_t)axes * sizeof *shape);
+        memcpy(full + axes, result->shape, sizeof result->shape);
+        TRY(open_in_folder(options->out, result->name, "npy", results->drafts + i, error));
+        npy_write_header(results->drafts[i].stream, result->whole ? "<i4" : "<f4", full, axes + (result->shape[0] > 0) + (result->shape[1] > 0));
+    }
+    if (results->format < FORMAT_CSV)
+        return LW_OK;
+    if (options->out)
+        TRY(open_in_folder(options->out, "results", options->format, results->drafts, error));
+    results->text = options->out ? results->drafts->stream : stdout;
+    if (results->format == FORMAT_CSV)
+        write_csv_header(results);
+    else
+        fputc('[', results->text);
+    return LW_OK;
+}
+
+static void write_numbers(const Results *results, const Result *result, int64_t row)
+{
+    for (int64_t i = 0, first = row * width_of(result); i < width_of(result); i++) {
+        char text[32];
+        float value = result->whole ? 0.0f : ((const float *)result->data)[first + i] + 0.0f;
+        if (result->whole)
+            snprintf(text, sizeof text, "%d", ((const int32_t *)result->data)[first + i]);
+        else if (results->format == FORMAT_JSON && !isfinite(value)) /* JSON parsers read 1e999 as infinity */
+            snprintf(text, sizeof text, "%s", isnan(value) ? "null" : value < 0.0f ? "-1e999" : "1e999");
+        else
+            format_float(text, value);
+        fprintf(results->text, i ? ",%s" : "%s", text);
+    }
+}
+
+static void write_text_row(const Results *results, int64_t row)
+{
+    FILE *text = results->text;
+    bool json = results->format == FORMAT_JSON;
+    int64_t place[MOST_AXES];
+    place_of(results->rows_done + row, results->shape, results->axes, place);
+    if (json)
+        fprintf(text, "%s\n{\"index\": %s", results->rows_done + row ? "," : "", shape_text(place, results->axes).text);
+    for (int axis = 0; !json && axis < results->axes; axis++)
+        fprintf(text, "%lld,", (long long)place[axis]);
+    for (const Result *result = results->list; result < results->list + results->count; result++) {
+        fprintf(text, json ? ", \"%s\": %s" : result > results->list ? "," : "", result->name, result->shape[0] ? "[" : "");
+        write_numbers(results, result, row);
+        fputs(json && result->shape[0] ? "]" : "", text);
+        if (result->label) {
+            fprintf(text, json ? ", \"%s_name\": " : ",", result->name);
+            (json ? write_json_text : write_csv_text)(text, result->label(results->context, row, ((const int32_t *)result->data)[row]));
+        }
+    }
+    fputc(json ? '}' : '\n', text);
+}
+
+LwStatus results_write(Results *results, int64_t rows, LwError *error)
+{
+    for (int64_t row = 0; results->text && row < rows; row++)
+        write_text_row(results, row);
+    for (int i = 0; i < results->count; i++) {
+        FILE *stream = results->drafts[i].stream;
+        if (results->format == FORMAT_NPY)
+            fwrite(results->list[i].data, sizeof(float), (size_t)(rows * width_of(results->list + i)), stream);
+        if (stream && ferror(stream))
+            return draft_finish(results->drafts + i, error);
+    }
+    results->rows_done += rows;
+    return LW_OK;
+}
+
+LwStatus results_publish(Results *results, LwError *error)
+{
+    if (results->format == FORMAT_JSON)
+        fputs("\n]\n", results->text);
+    for (Draft *draft = results->drafts; draft < results->drafts + results->count && draft->path; draft++)
+        TRY(draft_finish(draft, error));
+    for (Draft *draft = results->drafts; draft < results->drafts + results->count && draft->path; draft++)
+        TRY(draft_publish(draft, error));
+    return LW_OK;
+}
+
+void results_close(Results *results)
+{
+    for (int i = 0; i < MOST_RESULTS; i++)
+        draft_close(results->drafts + i);
+}

@@ -1,0 +1,43 @@
+/* Writes results as they come, a stretch of rows at a time. Files appear only once all are whole. */
+#pragma once
+
+#include "base/array.h"
+#include "base/draft.h"
+#include "cli/cli.h"
+
+typedef struct Result {
+    const char *name;
+    bool whole;       /* int32, not float32 */
+    int64_t shape[2]; /* of one row; zeros for a single number */
+    const void *data; /* the stretch that is to be written next */
+    /* Optional, for CSV and JSON: the name of what a row's number stands for. */
+    const char *(*label)(const void *context, int64_t row_in_stretch, int32_t number);
+} Result;
+
+enum { MOST_RESULTS = 16 };
+
+typedef struct Results {
+    Result list[MOST_RESULTS];
+    int count;
+    const void *context; /* for labels */
+
+    enum { FORMAT_NONE, FORMAT_NPY, FORMAT_CSV, FORMAT_JSON } format;
+    Draft drafts[MOST_RESULTS];
+    FILE *text;
+    int64_t shape[MOST_AXES], rows_done;
+    int axes;
+} Results;
+
+/* Makes the folder if need be. */
+LwStatus open_in_folder(const char *folder, const char *name, const char *extension, Draft *draft, LwError *error);
+
+/* After the list is filled in. `shape` is that of the rows. */
+LwStatus results_open(Results *results, const Options *options, const int64_t *shape, int axes, LwError *error);
+LwStatus results_write(Results *results, int64_t rows, LwError *error);
+LwStatus results_publish(Results *results, LwError *error);
+void results_close(Results *results);
+
+/* Where a summary for a person goes: standard output, unless the results do. */
+FILE *summary_stream(const Options *options);
+/* A row's place in an array of this shape. */
+ShapeText place_text(int64_t row, const int64_t *shape, int axes);

@@ -1,0 +1,105 @@
+/* The CPU back end: picks an instruction set, and shares a query's tiles among threads. */
+#include "base/pool.h"
+#include "cpu/kernels.h"
+#include "device/device.h"
+
+enum { MOST_THREADS = 1024 };
+
+/* Spheres that take about 100 microseconds: fewer are not worth waking a thread for. */
+enum { PRIM_SPHERES_PER_THREAD = 8192, OTHER_SPHERES_PER_THREAD = 1024 };
+
+typedef struct CpuDevice {
+    LwDevice base;
+    CpuKernel *kernel;
+    Pool *pool;
+} CpuDevice;
+
+typedef struct InstructionSet {
+    const char *name;
+    CpuKernel *kernel;
+    bool present;
+} InstructionSet;
+
+static LwStatus choose_instruction_set(const char *name, InstructionSet *chosen, LwError *error)
+{
+#if defined(__x86_64__)
+#define HAS(feature) (__builtin_cpu_supports(feature) != 0)
+    __builtin_cpu_init();
+    bool avx2 = HAS("avx2") && HAS("fma") && HAS("bmi") && HAS("bmi2");
+    bool avx512 = avx2 && HAS("avx512f") && HAS("avx512dq") && HAS("avx512vl") && HAS("avx512bw");
+    const InstructionSet best_first[] = {{"avx512", query_tile_avx512, avx512}, {"avx2", query_tile_avx2, avx2}, {"sse2", query_tile_sse2, true}};
+#else
+    const InstructionSet best_first[] = {{"neon", query_tile_neon, true}};
+#endif
+    for (size_t i = 0; i < COUNT_OF(best_first); i++) {
+        *chosen = best_first[i];
+        if (chosen->present && (!name || strcmp(name, chosen->name) == 0))
+            return LW_OK;
+    }
+    return FAIL(error, LW_ERROR_NO_DEVICE, "this CPU has no instruction set \"%.60s\"; leave it unset to get the best there is", name);
+}
+
+static int64_t threads_worth_waking(const QueryArgs *args)
+{
+    return args->count / (args->checkers == 1u << CHECKER_PRIM ? PRIM_SPHERES_PER_THREAD : OTHER_SPHERES_PER_THREAD);
+}
+
+static LwStatus cpu_prepare(LwDevice *device, const QueryArgs *args, LwMemory memory, Scratch **scratch, LwError *error)
+{
+    (void)memory, (void)scratch, (void)error;
+    pool_prepare(((CpuDevice *)device)->pool, args->count / OTHER_SPHERES_PER_THREAD);
+    return LW_OK;
+}
+
+typedef struct CpuQuery {
+    CpuKernel *kernel;
+    const QueryArgs *args;
+} CpuQuery;
+
+static void run_tile(const void *context, int64_t tile)
+{
+    const CpuQuery *query = context;
+    query->kernel(query->args, tile);
+}
+
+static LwStatus cpu_query(LwDevice *device, const QueryArgs *args, LwMemory memory, Scratch *scratch, void *stream, LwError *error)
+{
+    (void)memory, (void)scratch, (void)stream, (void)error;
+    CpuDevice *cpu = (CpuDevice *)device;
+    CpuQuery query = {cpu->kernel, args};
+    pool_run(cpu->pool, threads_worth_waking(args), run_tile, &query, (args->count + TILE_SPHERES - 1) / TILE_SPHERES);
+    return LW_OK;
+}
+
+static LwStatus cpu_set_all_poses(LwDevice *device, const PosesArgs *args, void *stream, LwError *error)
+{
+    (void)device, (void)stream, (void)error;
+    for (int64_t row = 0; row < args->env_count; row++)
+        cpu_set_poses(args, row);
+    return LW_OK;
+}
+
+static void cpu_close(LwDevice *device)
+{
+    pool_destroy(((CpuDevice *)device)->pool);
+    free(device);
+}
+
+static const Backend cpu_backend = {.close = cpu_close, .prepare = cpu_prepare, .query = cpu_query, .set_poses = cpu_set_all_poses};
+
+LwStatus cpu_open(const LwDeviceDef *def, LwDevice **device, LwError *error)
+{
+    InstructionSet set;
+    TRY(choose_instruction_set(def->instruction_set, &set, error));
+    int64_t wanted = def->threads ? def->threads : usable_cores();
+    int threads = wanted < MOST_THREADS ? (int)wanted : MOST_THREADS;
+    CpuDevice *cpu = NEW(CpuDevice);
+    Pool *pool = cpu ? pool_create(threads) : NULL;
+    if (!pool) {
+        free(cpu);
+        return FAIL_MEMORY(error);
+    }
+    *cpu = (CpuDevice){{1, &cpu_backend, {sizeof(LwDeviceInfo), "cpu", "", set.name, threads, -1}}, set.kernel, pool};
+    *device = &cpu->base;
+    return LW_OK;
+}

@@ -1,0 +1,221 @@
+/* A mesh's boundary edges, and the tree over them that shapes/winding.h walks. Its upper levels group whole
+ * loops, and its lower ones cut a loop into runs, so that every child has one chord or none. */
+#include "base/select.h"
+#include "geometry/edges.h"
+
+/* `heads` and `next` chain those that leave each vertex, as index + 1. */
+static void chain_into_loops(const Edges *loose, uint32_t *heads, uint32_t *next, Edge *loops)
+{
+    for (uint32_t i = 0; i < loose->count; i++) {
+        next[i] = heads[loose->items[i].from];
+        heads[loose->items[i].from] = i + 1;
+    }
+    /* As many edges leave a vertex as reach it, so a walk can only end where it began. */
+    for (size_t i = 0; i < loose->count; i++) {
+        for (int32_t vertex = loose->items[i].from; heads[vertex]; vertex = loops++->to) {
+            *loops = loose->items[heads[vertex] - 1];
+            heads[vertex] = next[heads[vertex] - 1];
+        }
+    }
+}
+
+bool boundary_find(const Surface *surface, Edges *edges)
+{
+    EdgeUses uses;
+    Edges loose = {0};
+    bool ready = edge_uses_find(surface, &uses);
+    for (size_t first = 0, end; ready && first < uses.count; first = end) {
+        end = edge_uses_end(&uses, first);
+        int flow = 0;
+        for (size_t i = first; i < end; i++)
+            flow += uses.items[i].rising ? 1 : -1;
+        EdgeUse use = uses.items[first];
+        for (int i = 0; ready && i < abs(flow); i++)
+            ready = LIST_PUSH(&loose, flow > 0 ? (Edge){use.low, use.high} : (Edge){use.high, use.low});
+    }
+    free(uses.items);
+    if (ready && loose.count) {
+        uint32_t *heads = NEW_ARRAY(uint32_t, surface->vertex_count), *next = NEW_ARRAY(uint32_t, loose.count);
+        ready = heads && next && LIST_RESERVE(edges, loose.count);
+        if (ready) {
+            chain_into_loops(&loose, heads, next, edges->items);
+            edges->count = loose.count;
+        }
+        free(heads);
+        free(next);
+    }
+    free(loose.items);
+    return ready;
+}
+
+/* Edges that follow each other: a whole loop, or part of one. */
+typedef struct Run {
+    uint32_t first, count;
+} Run;
+
+typedef struct Writer {
+    const Surface *surface;
+    Float3 centre;
+    const Edge *edges;
+    LIST(Run) loops;
+    Ranked *order; /* of the loops */
+    TreeBlock *blocks;
+    uint32_t block_count;
+} Writer;
+
+/* Several whole loops, or with a count of 0, one run. */
+typedef struct Group {
+    Ranked *loops;
+    uint32_t count;
+    Run run;
+} Group;
+
+static Float3 vertex_at(const Writer *writer, int32_t index)
+{
+    return float3_sub(writer->surface->vertices[index], writer->centre);
+}
+
+static Run group_run(const Writer *writer, Group group, uint32_t index)
+{
+    return group.count ? writer->loops.items[group.loops[index].index] : group.run;
+}
+
+static uint32_t group_run_count(Group group)
+{
+    return group.count ? group.count : 1;
+}
+
+static void set_vector(TreeBlock *block, int row, int child, Float3 v)
+{
+    block->rows[row][child] = v.x;
+    block->rows[row + 1][child] = v.y;
+    block->rows[row + 2][child] = v.z;
+}
+
+static Box group_box(const Writer *writer, Group group)
+{
+    Box box = box_empty();
+    for (uint32_t i = 0; i < group_run_count(group); i++) {
+        Run run = group_run(writer, group, i);
+        for (const Edge *edge = writer->edges + run.first; edge < writer->edges + run.first + run.count; edge++)
+            box = box_join(box, box_around(vertex_at(writer, edge->from), vertex_at(writer, edge->to)));
+    }
+    return box;
+}
+
+static void sum_up(const Writer *writer, Group group, TreeBlock *block, int child)
+{
+    Float3 centre = box_centre(group_box(writer, group));
+    double area[3] = {0.0}, unsigned_area = 0.0;
+    float radius = 0.0f;
+    for (uint32_t i = 0; i < group_run_count(group); i++) {
+        /* A fan from the run's start spans the run and its chord. */
+        Run run = group_run(writer, group, i);
+        Float3 hub = vertex_at(writer, writer->edges[run.first].from);
+        radius = larger(radius, float3_length(float3_sub(hub, centre)));
+        for (const Edge *edge = writer->edges + run.first; edge < writer->edges + run.first + run.count; edge++) {
+            Float3 from = vertex_at(writer, edge->from), to = vertex_at(writer, edge->to);
+            Float3 slice = float3_scale(float3_cross(float3_sub(from, hub), float3_sub(to, from)), 0.5f);
+            area[0] += slice.x;
+            area[1] += slice.y;
+            area[2] += slice.z;
+            unsigned_area += float3_length(slice);
+            radius = larger(radius, float3_length(float3_sub(to, centre)));
+        }
+    }
+    set_vector(block, ROW_CENTRE, child, centre);
+    set_vector(block, ROW_AREA, child, float3_of((float)area[0], (float)area[1], (float)area[2]));
+    block->rows[ROW_RADIUS][child] = radius * 1.001f + 1e-6f * float3_length(centre) + 1e-15f;
+    block->rows[ROW_UNSIGNED_AREA][child] = (float)unsigned_area;
+}
+
+/* The smallest power of eight that cuts `count` into at most eight parts. */
+static uint32_t part_size(uint32_t count)
+{
+    uint32_t size = 1;
+    while ((uint64_t)size * TREE_WIDTH < count)
+        size *= TREE_WIDTH;
+    return size;
+}
+
+/* Orders loops by median cuts, so that each `size` of them in a row lie together. */
+static void arrange(const Writer *writer, Ranked *loops, uint32_t count, uint32_t size)
+{
+    if (count <= size)
+        return;
+    Float3 extent = box_size(group_box(writer, (Group){.loops = loops, .count = count}));
+    float longest = float3_largest(extent);
+    for (uint32_t i = 0; i < count; i++) {
+        Float3 v = vertex_at(writer, writer->edges[writer->loops.items[loops[i].index].first].from);
+        loops[i].key = extent.x == longest ? v.x : extent.y == longest ? v.y : v.z;
+    }
+    uint32_t left = (uint32_t)round_up(count / 2, size);
+    select_rank(loops, count, left);
+    arrange(writer, loops, left, size);
+    arrange(writer, loops + left, count - left, size);
+}
+
+static int divide(const Writer *writer, Group group, Group *parts)
+{
+    int count = 0;
+    uint32_t edges = 0;
+    for (uint32_t i = 0; i < group_run_count(group) && edges <= TREE_WIDTH; i++)
+        edges += group_run(writer, group, i).count;
+    if (group.count > 1 && edges > TREE_WIDTH) {
+        /* Small loops go two to a block at the bottom. */
+        uint32_t size = group.count > TREE_WIDTH ? 2 * part_size((group.count + 1) / 2) : 1;
+        arrange(writer, group.loops, group.count, size);
+        for (uint32_t first = 0; first < group.count; first += size)
+            parts[count++] = (Group){.loops = group.loops + first, .count = group.count - first < size ? group.count - first : size};
+        return count;
+    }
+    for (uint32_t i = 0; i < group_run_count(group); i++) {
+        Run run = group_run(writer, group, i);
+        for (uint32_t first = 0, size = part_size(run.count); first < run.count; first += size)
+            parts[count++] = (Group){.run = {run.first + first, run.count - first < size ? run.count - first : size}};
+    }
+    return count;
+}
+
+static uint32_t write_group(Writer *writer, Group group)
+{
+    uint32_t index = writer->block_count++;
+    TreeBlock *block = writer->blocks ? memset(writer->blocks + index, 0, sizeof *block) : NULL;
+    Group parts[TREE_WIDTH];
+    for (int child = 0, count = divide(writer, group, parts); child < count; child++) {
+        Group part = parts[child];
+        bool single_edge = !part.count && part.run.count == 1;
+        uint32_t link = single_edge ? NO_LINK : 2 * write_group(writer, part);
+        if (!block)
+            continue;
+        block->links[child] = link;
+        if (!single_edge)
+            sum_up(writer, part, block, child);
+        if (!part.count) {
+            set_vector(block, ROW_START, child, vertex_at(writer, writer->edges[part.run.first].from));
+            set_vector(block, ROW_END, child, vertex_at(writer, writer->edges[part.run.first + part.run.count - 1].to));
+        }
+    }
+    return index;
+}
+
+size_t boundary_write(const Surface *surface, Float3 centre, const Edges *edges, TreeBlock *blocks)
+{
+    Writer writer = {.surface = surface, .centre = centre, .edges = edges->items, .blocks = blocks};
+    bool ready = true;
+    for (uint32_t first = 0, last = 0; ready && last < edges->count; last++) {
+        if (edges->items[last].to == edges->items[first].from) {
+            ready = LIST_PUSH(&writer.loops, (Run){first, last + 1 - first});
+            first = last + 1;
+        }
+    }
+    writer.order = ready ? NEW_ARRAY(Ranked, writer.loops.count) : NULL;
+    if (writer.order) {
+        for (uint32_t i = 0; i < writer.loops.count; i++)
+            writer.order[i].index = i;
+        write_group(&writer, (Group){.loops = writer.order, .count = (uint32_t)writer.loops.count});
+    }
+    free(writer.order);
+    free(writer.loops.items);
+    return writer.block_count;
+}

@@ -1,0 +1,80 @@
+/* Fills the coarse grid that shapes/mesh_grid.h reads. */
+#include "geometry/mesh.h"
+#include "shapes/mesh.h"
+
+static int32_t cells_along(float half_size, float cell_size)
+{
+    return (int32_t)(2.0f * half_size / cell_size) + 1;
+}
+
+MeshGrid grid_for(Float3 half_size, size_t cells)
+{
+    MeshGrid best = {0};
+    for (float size = 2.01f * larger(float3_largest(half_size), 1e-9f);; size *= 0.95f) {
+        MeshGrid grid = {half_size, size, 1.0f / size, cells_along(half_size.x, size), cells_along(half_size.y, size), cells_along(half_size.z, size)};
+        if ((size_t)grid.nx * grid.ny * grid.nz > cells || size < 1e-10f)
+            return best;
+        best = grid;
+    }
+}
+
+static float distance_to_segment(Float3 point, Float3 start, Float3 end)
+{
+    Float3 edge = float3_sub(end, start), offset = float3_sub(point, start);
+    float along = smaller(larger(float3_dot(offset, edge) / (float3_dot(edge, edge) + TINY), 0.0f), 1.0f);
+    return float3_length(float3_step(offset, edge, -along));
+}
+
+/* Away from the surface, the winding number's gradient is the field of a current along the boundary. This
+ * bounds it within `reach` of `point`, in steradians for each unit, and stops early once it is over `most`. */
+static float steepest_winding(const TreeBlock *blocks, uint32_t link, Float3 point, float reach, float most)
+{
+    const TreeBlock *block = link_block(blocks, link);
+    float slope = 0.0f;
+    for (int child = 0; child < TREE_WIDTH && slope <= most; child++) {
+        Float3 start = vec3_first(child_vec3(block, ROW_START, child)), end = vec3_first(child_vec3(block, ROW_END, child));
+        float radius = block->rows[ROW_RADIUS][child], chord = float3_length(float3_sub(end, start));
+        float gap = radius > 0.0f ? float3_length(float3_sub(vec3_first(child_vec3(block, ROW_CENTRE, child)), point)) - radius - reach
+                                  : distance_to_segment(point, start, end) - reach;
+        if (radius > 0.0f && gap < 2.0f * radius)
+            slope += steepest_winding(blocks, block->links[child], point, reach, most - slope);
+        else if (gap > 0.0f)
+            slope += smaller(chord / gap, 2.0f) / gap + 2.0f * block->rows[ROW_UNSIGNED_AREA][child] / (gap * gap * gap + TINY);
+        else if (chord > 0.0f)
+            return INFINITY;
+    }
+    return slope;
+}
+
+static Side cell_side(const MeshParams *mesh, Float3 centre, Walk *walk)
+{
+    Estimate winding = mesh_winding(mesh, centre, walk);
+    if (mesh->boundary) {
+        float reach = 0.87f * mesh->grid.cell_size; /* to the cell's corners */
+        float most = (fabsf(winding.value - 0.5f) - winding.error - 1e-3f) / (TURNS_PER_STERADIAN * reach);
+        if (!(steepest_winding(AT_OFFSET(const TreeBlock, mesh, mesh->boundary), 0, centre, reach, most) < most))
+            return SIDE_UNKNOWN;
+    }
+    return winding.value > 0.5f ? SIDE_INSIDE : SIDE_OUTSIDE;
+}
+
+void grid_fill(MeshParams *mesh)
+{
+    GridCell *cell = AT_OFFSET(GridCell, mesh, mesh->cells);
+    MeshGrid grid = mesh->grid;
+    Walk walk;
+    for (int i = 0; i < grid.nx; i++) {
+        for (int j = 0; j < grid.ny; j++) {
+            float clearance_below = 0.0f;
+            for (int k = 0; k < grid.nz; k++, cell++) {
+                Float3 centre = grid_centre(grid, i, j, k);
+                Search search = search_within(mesh, centre, float3_of(0.0f, 0.0f, 0.0f), INFINITY, 0.0f);
+                search_run(&search, false, &walk);
+                Nearest nearest = search_result(&search, false);
+                bool like_below = k && !mesh->boundary && clearance_below + nearest.distance > 1.01f * grid.cell_size;
+                *cell = (GridCell){float3_sub(centre, nearest.offset), like_below ? cell[-1].side : cell_side(mesh, centre, &walk)};
+                clearance_below = nearest.distance;
+            }
+        }
+    }
+}

@@ -1,0 +1,163 @@
+#include "geometry/mesh.h"
+
+#include "base/def.h"
+#include "geometry/tree.h"
+
+/* A cell costs about as much to fill as two triangles do to build. */
+static size_t cells_for(size_t faces)
+{
+    const size_t fewest = 256, most = 16384;
+    return faces / 2 < fewest ? fewest : faces / 2 < most ? faces / 2 : most;
+}
+
+static Box surface_box(const Surface *surface)
+{
+    Box box = box_empty();
+    for (size_t i = 0; i < surface->vertex_count; i++)
+        box = box_join(box, (Box){surface->vertices[i], surface->vertices[i]});
+    return box;
+}
+
+static uint64_t take_room(size_t *used, size_t bytes)
+{
+    size_t offset = *used;
+    *used += round_up(bytes, CACHE_LINE);
+    return offset;
+}
+
+static MeshParams *pack_parts(const Surface *surface, size_t cells, Split *split, Edges *boundary, LwMeshInfo *info)
+{
+    Box box = surface_box(surface);
+    Float3 centre = box_centre(box);
+    if (!split_build(surface, centre, split) || !boundary_find(surface, boundary))
+        return NULL;
+    size_t boundary_blocks = boundary->count ? boundary_write(surface, centre, boundary, NULL) : 0;
+    if (boundary->count && !boundary_blocks)
+        return NULL;
+
+    Float3 half_size = float3_max(float3_sub(box.high, centre), float3_sub(centre, box.low));
+    MeshParams head = {.grid = grid_for(half_size, cells), .centre = centre};
+    size_t bytes = sizeof head + tree_write(split, NULL) * sizeof(TreeBlock);
+    head.boundary = boundary_blocks ? take_room(&bytes, boundary_blocks * sizeof(TreeBlock)) : 0;
+    head.cells = take_room(&bytes, (size_t)head.grid.nx * head.grid.ny * head.grid.nz * sizeof(GridCell));
+    head.faces = take_room(&bytes, surface->face_count * sizeof(Face));
+    head.vertices = take_room(&bytes, surface->vertex_count * sizeof(Float3));
+    MeshParams *params = allocate_aligned(bytes);
+    if (!params)
+        return NULL;
+    memset(AT_OFFSET(char, params, head.cells), 0, bytes - head.cells);
+    *params = head;
+    tree_write(split, (TreeBlock *)(params + 1));
+    if (boundary_blocks && !boundary_write(surface, centre, boundary, AT_OFFSET(TreeBlock, params, head.boundary))) {
+        free(params);
+        return NULL;
+    }
+    *info = (LwMeshInfo){
+        .size = sizeof *info,
+        .vertices = memcpy(AT_OFFSET(char, params, head.vertices), surface->vertices, surface->vertex_count * sizeof(Float3)),
+        .faces = memcpy(AT_OFFSET(char, params, head.faces), surface->faces, surface->face_count * sizeof(Face)),
+        .vertex_count = (int64_t)surface->vertex_count,
+        .face_count = (int64_t)surface->face_count,
+        .boundary_edge_count = (int64_t)boundary->count,
+        .bytes = (int64_t)bytes,
+        .low = {box.low.x, box.low.y, box.low.z},
+        .high = {box.high.x, box.high.y, box.high.z}};
+    return params;
+}
+
+MeshParams *surface_pack(const Surface *surface, size_t cells, LwMeshInfo *info)
+{
+    Split split = {0};
+    Edges boundary = {0};
+    MeshParams *params = pack_parts(surface, cells, &split, &boundary, info);
+    split_free(&split);
+    free(boundary.items);
+    return params;
+}
+
+/* Frees the surface. */
+static LwStatus finish_mesh(Surface *surface, bool ready, LwMesh **result, LwError *error)
+{
+    LwMesh *mesh = ready ? NEW(LwMesh) : NULL;
+    if (mesh)
+        mesh->params = surface_pack(surface, cells_for(surface->face_count), &mesh->info);
+    surface_free(surface);
+    if (!mesh || !mesh->params) {
+        free(mesh);
+        return FAIL_MEMORY(error);
+    }
+    grid_fill(mesh->params);
+    mesh->references = 1;
+    *result = mesh;
+    return LW_OK;
+}
+
+/* The kernels multiply up to six lengths together, which must stay within a float's range. */
+#define LARGEST_COORDINATE 1e9f
+
+static LwStatus check_corners(const LwMeshDef *def, LwError *error)
+{
+    for (int64_t corner = 0; corner < 3 * def->face_count; corner++) {
+        int64_t index = def->faces ? def->faces[corner] : corner;
+        if (index < 0 || index >= def->vertex_count)
+            return FAIL_ARGUMENT(error, "face %lld uses vertex %lld, but the vertices are numbered 0 to %lld", (long long)corner / 3, (long long)index, (long long)def->vertex_count - 1);
+        const float *v = def->vertices + 3 * index;
+        if (!(fabsf(v[0]) + fabsf(v[1]) + fabsf(v[2]) < LARGEST_COORDINATE))
+            return FAIL_ARGUMENT(error, "face %lld has a vertex at (%g, %g, %g); coordinates must be finite and under 1e9", (long long)corner / 3, v[0], v[1], v[2]);
+    }
+    return LW_OK;
+}
+
+LwStatus mesh_create(const LwMeshDef *given, LwMesh **mesh, LwError *error)
+{
+    LwMeshDef def = *given;
+    if (!def.faces && def.vertex_count % 3)
+        return FAIL_ARGUMENT(error, "without faces, the number of vertices must be a multiple of 3, not %lld", (long long)def.vertex_count);
+    if (!def.faces)
+        def.face_count = def.vertex_count / 3;
+    if (!def.vertices || def.vertex_count <= 0 || def.face_count <= 0)
+        return FAIL_ARGUMENT(error, "the mesh has no triangles");
+    if (def.face_count > MOST_FACES)
+        return FAIL_ARGUMENT(error, "the mesh has %lld triangles; the most is %d", (long long)def.face_count, MOST_FACES);
+    TRY(check_corners(&def, error));
+    Surface surface = {0};
+    return finish_mesh(&surface, surface_weld(&def, &surface) && surface_orient(&surface), mesh, error);
+}
+
+LwStatus mesh_stretch(const LwMesh *original, Float3 factors, LwMesh **mesh, LwError *error)
+{
+    const LwMeshInfo *info = &original->info;
+    Surface surface = {NEW_ARRAY(Float3, info->vertex_count), NEW_ARRAY(Face, info->face_count), (size_t)info->vertex_count, (size_t)info->face_count};
+    bool ready = surface.vertices && surface.faces;
+    for (size_t i = 0; ready && i < surface.vertex_count; i++) {
+        const float *v = info->vertices + 3 * i;
+        surface.vertices[i] = float3_of(v[0] * factors.x, v[1] * factors.y, v[2] * factors.z);
+    }
+    /* Mirroring only negates the winding number, whose magnitude is what counts. */
+    if (ready)
+        memcpy(surface.faces, info->faces, surface.face_count * sizeof(Face));
+    return finish_mesh(&surface, ready, mesh, error);
+}
+
+LwMesh *lw_mesh_create(const LwMeshDef *given, LwError *error)
+{
+    LwMeshDef def;
+    LwMesh *mesh = NULL;
+    LwStatus status = DEF_READ(LwMeshDef, &def, given, error);
+    if (status == LW_OK)
+        status = mesh_create(&def, &mesh, error);
+    return handle_or_null(status, mesh, error);
+}
+
+void lw_mesh_release(LwMesh *mesh)
+{
+    if (mesh && reference_drop(&mesh->references)) {
+        free(mesh->params);
+        free(mesh);
+    }
+}
+
+const LwMeshInfo *lw_mesh_info(const LwMesh *mesh)
+{
+    return mesh ? &mesh->info : NULL;
+}

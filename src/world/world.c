@@ -1,0 +1,125 @@
+/* A world's life, and edits of whole environments. */
+#include "world/world.h"
+
+#include "base/def.h"
+
+LwStatus world_reserve(LwWorld *world, size_t count, LwError *error)
+{
+    if (count > INT32_MAX)
+        return FAIL_ARGUMENT(error, "a world holds at most %d environments, not %zu", INT32_MAX, count);
+    return LIST_RESERVE(&world->envs, count) && LIST_RESERVE(&world->changed, count) ? LW_OK : FAIL_MEMORY(error);
+}
+
+void world_grow(LwWorld *world, size_t count)
+{
+    while (world->envs.count < count) {
+        world->envs.items[world->envs.count++] = (Env){0};
+        world_mark(world, (int32_t)world->envs.count - 1, RESHAPED);
+    }
+}
+
+LwStatus world_check_env(const LwWorld *world, int32_t env, LwError *error)
+{
+    if (!world || env == -1)
+        return fail_missing(error, world ? "the environment" : "the world");
+    if (env < 0 || (size_t)env >= world->envs.count)
+        return FAIL_ARGUMENT(error, "there is no environment %d; the world has %zu", env, world->envs.count);
+    return LW_OK;
+}
+
+LwStatus world_create(LwDevice *device, size_t env_count, LwWorld **result, LwError *error)
+{
+    if (!device)
+        return fail_missing(error, "the device");
+    LwWorld *world = NEW(LwWorld);
+    if (!world)
+        return FAIL_MEMORY(error);
+    world->device = device_retain(device);
+    LwStatus status = world_reserve(world, env_count, error);
+    if (status != LW_OK) {
+        lw_world_release(world);
+        return status;
+    }
+    world_grow(world, env_count);
+    *result = world;
+    return LW_OK;
+}
+
+LwWorld *lw_world_create(LwDevice *device, const LwWorldDef *given, LwError *error)
+{
+    LwWorldDef def;
+    LwWorld *world = NULL;
+    LwStatus status = device ? DEF_READ(LwWorldDef, &def, given, error) : fail_missing(error, "the device");
+    if (status == LW_OK && def.env_count < 0)
+        status = FAIL_ARGUMENT(error, "env_count is %lld; it cannot be negative", (long long)def.env_count);
+    if (status == LW_OK)
+        status = world_create(device, def.env_count ? (size_t)def.env_count : 1, &world, error);
+    return handle_or_null(status, world, error);
+}
+
+void lw_world_release(LwWorld *world)
+{
+    if (!world)
+        return;
+    for (size_t i = 0; i < world->envs.count; i++)
+        env_replace(world->envs.items + i, NULL);
+    geometries_sweep(&world->geometries, world->device);
+    world_free_arena(world, &world->arena);
+    if (device_has_own_memory(world->device))
+        world->device->backend->free(world->device, world->device_header);
+    lw_device_release(world->device);
+    free(world->geometries.buckets);
+    free(world->envs.items);
+    free(world->changed.items);
+    free(world);
+}
+
+LwStatus lw_world_set_stream(LwWorld *world, void *stream, LwError *error)
+{
+    if (!world)
+        return fail_missing(error, "the world");
+    world->readers = (Readers){true, stream};
+    return LW_OK;
+}
+
+int32_t lw_world_env_count(const LwWorld *world)
+{
+    return world ? (int32_t)world->envs.count : 0;
+}
+
+int32_t lw_world_add_env(LwWorld *world, LwError *error)
+{
+    LwStatus status = world ? world_reserve(world, world->envs.count + 1, error) : fail_missing(error, "the world");
+    if (status == LW_OK)
+        world_grow(world, world->envs.count + 1);
+    return index_or_none(status, lw_world_env_count(world) - 1, error);
+}
+
+static LwStatus duplicate_env(LwWorld *world, int32_t env, LwError *error)
+{
+    TRY(world_check_env(world, env, error));
+    TRY(world_reserve(world, world->envs.count + 1, error));
+    TRY(world_pull_poses(world, env, error));
+    Env copy = {0};
+    if (!env_copy(&copy, world->envs.items + env)) {
+        env_replace(&copy, NULL);
+        return FAIL_MEMORY(error);
+    }
+    world_grow(world, world->envs.count + 1);
+    env_replace(world->envs.items + world->envs.count - 1, &copy);
+    return LW_OK;
+}
+
+int32_t lw_world_duplicate_env(LwWorld *world, int32_t env, LwError *error)
+{
+    LwStatus status = duplicate_env(world, env, error);
+    return index_or_none(status, lw_world_env_count(world) - 1, error);
+}
+
+LwStatus lw_world_clear_env(LwWorld *world, int32_t env, LwError *error)
+{
+    TRY(world_check_env(world, env, error));
+    env_replace(world->envs.items + env, NULL);
+    world_mark(world, env, RESHAPED);
+    return LW_OK;
+}
