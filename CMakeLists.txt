@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 
-file(STRINGS include/leeway/leeway.h version_lines REGEX "^#define LW_VERSION_")
+file(STRINGS include/leeway/base.h version_lines REGEX "^#define LW_VERSION_")
 string(REGEX MATCHALL "[0-9]+" version_parts "${version_lines}")
 list(JOIN version_parts "." version)
 project(leeway VERSION ${version} LANGUAGES C

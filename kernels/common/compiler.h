@@ -37,7 +37,7 @@ LW_INLINE int lowest_bit(uint32_t bits)
 }
 
 /* Runs a statement with `index` at each set bit, lowest first. */
-#define EACH_BIT(index, bits) \
+#define EACH_BIT(index, bits)                                                                                   \
     for (uint32_t index##_left = (bits), index = 0; index##_left && ((index) = lowest_bit(index##_left), true); \
          index##_left &= index##_left - 1)
 

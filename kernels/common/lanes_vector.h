@@ -71,8 +71,8 @@ LW_INLINE Columns lanes_transpose(Lanes a, Lanes b, Lanes c, Lanes d)
 {
     Lanes ac_low = lanes_zip_low(a, c), ac_high = lanes_zip_high(a, c);
     Lanes bd_low = lanes_zip_low(b, d), bd_high = lanes_zip_high(b, d);
-    return (Columns){lanes_zip_low(ac_low, bd_low), lanes_zip_high(ac_low, bd_low),
-                     lanes_zip_low(ac_high, bd_high), lanes_zip_high(ac_high, bd_high)};
+    return (Columns){lanes_zip_low(ac_low, bd_low), lanes_zip_high(ac_low, bd_low), lanes_zip_low(ac_high, bd_high),
+                     lanes_zip_high(ac_high, bd_high)};
 }
 
 /* Lane i gets the four floats at rows[i] + offset. */

@@ -13,7 +13,8 @@
 
 #if LW_CUDA
 
-template <size_t alignment> struct LdgWord;
+template <size_t alignment>
+struct LdgWord;
 // clang-format off
 template <> struct LdgWord<1> { using Type = unsigned char; };
 template <> struct LdgWord<2> { using Type = unsigned short; };
@@ -50,10 +51,10 @@ __device__ void lw_ldg(T *pointer_to_state) = delete;
 #endif
 
 /* A read-only array with its length: typedef LW_SPAN(float) FloatSpan; */
-#define LW_SPAN(Element) \
-    struct { \
+#define LW_SPAN(Element)      \
+    struct {                  \
         const Element *items; \
-        int64_t count; \
+        int64_t count;        \
     }
 
 #define lw_ldg_at(span, index) lw_ldg((span).items + (index))

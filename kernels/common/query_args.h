@@ -75,7 +75,7 @@ LW_INLINE bool dt_is_usable(float dt)
 
 typedef struct PosesArgs {
     const WorldParams *world;
-    const float *poses;         /* [env_count, slot_count, 7] */
+    const float *poses;          /* [env_count, slot_count, 7] */
     const int32_t *envs, *slots; /* NULL counts up from 0 */
     int32_t env_count, slot_count;
 } PosesArgs;

@@ -38,8 +38,7 @@ LW_INLINE Vec3 vec3_step(Vec3 from, Vec3 direction, Lanes amount)
 
 LW_INLINE Vec3 vec3_select(Mask mask, Vec3 yes, Vec3 no)
 {
-    return vec3(lanes_select(mask, yes.x, no.x), lanes_select(mask, yes.y, no.y),
-                lanes_select(mask, yes.z, no.z));
+    return vec3(lanes_select(mask, yes.x, no.x), lanes_select(mask, yes.y, no.y), lanes_select(mask, yes.z, no.z));
 }
 
 /* Below this, in metres, a length's square has lost its precision and its direction means nothing. */
@@ -48,8 +47,7 @@ LW_INLINE Vec3 vec3_select(Mask mask, Vec3 yes, Vec3 no)
 /* `v` over its length, or `fallback` where it has none. */
 LW_INLINE Vec3 vec3_direction(Vec3 v, Lanes length, Vec3 fallback)
 {
-    return vec3_select(length > NO_LENGTH, vec3_scale(v, 1.0f / lanes_max(length, lanes_of(NO_LENGTH))),
-                       fallback);
+    return vec3_select(length > NO_LENGTH, vec3_scale(v, 1.0f / lanes_max(length, lanes_of(NO_LENGTH))), fallback);
 }
 
 /* Three orthonormal directions. */

@@ -35,7 +35,7 @@ typedef struct LW_ALIGN(16) Detail {
 
 /* What is needed only to move an obstacle. */
 typedef struct LW_ALIGN(16) Placement {
-    Float4 turn;   /* the hull's rotation (x, y, z, w) and centre in the obstacle's frame */
+    Float4 turn; /* the hull's rotation (x, y, z, w) and centre in the obstacle's frame */
     Float3 offset;
     uint32_t set_on_device; /* `pose` came from device memory and outranks the host's copy */
     float pose[7];

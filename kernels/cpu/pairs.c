@@ -64,7 +64,8 @@ LW_INLINE Packet load_packet(Tile *tile, int first, Pass pass)
     bool whole = first + LW_LANES <= tile->count;
     Columns spheres = lanes_load_rows(whole ? tile->spheres + 4 * (ptrdiff_t)first : tile->last_spheres[0]);
     Packet packet = {first, columns_xyz(spheres), vec3_zero(), spheres.w, lanes_load(tile->limits + first)};
-    Mask good = (lanes_abs(spheres.x) + lanes_abs(spheres.y)) + (lanes_abs(spheres.z) + lanes_abs(spheres.w)) < LARGEST_LENGTH;
+    Mask good =
+        (lanes_abs(spheres.x) + lanes_abs(spheres.y)) + (lanes_abs(spheres.z) + lanes_abs(spheres.w)) < LARGEST_LENGTH;
     if (pass.swept) {
         Columns moves = lanes_load_rows(tile->moves[first]);
         packet.move = columns_xyz(moves);
@@ -93,7 +94,8 @@ LW_INLINE Probe packet_probe(const Tile *tile, const Packet *packet, Pass pass)
     }
     Lanes radius = packet->radius, minus_radius = -radius;
     Lanes minus_limit = lanes_select(radius >= 0.0f, -packet->limit, lanes_of(0.0f));
-    Quad least = lanes_least_of_each(low.x - radius, low.y - radius, low.z - radius, pass.mode == MODE_DISTANCE ? minus_limit : radius);
+    Quad least = lanes_least_of_each(low.x - radius, low.y - radius, low.z - radius,
+                                     pass.mode == MODE_DISTANCE ? minus_limit : radius);
     Quad most = -lanes_least_of_each(minus_radius - high.x, minus_radius - high.y, minus_radius - high.z, radius);
     return (Probe){{{least[0], least[1], least[2]}, {most[0], most[1], most[2]}},
                    probe_reach_squared(pass.mode == MODE_DISTANCE ? -least[3] : tile->args->limit)};
@@ -143,7 +145,8 @@ LW_INLINE void seed_packet(Tile *tile, const Scene *scene, const Packet *packet,
     for (uint32_t i = first; i < end; i++) {
         Lanes distance = hull_distance(lw_ldg(scene->hulls + i), balls.centre);
         if (filters)
-            distance = lanes_select(lanes_admitted(tile, scene, packet->first, scene->hulls + i), distance, lanes_of(INFINITY));
+            distance = lanes_select(lanes_admitted(tile, scene, packet->first, scene->hulls + i), distance,
+                                    lanes_of(INFINITY));
         nearest = ints_select(distance < least, ints_of((int32_t)i), nearest);
         least = lanes_min(distance, least);
     }
@@ -170,9 +173,11 @@ LW_INLINE void cull_packet(Tile *tile, const Scene *scene, Packet packet, Probe 
             if (pass.mode == MODE_DISTANCE)
                 near &= (Ints)lanes_load(tile->seeds + packet.first) != (int32_t)(first + bit);
             if (pass.mode != MODE_COST && hulls_are_exact(tile, pass)) {
-                packet.limit = lanes_select(near, pass.mode == MODE_DISTANCE ? bound : lanes_of(-INFINITY), packet.limit);
+                packet.limit =
+                    lanes_select(near, pass.mode == MODE_DISTANCE ? bound : lanes_of(-INFINITY), packet.limit);
                 if (pass.mode == MODE_COLLIDE) {
-                    lanes_store(tile->limits + packet.first, lanes_min(packet.limit, lanes_load(tile->limits + packet.first)));
+                    lanes_store(tile->limits + packet.first,
+                                lanes_min(packet.limit, lanes_load(tile->limits + packet.first)));
                     continue;
                 }
             }
@@ -192,7 +197,8 @@ LW_INLINE void check_sphere(Tile *tile, int index, bool on, Pass pass)
         return;
     const float *sphere = tile->spheres + 4 * (ptrdiff_t)index, *move = tile->moves[index];
     Float3 start = {sphere[0], sphere[1], sphere[2]};
-    Box path = pass.swept ? box_around(start, float3_add(start, float3_of(move[0], move[1], move[2]))) : (Box){start, start};
+    Box path =
+        pass.swept ? box_around(start, float3_add(start, float3_of(move[0], move[1], move[2]))) : (Box){start, start};
     bool filters = query_filters(tile->args);
     if (pass.seeding) {
         uint32_t seed = cull_guess(scene.blocks, scene.table.count, path);
@@ -273,10 +279,10 @@ LW_INLINE bool run_pass(Tile *tile, Pass pass)
     return more;
 }
 
-#define DEFINE_PASS(name, ...) \
+#define DEFINE_PASS(name, ...)                             \
     static __attribute__((noinline)) bool name(Tile *tile) \
-    { \
-        return run_pass(tile, (Pass){__VA_ARGS__}); \
+    {                                                      \
+        return run_pass(tile, (Pass){__VA_ARGS__});        \
     }
 
 DEFINE_PASS(seed_distance, MODE_DISTANCE, false, true)

@@ -24,7 +24,8 @@ LW_INLINE void find_contacts(Tile *tile, bool swept)
         Contact contact;
         if (swept) {
             Vec3 move = columns_xyz(pairs_gather(tile, first, tile->moves[0]));
-            contact = primitive_sweep(&primitive, columns_xyz(sphere), move, pairs_pick(tile, first, tile->limits) + sphere.w);
+            contact = primitive_sweep(&primitive, columns_xyz(sphere), move,
+                                      pairs_pick(tile, first, tile->limits) + sphere.w);
             lanes_store(tile->times + first, contact.time);
         } else {
             contact = primitive_contact(&primitive, columns_xyz(sphere));

@@ -36,10 +36,10 @@ typedef struct Tile {
     /* For each sphere. Only a distance under its limit matters; minus infinity closes the case. */
     LW_ALIGN(64) float limits[TILE_ROOM];
     int32_t envs[TILE_ROOM];
-    int32_t seeds[TILE_ROOM];  /* distance mode: the obstacle that was tried first */
-    uint32_t masks[TILE_ROOM]; /* if the query has filters */
-    float dts[TILE_ROOM];      /* if it has time steps */
-    float moves[TILE_ROOM][4]; /* if it is swept: x, y, z, and the summed magnitudes of the end */
+    int32_t seeds[TILE_ROOM];          /* distance mode: the obstacle that was tried first */
+    uint32_t masks[TILE_ROOM];         /* if the query has filters */
+    float dts[TILE_ROOM];              /* if it has time steps */
+    float moves[TILE_ROOM][4];         /* if it is swept: x, y, z, and the summed magnitudes of the end */
     float last_spheres[MOST_LANES][4]; /* the last packet, padded with spheres that are off */
 
     /* For each pair. */

@@ -33,7 +33,8 @@ LW_INLINE Hint mesh_hint(const MeshParams *mesh, Float3 point)
      * parts the two. */
     Float3 centre = grid_centre(grid, i, j, k), beyond = float3_sub(point, within);
     float rounding = 4.0f * mesh_rounding(mesh), beyond_squared = float3_dot(beyond, beyond);
-    float depth_in_ball = float3_length(float3_sub(cell.nearest, centre)) - float3_length(float3_sub(within, centre)) - rounding;
+    float depth_in_ball =
+        float3_length(float3_sub(cell.nearest, centre)) - float3_length(float3_sub(within, centre)) - rounding;
     float clear = larger(depth_in_ball, 0.0f);
     bool boxed = beyond_squared == 0.0f;
 

@@ -8,9 +8,9 @@ typedef struct Search {
     const TreeBlock *blocks;
     Float3 start, move;
     float per_move_squared;
-    float bound;  /* squared; nothing at or beyond it is wanted. Zero ends the search. */
-    float enough; /* squared; a triangle nearer than this ends the search */
-    float key;    /* of the nearest triangle so far: its squared distance, and its place in `leaf` */
+    float bound;   /* squared; nothing at or beyond it is wanted. Zero ends the search. */
+    float enough;  /* squared; a triangle nearer than this ends the search */
+    float key;     /* of the nearest triangle so far: its squared distance, and its place in `leaf` */
     uint32_t leaf; /* a link; NO_LINK until one is found */
 } Search;
 
@@ -18,8 +18,8 @@ LW_INLINE Search search_within(const MeshParams *mesh, Float3 start, Float3 move
 {
     /* Below FLT_MAX, which marks the children that do not exist. */
     float bound = smaller(reach * reach, 1e38f);
-    Search search = {mesh_blocks(mesh), start, move, 1.0f / (float3_dot(move, move) + TINY), bound,
-                     enough * enough, bound, NO_LINK};
+    Search search = {mesh_blocks(mesh), start, move,   1.0f / (float3_dot(move, move) + TINY), bound,
+                     enough * enough,   bound, NO_LINK};
     return search;
 }
 
@@ -30,7 +30,8 @@ LW_INLINE void search_node(const Search *search, bool swept, uint32_t link, Walk
     EACH_PART(part) {
         Child boxes = block_children(node, part);
         Vec3 start = child_point(&boxes, search->start);
-        keys.parts[part] = swept ? box_move_key(start, child_move(&boxes, search->move), lanes_of(search->per_move_squared), boxes.size)
+        keys.parts[part] = swept ? box_move_key(start, child_move(&boxes, search->move),
+                                                lanes_of(search->per_move_squared), boxes.size)
                                  : lanes_min(box_point_key(start, boxes.size), lanes_of(FLT_MAX));
     }
     walk_push(walk, node, octet_keys(keys));

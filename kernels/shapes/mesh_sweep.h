@@ -74,12 +74,15 @@ LW_OUTLINE Answer mesh_sweep_depth(const Question *question, Answer deepest, boo
 {
     const MeshParams *mesh = question->mesh;
     /* Triangles that share the place of a crossing all report it. */
-    float same_place = 4.0f * touch_distance(mesh, question->start, question->move) * sqrtf(1.0f / (float3_dot(question->move, question->move) + TINY));
+    float same_place = 4.0f * touch_distance(mesh, question->start, question->move) *
+                       sqrtf(1.0f / (float3_dot(question->move, question->move) + TINY));
     float crossing = touches ? mesh_next_crossing(mesh, question->start, question->move, -1.0f, walk) : 1.0f;
     for (int sample = 0; sample < 2 + MOST_STRETCHES; sample++) {
         float time = (float)sample;
         if (sample >= 2) {
-            float next = crossing < 1.0f ? mesh_next_crossing(mesh, question->start, question->move, crossing + same_place, walk) : 1.0f;
+            float next = crossing < 1.0f
+                             ? mesh_next_crossing(mesh, question->start, question->move, crossing + same_place, walk)
+                             : 1.0f;
             if (next >= 1.0f)
                 break;
             time = 0.5f * (crossing + next);

@@ -51,16 +51,17 @@ LW_INLINE Box hull_box(const Hull *hull)
     /* The world's axes in the hull's frame. */
     Vec3 x = vec3(p.axes.x.x, p.axes.y.x, p.axes.z.x), y = vec3(p.axes.x.y, p.axes.y.y, p.axes.z.y);
     Vec3 z = vec3(p.axes.x.z, p.axes.y.z, p.axes.z.z), above = vec3_zero(), below = vec3_zero();
-#define REACH(NAME, name) \
-    if (p.shape == SHAPE_##NAME) { \
+#define REACH(NAME, name)                                                                              \
+    if (p.shape == SHAPE_##NAME) {                                                                     \
         above = vec3(name##_support(x, p.size), name##_support(y, p.size), name##_support(z, p.size)); \
-        below = vec3(name##_support(vec3_negate(x), p.size), name##_support(vec3_negate(y), p.size), \
-                     name##_support(vec3_negate(z), p.size)); \
+        below = vec3(name##_support(vec3_negate(x), p.size), name##_support(vec3_negate(y), p.size),   \
+                     name##_support(vec3_negate(z), p.size));                                          \
     }
     EACH_SHAPE(REACH)
 #undef REACH
     const float with_rounding = 1.000002f;
-    Box box = {vec3_first(vec3_step(p.centre, below, -with_rounding)), vec3_first(vec3_step(p.centre, above, with_rounding))};
+    Box box = {vec3_first(vec3_step(p.centre, below, -with_rounding)),
+               vec3_first(vec3_step(p.centre, above, with_rounding))};
     return hull_is_lost(hull) ? box_empty() : box;
 }
 

@@ -34,7 +34,7 @@ LW_INLINE Lanes hull_distance(Hull hull, Vec3 point)
     Primitive primitive = primitive_of(hull);
     Vec3 local = primitive_local(&primitive, point);
     uint32_t shape = hull.link & HULL_SHAPE_BITS;
-#define DISTANCE(NAME, name) \
+#define DISTANCE(NAME, name)   \
     if (shape == SHAPE_##NAME) \
         return name##_field(local, primitive.size).distance;
     EACH_SHAPE(DISTANCE)
@@ -54,7 +54,7 @@ LW_INLINE Lanes hull_bound(Hull hull, bool is_primitive, Vec3 point, Lanes sprea
 LW_INLINE Field primitive_field(const Primitive *primitive, Vec3 local)
 {
     Field field = {lanes_of(0.0f), vec3_zero()};
-#define FIELD(NAME, name) \
+#define FIELD(NAME, name)                                    \
     if (mask_any(primitive->shape == (int32_t)SHAPE_##NAME)) \
         field = field_select(primitive->shape == (int32_t)SHAPE_##NAME, name##_field(local, primitive->size), field);
     EACH_SHAPE(FIELD)

@@ -58,10 +58,10 @@ typedef struct Child {
 
 LW_INLINE Child block_children(const TreeBlock *block, int part)
 {
-    Child children = {{block_vec3(block, ROW_X_AXIS, part), block_vec3(block, ROW_Y_AXIS, part),
-                       block_vec3(block, ROW_Z_AXIS, part)},
-                      block_vec3(block, ROW_SHIFT, part),
-                      block_vec3(block, ROW_SIZE, part)};
+    Child children = {
+        {block_vec3(block, ROW_X_AXIS, part), block_vec3(block, ROW_Y_AXIS, part), block_vec3(block, ROW_Z_AXIS, part)},
+        block_vec3(block, ROW_SHIFT, part),
+        block_vec3(block, ROW_SIZE, part)};
     return children;
 }
 

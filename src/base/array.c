@@ -7,7 +7,9 @@
 float half_to_float(uint16_t half)
 {
     int exponent = half >> 10 & 31, fraction = half & 1023;
-    float size = exponent == 31 ? (fraction ? NAN : INFINITY) : (float)(exponent ? fraction + 1024 : 2 * fraction) * (float)(1 << exponent) * 0x1p-25f;
+    float size = exponent == 31
+                     ? (fraction ? NAN : INFINITY)
+                     : (float)(exponent ? fraction + 1024 : 2 * fraction) * (float)(1 << exponent) * 0x1p-25f;
     return half >> 15 ? -size : size;
 }
 
@@ -23,7 +25,10 @@ double number_read(const char *from, NumberType type)
     for (int i = 0; i < type.bytes; i++)
         number.bytes[i] = (unsigned char)from[type.big_endian ? type.bytes - 1 - i : i];
     if (type.kind == 'f')
-        return type.bytes == 2 ? half_to_float((uint16_t)number.whole) : type.bytes == 4 ? number.single : type.bytes == 8 ? number.wide : (double)number.widest;
+        return type.bytes == 2   ? half_to_float((uint16_t)number.whole)
+               : type.bytes == 4 ? number.single
+               : type.bytes == 8 ? number.wide
+                                 : (double)number.widest;
     int unused_bits = 64 - 8 * type.bytes;
     return type.kind == 'i' ? (double)((int64_t)(number.whole << unused_bits) >> unused_bits) : (double)number.whole;
 }
@@ -49,7 +54,8 @@ static LwStatus parse_type(const char *text, NumberType *type, LwError *error)
     bool usual = bytes == 2 || bytes == 4 || bytes == 8;
     if (*kind == 'f' ? usual || bytes == 16 : *kind && strchr("iub", *kind) && (usual || bytes == 1))
         return LW_OK;
-    return FAIL_INPUT(error, "its type, %.*s, is not a plain number; save it with .astype(numpy.float32)", *text == '[' ? 30 : (int)strcspn(text, "'\""), text);
+    return FAIL_INPUT(error, "its type, %.*s, is not a plain number; save it with .astype(numpy.float32)",
+                      *text == '[' ? 30 : (int)strcspn(text, "'\""), text);
 }
 
 static LwStatus parse_shape(const char *text, Array *array, LwError *error)
@@ -61,7 +67,8 @@ static LwStatus parse_shape(const char *text, Array *array, LwError *error)
     for (array->axes = 0; *(text += strspn(text, " ,L")) != ')'; array->axes++) {
         char *end;
         int64_t size = strtoll(text, &end, 10);
-        if (end == text || size < 0 || array->axes == MOST_AXES || __builtin_mul_overflow(nonzero_count, size ? size : 1, &nonzero_count) || nonzero_count > INT64_MAX / 64)
+        if (end == text || size < 0 || array->axes == MOST_AXES ||
+            __builtin_mul_overflow(nonzero_count, size ? size : 1, &nonzero_count) || nonzero_count > INT64_MAX / 64)
             return FAIL_INPUT(error, "its shape is malformed, too large, or has more than %d axes", MOST_AXES);
         array->count *= array->shape[array->axes] = size;
         text = end;
@@ -72,7 +79,9 @@ static LwStatus parse_shape(const char *text, Array *array, LwError *error)
 LwStatus npy_parse(const File *file, Array *array, LwError *error)
 {
     if (!file_is_npy(file) || file->size < 12)
-        return FAIL_INPUT(error, file_starts_with(file, "PK") ? "is an .npz archive; save the array alone with numpy.save" : "is not a whole .npy file");
+        return FAIL_INPUT(error, file_starts_with(file, "PK")
+                                     ? "is an .npz archive; save the array alone with numpy.save"
+                                     : "is not a whole .npy file");
     if (file->data[6] < 1 || file->data[6] > 3)
         return FAIL_INPUT(error, "is .npy version %d; versions 1 to 3 are read", file->data[6]);
     NumberType length_type = {'u', file->data[6] == 1 ? 2 : 4, false};
@@ -81,12 +90,15 @@ LwStatus npy_parse(const File *file, Array *array, LwError *error)
         return FAIL_INPUT(error, "is cut off in its header");
     char header[1024] = {0}; /* whatever follows is padding */
     memcpy(header, file->data + start, length < sizeof header ? length : sizeof header - 1);
-    *array = (Array){.data = file->data + start + length, .fortran_order = *header_value(header, "fortran_order") == 'T'};
+    *array =
+        (Array){.data = file->data + start + length, .fortran_order = *header_value(header, "fortran_order") == 'T'};
     TRY(parse_type(header_value(header, "descr"), &array->type, error));
     TRY(parse_shape(header_value(header, "shape"), array, error));
     size_t needed = (size_t)array->count * array->type.bytes, present = file->size - start - length;
     if (present != needed)
-        return FAIL_INPUT(error, "%s: its shape %s needs %zu bytes of data, and it has %zu", present < needed ? "is cut off" : "holds more than one array", shape_text(array->shape, array->axes).text, needed, present);
+        return FAIL_INPUT(error, "%s: its shape %s needs %zu bytes of data, and it has %zu",
+                          present < needed ? "is cut off" : "holds more than one array",
+                          shape_text(array->shape, array->axes).text, needed, present);
     return LW_OK;
 }
 
@@ -100,7 +112,8 @@ double array_at(const Array *array, int64_t index)
 
 void array_to_floats(const Array *array, int64_t first, int64_t count, float *into)
 {
-    if (count && array->type.kind == 'f' && array->type.bytes == 4 && !array->type.big_endian && !array->fortran_order) {
+    if (count && array->type.kind == 'f' && array->type.bytes == 4 && !array->type.big_endian &&
+        !array->fortran_order) {
         memcpy(into, array->data + 4 * first, 4 * (size_t)count);
         return;
     }
@@ -113,7 +126,8 @@ ShapeText shape_text(const int64_t *shape, int axes)
     ShapeText shown = {"["};
     size_t length = 1;
     for (int axis = 0; axis < axes; axis++)
-        length += (size_t)snprintf(shown.text + length, sizeof shown.text - length, axis ? ", %lld" : "%lld", (long long)shape[axis]);
+        length += (size_t)snprintf(shown.text + length, sizeof shown.text - length, axis ? ", %lld" : "%lld",
+                                   (long long)shape[axis]);
     shown.text[length] = ']';
     return shown;
 }
@@ -122,7 +136,8 @@ void npy_write_header(FILE *stream, const char *type, const int64_t *shape, int 
 {
     char header[320];
     ShapeText sizes = shape_text(shape, axes);
-    int length = snprintf(header, sizeof header, "{'descr': '%s', 'fortran_order': False, 'shape': (%.*s%s), }", type, (int)strlen(sizes.text) - 2, sizes.text + 1, axes == 1 ? "," : "");
+    int length = snprintf(header, sizeof header, "{'descr': '%s', 'fortran_order': False, 'shape': (%.*s%s), }", type,
+                          (int)strlen(sizes.text) - 2, sizes.text + 1, axes == 1 ? "," : "");
     int padded = (length + 11 + 63) / 64 * 64 - 10; /* the data starts at a multiple of 64 bytes */
     fprintf(stream, "\x93NUMPY\x01%c%c%c%-*s\n", 0, padded & 255, padded >> 8, padded - 1, header);
 }

@@ -12,7 +12,8 @@ LwStatus def_read_bytes(void *copy, size_t size, const void *def, const char *ty
         return FAIL_ARGUMENT(error, "%s.size is %zu; set it to sizeof(%s), or use LW_DEF", type, given, type);
     for (size_t i = size; i < given; i++)
         if (((const char *)def)[i])
-            return FAIL_ARGUMENT(error, "%s sets a field that leeway %s does not have; update the library", type, lw_version());
+            return FAIL_ARGUMENT(error, "%s sets a field that leeway %s does not have; update the library", type,
+                                 lw_version());
     memset(copy, 0, size);
     if (def)
         memcpy(copy, def, given < size ? given : size);

@@ -17,14 +17,18 @@ static int open_unnamed(Draft *draft)
     size_t length = path_folder_length(draft->temporary);
     char first = draft->temporary[length];
     draft->temporary[length] = 0;
-    int descriptor = access("/proc/self/fd", F_OK) == 0 ? open(length ? draft->temporary : ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
+    int descriptor = access("/proc/self/fd", F_OK) == 0
+                         ? open(length ? draft->temporary : ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666)
+                         : -1;
     draft->temporary[length] = first;
     return descriptor;
 }
 
 LwStatus draft_open(const char *path, Draft *draft, LwError *error)
 {
-    *draft = (Draft){.path = text_copy(path), .temporary = text_format("%.*s.leeway-%ld-%p", (int)path_folder_length(path), path, (long)getpid(), (void *)draft)};
+    *draft = (Draft){.path = text_copy(path),
+                     .temporary = text_format("%.*s.leeway-%ld-%p", (int)path_folder_length(path), path, (long)getpid(),
+                                              (void *)draft)};
     if (!draft->path || !draft->temporary) {
         draft_close(draft);
         return FAIL_MEMORY(error);

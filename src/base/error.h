@@ -16,11 +16,11 @@ PRINTF_LIKE(3) void error_write(LwError *error, LwStatus status, const char *for
 #define FAIL_MEMORY(error) FAIL(error, LW_ERROR_MEMORY, "out of memory")
 
 /* Returns from the caller if the expression is not LW_OK. */
-#define TRY(expression) \
-    do { \
+#define TRY(expression)                \
+    do {                               \
         LwStatus tried = (expression); \
-        if (tried != LW_OK) \
-            return tried; \
+        if (tried != LW_OK)            \
+            return tried;              \
     } while (0)
 
 /* Puts a place, then ": ", before the message. */

@@ -19,7 +19,8 @@ static Character next_character(const char **text)
         code = code << 6 | (at[i] & 0x3fu);
         length = (at[i] & 0xc0) == 0x80 ? length : 0;
     }
-    Character character = {*text, length ? length : 1, length ? code : at[0], !length || code < ' ' || (code >= 0x7f && code < 0xa0)};
+    Character character = {*text, length ? length : 1, length ? code : at[0],
+                           !length || code < ' ' || (code >= 0x7f && code < 0xa0)};
     *text += character.length;
     return character;
 }

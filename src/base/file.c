@@ -27,7 +27,10 @@ static LwStatus read_pipe(int descriptor, size_t limit, File *file, LwError *err
         size_t wanted = bytes.room - bytes.count < MEBIBYTES(1) ? bytes.room - bytes.count : MEBIBYTES(1);
         got = roomy ? read(descriptor, bytes.items + bytes.count, wanted) : -1;
         if (got < 0 && (!roomy || errno != EINTR)) {
-            LwStatus status = bytes.count > limit ? FAIL_INPUT(error, "is over the limit of %zu MiB for a pipe; use a file", limit >> 20) : fail_to_read(error);
+            LwStatus status =
+                bytes.count > limit
+                    ? FAIL_INPUT(error, "is over the limit of %zu MiB for a pipe; use a file", limit >> 20)
+                    : fail_to_read(error);
             free(bytes.items);
             return status;
         }
@@ -48,7 +51,8 @@ LwStatus file_from_descriptor(int descriptor, size_t limit, File *file, LwError 
     if (!S_ISREG(about.st_mode))
         return read_pipe(descriptor, limit < PIPE_LIMIT ? limit : PIPE_LIMIT, file, error);
     if ((size_t)about.st_size > limit)
-        return FAIL_INPUT(error, "is %lld MiB, over the limit of %zu MiB for this kind of file", (long long)about.st_size >> 20, limit >> 20);
+        return FAIL_INPUT(error, "is %lld MiB, over the limit of %zu MiB for this kind of file",
+                          (long long)about.st_size >> 20, limit >> 20);
     void *mapped = about.st_size ? mmap(NULL, (size_t)about.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0) : NULL;
     if (mapped == MAP_FAILED)
         return fail_to_read(error);

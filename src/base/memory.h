@@ -26,9 +26,9 @@ void *allocate_aligned(size_t bytes);
 char *text_copy(const char *text);
 
 /* An array that grows: typedef LIST(int) Ints; Ints list = {0}; ... free(list.items); */
-#define LIST(Type) \
-    struct { \
-        Type *items; \
+#define LIST(Type)          \
+    struct {                \
+        Type *items;        \
         size_t count, room; \
     }
 

@@ -33,14 +33,13 @@ static inline void pose_to_floats(Pose pose, float p[7])
 /* `b`, which is given in the frame `a`, in the frame that `a` is given in. */
 static inline Pose pose_times(Pose a, Pose b)
 {
-    double tx = 2.0 * (a.qy * b.z - a.qz * b.y), ty = 2.0 * (a.qz * b.x - a.qx * b.z), tz = 2.0 * (a.qx * b.y - a.qy * b.x);
-    return (Pose){a.x + b.x + a.qw * tx + a.qy * tz - a.qz * ty,
-                  a.y + b.y + a.qw * ty + a.qz * tx - a.qx * tz,
-                  a.z + b.z + a.qw * tz + a.qx * ty - a.qy * tx,
-                  a.qw * b.qw - a.qx * b.qx - a.qy * b.qy - a.qz * b.qz,
-                  a.qw * b.qx + a.qx * b.qw + a.qy * b.qz - a.qz * b.qy,
-                  a.qw * b.qy - a.qx * b.qz + a.qy * b.qw + a.qz * b.qx,
-                  a.qw * b.qz + a.qx * b.qy - a.qy * b.qx + a.qz * b.qw};
+    double tx = 2.0 * (a.qy * b.z - a.qz * b.y), ty = 2.0 * (a.qz * b.x - a.qx * b.z),
+           tz = 2.0 * (a.qx * b.y - a.qy * b.x);
+    return (Pose){
+        a.x + b.x + a.qw * tx + a.qy * tz - a.qz * ty,         a.y + b.y + a.qw * ty + a.qz * tx - a.qx * tz,
+        a.z + b.z + a.qw * tz + a.qx * ty - a.qy * tx,         a.qw * b.qw - a.qx * b.qx - a.qy * b.qy - a.qz * b.qz,
+        a.qw * b.qx + a.qx * b.qw + a.qy * b.qz - a.qz * b.qy, a.qw * b.qy - a.qx * b.qz + a.qy * b.qw + a.qz * b.qx,
+        a.qw * b.qz + a.qx * b.qy - a.qy * b.qx + a.qz * b.qw};
 }
 
 static inline Pose pose_at(double x, double y, double z)

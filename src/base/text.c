@@ -77,7 +77,9 @@ LwStatus scan_numbers(Scanner *scanner, float *numbers, int count, LwError *erro
         if (!word.length)
             return FAIL_INPUT(error, "line %zu: expected %d numbers, found %d", scanner->line, count, i);
         if (!word_number(word, &number))
-            return FAIL_INPUT(error, "line %zu: \"%.*s\" is not a number%s", scanner->line, WORD_SHOWN(word), memchr(word.text, ',', (size_t)word.length) ? "; export it again with a decimal point" : "");
+            return FAIL_INPUT(error, "line %zu: \"%.*s\" is not a number%s", scanner->line, WORD_SHOWN(word),
+                              memchr(word.text, ',', (size_t)word.length) ? "; export it again with a decimal point"
+                                                                          : "");
         numbers[i] = (float)number;
     }
     return LW_OK;

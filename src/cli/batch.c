@@ -17,7 +17,8 @@ static int64_t total_rows(const Batch *batch)
 
 static Stretch stretch_from(const Batch *batch, int64_t row)
 {
-    int64_t per_entry = batch->horizon * batch->per_step, most = STRETCH_SPHERES / batch->row_weight + 1, entry = row / per_entry;
+    int64_t per_entry = batch->horizon * batch->per_step, most = STRETCH_SPHERES / batch->row_weight + 1,
+            entry = row / per_entry;
     if (per_entry > most && !batch->options->swept) {
         int64_t rows = least(most, per_entry - row % per_entry);
         return (Stretch){row, rows, entry, 1, 1, rows};
@@ -61,7 +62,8 @@ static void tally_stretch(Batch *batch)
 static LwStatus run_stretch(Batch *batch, double started, LwError *error)
 {
     Stretch stretch = batch->stretch;
-    array_to_floats(&batch->rows.array, stretch.first_row * batch->row_width, stretch.rows * batch->row_width, batch->floats);
+    array_to_floats(&batch->rows.array, stretch.first_row * batch->row_width, stretch.rows * batch->row_width,
+                    batch->floats);
     input_forget(&batch->rows);
     indices_read(&batch->env_idx, stretch.first_entry, stretch.entries, batch->envs);
     TRY(batch->bind(batch, error));
@@ -70,7 +72,9 @@ static LwStatus run_stretch(Batch *batch, double started, LwError *error)
         double before = seconds_now();
         TRY(batch->query(batch, error));
         batch->seconds[repeat] += seconds_now() - before;
-        show_progress(started, ((double)stretch.first_row + (double)stretch.rows * (double)(repeat + 1) / (double)repeats) / (double)total_rows(batch));
+        show_progress(started,
+                      ((double)stretch.first_row + (double)stretch.rows * (double)(repeat + 1) / (double)repeats) /
+                          (double)total_rows(batch));
     }
     tally_stretch(batch);
     return results_write(&batch->results, stretch.rows, error);
@@ -83,7 +87,8 @@ LwStatus batch_run(Batch *batch, LwError *error)
     TRY(indices_open(options->env_idx, batch->entries, env_count, "environment", &batch->env_idx, error));
     TRY(switches_load(options->enable, &batch->switches, error));
     if (env_count > 1 && !options->env_idx)
-        fprintf(stderr, "leeway: warning: there are %d environments, and without --env-idx only the first is used\n", env_count);
+        fprintf(stderr, "leeway: warning: there are %d environments, and without --env-idx only the first is used\n",
+                env_count);
 
     Stretch largest = total_rows(batch) ? stretch_from(batch, 0) : (Stretch){0};
     batch->floats = allocate_aligned((size_t)(largest.rows * batch->row_width) * sizeof(float));
@@ -132,8 +137,11 @@ bool batch_summarise(const Batch *batch, const char *noun, FILE *stream)
     const Tally *tally = &batch->tally;
     long long rows = total_rows(batch);
     int32_t envs = lw_world_env_count(batch->world);
-    fprintf(stream, "%lld %s%s, %d environment%s, %.3g ms on %s (%s)\n", rows, noun, rows == 1 ? "" : "s", envs, envs == 1 ? "" : "s", 1e3 * best_seconds(batch), batch->device.name, batch->device.gpu < 0 ? batch->device.instruction_set : batch->device.model);
-    fprintf(stream, "%s: %lld (%.3g%%)\n", batch->mode == COST ? "with a cost" : "colliding", (long long)tally->hits, rows ? 100.0 * (double)tally->hits / (double)rows : 0.0);
+    fprintf(stream, "%lld %s%s, %d environment%s, %.3g ms on %s (%s)\n", rows, noun, rows == 1 ? "" : "s", envs,
+            envs == 1 ? "" : "s", 1e3 * best_seconds(batch), batch->device.name,
+            batch->device.gpu < 0 ? batch->device.instruction_set : batch->device.model);
+    fprintf(stream, "%s: %lld (%.3g%%)\n", batch->mode == COST ? "with a cost" : "colliding", (long long)tally->hits,
+            rows ? 100.0 * (double)tally->hits / (double)rows : 0.0);
     if (tally->bad)
         fprintf(stream, "not finite, and so counted among them: %lld\n", (long long)tally->bad);
     if (batch->mode == COST)
@@ -143,7 +151,8 @@ bool batch_summarise(const Batch *batch, const char *noun, FILE *stream)
     if (batch->mode == COLLIDE)
         fputs("first:", stream);
     else
-        fprintf(stream, batch->mode == COST ? "highest: %.6g," : "least clearance: %.6g m,", batch->mode == COST ? tally->worst : -tally->worst);
+        fprintf(stream, batch->mode == COST ? "highest: %.6g," : "least clearance: %.6g m,",
+                batch->mode == COST ? tally->worst : -tally->worst);
     fprintf(stream, " %s %s", noun, place_text(tally->worst_row, batch->rows.array.shape, batch->axes).text);
     if (envs > 1)
         fprintf(stream, " in environment %d", tally->worst_env);

@@ -29,10 +29,10 @@ struct Batch {
     Input rows, env_idx;
     Switches switches;
 
-    int axes;                            /* of rows.array, that are not one row's own */
-    int64_t entries, horizon, per_step;  /* B, H, N */
-    int64_t row_width;                   /* floats that come in */
-    int64_t row_weight;                  /* about how many spheres' worth of memory a row takes */
+    int axes;                           /* of rows.array, that are not one row's own */
+    int64_t entries, horizon, per_step; /* B, H, N */
+    int64_t row_width;                  /* floats that come in */
+    int64_t row_weight;                 /* about how many spheres' worth of memory a row takes */
 
     Stretch stretch;
     float *floats, *dts;

@@ -36,7 +36,8 @@ LwStatus run_info(const Options *options, LwError *error);
 /* An LwWarn. */
 void print_warning(void *context, const char *message);
 /* Opens the device and reads each file's environments after the last one's. */
-LwStatus load_world(const Options *options, const char *const *paths, size_t count, LwWorld **world, LwDeviceInfo *device, LwError *error);
+LwStatus load_world(const Options *options, const char *const *paths, size_t count, LwWorld **world,
+                    LwDeviceInfo *device, LwError *error);
 /* "" if the slot is not an obstacle's. */
 const char *obstacle_name(LwWorld *world, int32_t env, int32_t slot);
 

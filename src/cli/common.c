@@ -10,15 +10,22 @@ void print_warning(void *context, const char *message)
     fprintf(stderr, "leeway: warning: %s\n", message);
 }
 
-LwStatus load_world(const Options *options, const char *const *paths, size_t count, LwWorld **world, LwDeviceInfo *info, LwError *error)
+LwStatus load_world(const Options *options, const char *const *paths, size_t count, LwWorld **world, LwDeviceInfo *info,
+                    LwError *error)
 {
-    LwDevice *device = lw_device_create(LW_DEF(LwDeviceDef, .name = options->device, .instruction_set = options->instruction_set, .threads = options->threads), error);
+    LwDevice *device =
+        lw_device_create(LW_DEF(LwDeviceDef, .name = options->device, .instruction_set = options->instruction_set,
+                                .threads = options->threads),
+                         error);
     *world = lw_world_create(device, NULL, error);
     if (*world)
         *info = *lw_device_info(device);
     lw_device_release(device);
     for (size_t i = 0; i < count; i++)
-        TRY(lw_world_read(*world, LW_DEF(LwSceneDef, .path = paths[i], .first_env = i ? lw_world_env_count(*world) : 0, .package_path = options->package_path, .warn = print_warning), error));
+        TRY(lw_world_read(*world,
+                          LW_DEF(LwSceneDef, .path = paths[i], .first_env = i ? lw_world_env_count(*world) : 0,
+                                 .package_path = options->package_path, .warn = print_warning),
+                          error));
     return lw_world_commit(*world, error);
 }
 

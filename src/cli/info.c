@@ -2,14 +2,17 @@
 
 static LwStatus print_device(const Options *options, const char *name, const char *label, LwError *error)
 {
-    LwDevice *device = lw_device_create(LW_DEF(LwDeviceDef, .name = name, .instruction_set = options->instruction_set, .threads = options->threads), error);
+    LwDevice *device = lw_device_create(
+        LW_DEF(LwDeviceDef, .name = name, .instruction_set = options->instruction_set, .threads = options->threads),
+        error);
     if (!device)
         return error->status;
     const LwDeviceInfo *info = lw_device_info(device);
     if (label)
         printf("%s: %s\n", label, info->name);
     else if (info->gpu < 0)
-        printf("%s: %s, %d thread%s\n", info->name, info->instruction_set, info->threads, info->threads == 1 ? "" : "s");
+        printf("%s: %s, %d thread%s\n", info->name, info->instruction_set, info->threads,
+               info->threads == 1 ? "" : "s");
     else
         printf("%s: %s, %s\n", info->name, info->model, info->instruction_set);
     lw_device_release(device);

@@ -11,7 +11,8 @@ static const Command commands[] = {
      "leeway query cell.yml spheres.npy --mode cost --activation 0.02 --swept --out results\n"
      "echo 0.5 0 0.3 0.05 | leeway query data/shelf.json - --format json\n",
      'q', 2, SIZE_MAX, run_query},
-    {"info", "", "The devices, the instruction set in use and the GPU architectures built", "leeway info\n", 'i', 0, 0, run_info},
+    {"info", "", "The devices, the instruction set in use and the GPU architectures built", "leeway info\n", 'i', 0, 0,
+     run_info},
 };
 
 static void describe_all(FILE *stream)
@@ -19,7 +20,8 @@ static void describe_all(FILE *stream)
     fputs("leeway: how far spheres are from collision, and which way to move\n\nUsage:\n", stream);
     for (const Command *command = commands; command < commands + COUNT_OF(commands); command++)
         fprintf(stream, "  leeway %-6s %-24s %s\n", command->name, command->arguments, command->purpose);
-    fprintf(stream, "\nExample:\n  %.*s\n\n`leeway COMMAND --help` lists its options.\n", (int)strcspn(commands->examples, "\n"), commands->examples);
+    fprintf(stream, "\nExample:\n  %.*s\n\n`leeway COMMAND --help` lists its options.\n",
+            (int)strcspn(commands->examples, "\n"), commands->examples);
 }
 
 static void describe(const Command *command)
@@ -39,8 +41,10 @@ static LwStatus run(const Command *command, char **arguments, LwError *error)
     LwStatus status = options_parse(command, arguments, &options, &help, error);
     if (status == LW_OK && help)
         describe(command);
-    else if (status == LW_OK && (options.files.count < command->fewest_files || options.files.count > command->most_files))
-        status = FAIL_ARGUMENT(error, "usage: leeway %s %s [OPTION...]; see leeway %s --help", command->name, command->arguments, command->name);
+    else if (status == LW_OK &&
+             (options.files.count < command->fewest_files || options.files.count > command->most_files))
+        status = FAIL_ARGUMENT(error, "usage: leeway %s %s [OPTION...]; see leeway %s --help", command->name,
+                               command->arguments, command->name);
     else if (status == LW_OK)
         status = command->run(&options, error);
     options_free(&options);

@@ -57,8 +57,13 @@ static LwStatus set_number(const Option *option, const char *text, void *field, 
         return LW_OK;
     }
     float value = *(float *)field = (float)number;
-    if (!valid || (option->type != NUMBER && (isinf(value) || value < 0.0f)) || (option->type == POSITIVE && value < 1e-9f))
-        return FAIL_ARGUMENT(error, "%s needs a number%s, not \"%s\"", option->name, option->type == POSITIVE ? " above 0" : option->type == NUMBER ? "" : " from 0 up", text);
+    if (!valid || (option->type != NUMBER && (isinf(value) || value < 0.0f)) ||
+        (option->type == POSITIVE && value < 1e-9f))
+        return FAIL_ARGUMENT(error, "%s needs a number%s, not \"%s\"", option->name,
+                             option->type == POSITIVE ? " above 0"
+                             : option->type == NUMBER ? ""
+                                                      : " from 0 up",
+                             text);
     return LW_OK;
 }
 
@@ -136,5 +141,6 @@ void options_describe(const Command *command, FILE *stream)
 {
     for (const Option *option = all; option < all + COUNT_OF(all); option++)
         if (strchr(option->commands, command->letter))
-            fprintf(stream, "  %s %-*s %s\n", option->name, 28 - (int)strlen(option->name), option->value, option->help);
+            fprintf(stream, "  %s %-*s %s\n", option->name, 28 - (int)strlen(option->name), option->value,
+                    option->help);
 }

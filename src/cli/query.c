@@ -24,11 +24,14 @@ static void list_results(Query *query)
     const Batch *batch = &query->batch;
     add_result(query, (Result){.name = "value"}, LW_CHECKER_COMBINED, offsetof(LwOutput, value));
     if (batch->mode != COLLIDE)
-        add_result(query, (Result){.name = "gradient", .shape = {3}}, LW_CHECKER_COMBINED, offsetof(LwOutput, gradient));
+        add_result(query, (Result){.name = "gradient", .shape = {3}}, LW_CHECKER_COMBINED,
+                   offsetof(LwOutput, gradient));
     if (batch->mode != COLLIDE && batch->options->swept)
-        add_result(query, (Result){.name = "gradient_next", .shape = {3}}, LW_CHECKER_COMBINED, offsetof(LwOutput, gradient_next));
+        add_result(query, (Result){.name = "gradient_next", .shape = {3}}, LW_CHECKER_COMBINED,
+                   offsetof(LwOutput, gradient_next));
     if (batch->mode == DISTANCE)
-        add_result(query, (Result){.name = "obstacle", .whole = true, .label = batch_obstacle_name}, LW_CHECKER_COMBINED, offsetof(LwOutput, obstacle));
+        add_result(query, (Result){.name = "obstacle", .whole = true, .label = batch_obstacle_name},
+                   LW_CHECKER_COMBINED, offsetof(LwOutput, obstacle));
     static const char *const alone[] = {"value_prim", "value_mesh"};
     for (size_t i = 0; batch->options->per_checker && i < COUNT_OF(alone); i++)
         add_result(query, (Result){.name = alone[i]}, (LwChecker)(1 << i), offsetof(LwOutput, value));
@@ -40,14 +43,18 @@ static LwStatus bind_spheres(Batch *batch, LwError *error)
     const Options *options = batch->options;
     LwOutput value_only = {.size = sizeof value_only, .omit = LW_OMIT_GRADIENT | LW_OMIT_OBSTACLE};
     const LwOutput *alone = options->per_checker ? &value_only : NULL;
-    TRY(lw_buffer_bind(query->buffer,
-                       LW_DEF(LwBufferDef, .spheres = batch->floats, .batch = batch->stretch.entries, .horizon = batch->stretch.horizon, .sphere_count = batch->stretch.per_step,
-                              .batch_env_idx = batch->envs, .enable_obs_env = batch->switches.on, .enable_env_count = batch->switches.envs, .enable_slot_count = batch->switches.slots,
-                              .dt = options->dt > 0.0f ? batch->dts : NULL, .flags = options->swept ? LW_BUFFER_SWEPT : 0,
-                              .out_buffer_prim = alone, .out_buffer_mesh = alone),
-                       error));
+    TRY(lw_buffer_bind(
+        query->buffer,
+        LW_DEF(LwBufferDef, .spheres = batch->floats, .batch = batch->stretch.entries,
+               .horizon = batch->stretch.horizon, .sphere_count = batch->stretch.per_step, .batch_env_idx = batch->envs,
+               .enable_obs_env = batch->switches.on, .enable_env_count = batch->switches.envs,
+               .enable_slot_count = batch->switches.slots, .dt = options->dt > 0.0f ? batch->dts : NULL,
+               .flags = options->swept ? LW_BUFFER_SWEPT : 0, .out_buffer_prim = alone, .out_buffer_mesh = alone),
+        error));
     for (int i = 0; i < batch->results.count; i++)
-        memcpy(&batch->results.list[i].data, (const char *)lw_buffer_output(query->buffer, query->sources[i].checker) + query->sources[i].member, sizeof(void *));
+        memcpy(&batch->results.list[i].data,
+               (const char *)lw_buffer_output(query->buffer, query->sources[i].checker) + query->sources[i].member,
+               sizeof(void *));
     batch->details[0] = batch->mode == DISTANCE ? lw_buffer_output(query->buffer, LW_CHECKER_COMBINED)->obstacle : NULL;
     return LW_OK;
 }
@@ -55,8 +62,15 @@ static LwStatus bind_spheres(Batch *batch, LwError *error)
 static LwStatus query_spheres(Batch *batch, LwError *error)
 {
     const Options *options = batch->options;
-    LwQueryDef def = {sizeof def, options->activation, options->weight, options->max_distance, LW_QUERY_WEIGHT_GIVEN | LW_QUERY_MAX_DISTANCE_GIVEN, NULL};
-    return (batch->mode == DISTANCE ? lw_query_distance : batch->mode == COST ? lw_query_cost : lw_query_collide)(batch->world, ((Query *)batch)->buffer, &def, error);
+    LwQueryDef def = {sizeof def,
+                      options->activation,
+                      options->weight,
+                      options->max_distance,
+                      LW_QUERY_WEIGHT_GIVEN | LW_QUERY_MAX_DISTANCE_GIVEN,
+                      NULL};
+    return (batch->mode == DISTANCE ? lw_query_distance
+            : batch->mode == COST   ? lw_query_cost
+                                    : lw_query_collide)(batch->world, ((Query *)batch)->buffer, &def, error);
 }
 
 static void read_shape(Batch *batch)
@@ -67,7 +81,8 @@ static void read_shape(Batch *batch)
     batch->horizon = batch->axes == 3 ? array->shape[1] : 1;
     batch->per_step = batch->axes > 1 ? array->shape[batch->axes - 1] : 1;
     if (batch->options->swept && batch->axes < 3)
-        fprintf(stderr, "leeway: warning: nothing moves, since the spheres have no time axis; --swept is for [B, H, N, 4]\n");
+        fprintf(stderr,
+                "leeway: warning: nothing moves, since the spheres have no time axis; --swept is for [B, H, N, 4]\n");
 }
 
 static LwStatus run(Query *query, LwError *error)
@@ -95,7 +110,12 @@ static LwStatus run(Query *query, LwError *error)
 
 LwStatus run_query(const Options *options, LwError *error)
 {
-    Query query = {.batch = {.options = options, .mode = mode_of(options), .row_width = 4, .row_weight = 1, .bind = bind_spheres, .query = query_spheres}};
+    Query query = {.batch = {.options = options,
+                             .mode = mode_of(options),
+                             .row_width = 4,
+                             .row_weight = 1,
+                             .bind = bind_spheres,
+                             .query = query_spheres}};
     LwStatus status = run(&query, error);
     lw_buffer_release(query.buffer);
     batch_close(&query.batch);

@@ -62,14 +62,18 @@ LwStatus results_open(Results *results, const Options *options, const int64_t *s
 {
     memcpy(results->shape, shape, (size_t)axes * sizeof *shape);
     results->axes = axes;
-    results->format = strcmp(options->format, "csv") == 0 ? FORMAT_CSV : strcmp(options->format, "json") == 0 ? FORMAT_JSON : options->out ? FORMAT_NPY : FORMAT_NONE;
+    results->format = strcmp(options->format, "csv") == 0    ? FORMAT_CSV
+                      : strcmp(options->format, "json") == 0 ? FORMAT_JSON
+                      : options->out                         ? FORMAT_NPY
+                                                             : FORMAT_NONE;
     for (int i = 0; results->format == FORMAT_NPY && i < results->count; i++) {
         const Result *result = results->list + i;
         int64_t full[MOST_AXES + 2];
         memcpy(full, shape, (size_t)axes * sizeof *shape);
         memcpy(full + axes, result->shape, sizeof result->shape);
         TRY(open_in_folder(options->out, result->name, "npy", results->drafts + i, error));
-        npy_write_header(results->drafts[i].stream, result->whole ? "<i4" : "<f4", full, axes + (result->shape[0] > 0) + (result->shape[1] > 0));
+        npy_write_header(results->drafts[i].stream, result->whole ? "<i4" : "<f4", full,
+                         axes + (result->shape[0] > 0) + (result->shape[1] > 0));
     }
     if (results->format < FORMAT_CSV)
         return LW_OK;
@@ -109,12 +113,17 @@ static void write_text_row(const Results *results, int64_t row)
     for (int axis = 0; !json && axis < results->axes; axis++)
         fprintf(text, "%lld,", (long long)place[axis]);
     for (const Result *result = results->list; result < results->list + results->count; result++) {
-        fprintf(text, json ? ", \"%s\": %s" : result > results->list ? "," : "", result->name, result->shape[0] ? "[" : "");
+        fprintf(text,
+                json                     ? ", \"%s\": %s"
+                : result > results->list ? ","
+                                         : "",
+                result->name, result->shape[0] ? "[" : "");
         write_numbers(results, result, row);
         fputs(json && result->shape[0] ? "]" : "", text);
         if (result->label) {
             fprintf(text, json ? ", \"%s_name\": " : ",", result->name);
-            (json ? write_json_text : write_csv_text)(text, result->label(results->context, row, ((const int32_t *)result->data)[row]));
+            (json ? write_json_text
+                  : write_csv_text)(text, result->label(results->context, row, ((const int32_t *)result->data)[row]));
         }
     }
     fputc(json ? '}' : '\n', text);

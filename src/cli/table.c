@@ -54,7 +54,8 @@ static bool find_first_row(Table *table, size_t wanted, bool *found)
             if (row && !alone && numbers > most && !clean) {
                 most = numbers;
                 table->separator = *separator;
-                clean = numbers > 1 && (*separator == '\t' || *separator == ';' || (numbers == table->cells.count && numbers >= wanted));
+                clean = numbers > 1 && (*separator == '\t' || *separator == ';' ||
+                                        (numbers == table->cells.count && numbers >= wanted));
             }
         }
         *found = most > 0;
@@ -90,12 +91,17 @@ static bool is_pandas_header(const Table *table, Scanner after)
         if (!word_is(table->cells.items[i], number))
             return false;
     }
-    return index || (table->cells.count > 2 && scan_next_line(&after) && memchr(after.at, '.', strcspn(after.at, "\n")));
+    return index ||
+           (table->cells.count > 2 && scan_next_line(&after) && memchr(after.at, '.', strcspn(after.at, "\n")));
 }
 
 static double unit_factor(Word unit)
 {
-    return word_is(unit, "mm") ? 1e-3 : word_is(unit, "cm") ? 1e-2 : word_is(unit, "in") ? 0.0254 : word_is(unit, "deg") ? M_PI / 180.0 : 1.0;
+    return word_is(unit, "mm")    ? 1e-3
+           : word_is(unit, "cm")  ? 1e-2
+           : word_is(unit, "in")  ? 0.0254
+           : word_is(unit, "deg") ? M_PI / 180.0
+                                  : 1.0;
 }
 
 /* Leaves no sources if the header names none of the columns. */
@@ -106,7 +112,8 @@ static LwStatus pick_by_name(Table *table, Columns columns, bool header_is_a_com
         size_t before = table->sources.count;
         Word unit;
         for (size_t cell = 0; cell < table->header.count; cell++)
-            if (cell_is_named(table->header.items[cell], columns.names[column], &unit) && !LIST_PUSH(&table->sources, (Source){cell, unit_factor(unit)}))
+            if (cell_is_named(table->header.items[cell], columns.names[column], &unit) &&
+                !LIST_PUSH(&table->sources, (Source){cell, unit_factor(unit)}))
                 return FAIL_MEMORY(error);
         if (table->sources.count > before + 1)
             return FAIL_INPUT(error, "the header has more than one column for %s", columns.names[column]);
@@ -123,7 +130,8 @@ static LwStatus pick_columns(Table *table, const Input *input, Columns columns, 
 {
     bool header_is_a_comment = false;
     Scanner after = table->scanner;
-    if (!find_header(table, input->file.data, &header_is_a_comment) || !cells_split(&after, table->separator, &table->cells))
+    if (!find_header(table, input->file.data, &header_is_a_comment) ||
+        !cells_split(&after, table->separator, &table->cells))
         return FAIL_MEMORY(error);
     table->width = table->cells.count;
     TRY(pick_by_name(table, columns, header_is_a_comment, error));
@@ -136,7 +144,8 @@ static LwStatus pick_columns(Table *table, const Input *input, Columns columns, 
     if (!table->header.count && is_pandas_header(table, after)) {
         index = !table->cells.items[0].length;
         if (!index)
-            fprintf(stderr, "leeway: warning: line %zu of a table is taken as pandas' header, not as data\n", after.line);
+            fprintf(stderr, "leeway: warning: line %zu of a table is taken as pandas' header, not as data\n",
+                    after.line);
         scan_next_line(&table->scanner);
     }
     for (size_t cell = index; cell < table->width; cell++)
@@ -149,7 +158,8 @@ static LwStatus read_row(Table *table, LwError *error)
 {
     size_t line = table->scanner.line;
     if (table->cells.count > table->width)
-        return FAIL_INPUT(error, "line %zu has %zu cells, but the table has %zu columns", line, table->cells.count, table->width);
+        return FAIL_INPUT(error, "line %zu has %zu cells, but the table has %zu columns", line, table->cells.count,
+                          table->width);
     for (const Source *source = table->sources.items; source < table->sources.items + table->sources.count; source++) {
         Word cell = source->cell < table->cells.count ? table->cells.items[source->cell] : (Word){"", 0};
         double number;
@@ -157,9 +167,13 @@ static LwStatus read_row(Table *table, LwError *error)
         if (!cell.length)
             return FAIL_INPUT(error, "line %zu, column %zu: the cell is empty", line, source->cell + 1);
         if (!cell_number(cell, &number, &decimal))
-            return FAIL_INPUT(error, "line %zu, column %zu: \"%.*s\" is not a plain number", line, source->cell + 1, WORD_SHOWN(cell));
+            return FAIL_INPUT(error, "line %zu, column %zu: \"%.*s\" is not a plain number", line, source->cell + 1,
+                              WORD_SHOWN(cell));
         if (decimal && table->decimal && decimal != table->decimal)
-            return FAIL_INPUT(error, "line %zu, column %zu: \"%.*s\" mixes decimal commas and points in one table; use one, and no marks for thousands", line, source->cell + 1, WORD_SHOWN(cell));
+            return FAIL_INPUT(error,
+                              "line %zu, column %zu: \"%.*s\" mixes decimal commas and points in one table; use one, "
+                              "and no marks for thousands",
+                              line, source->cell + 1, WORD_SHOWN(cell));
         table->decimal = decimal ? decimal : table->decimal;
         if (table->values.count == MOST_CELLS)
             return FAIL_INPUT(error, "has more than the limit of %d numbers for a table; save it as .npy", MOST_CELLS);
@@ -186,7 +200,9 @@ static LwStatus check_no_rows(Table *table, const char *text, Columns columns, L
                 named |= cell_is_named(table->cells.items[i], columns.names[0], &unit);
         } while (lines < 2 && scan_next_line(&line));
     }
-    return named && lines == 1 ? LW_OK : FAIL_INPUT(error, lines ? "has no row of numbers; it must be .npy or a table of text" : "is empty");
+    return named && lines == 1
+               ? LW_OK
+               : FAIL_INPUT(error, lines ? "has no row of numbers; it must be .npy or a table of text" : "is empty");
 }
 
 static LwStatus read_table(Table *table, const Input *input, Columns columns, LwError *error)
@@ -212,9 +228,11 @@ LwStatus table_parse(Input *input, Columns columns, LwError *error)
 {
     Table table = {.scanner = {input->file.data, 1}};
     LwStatus status = read_table(&table, input, columns, error);
-    int64_t width = table.sources.count ? (int64_t)table.sources.count : columns.count, count = (int64_t)table.values.count;
+    int64_t width = table.sources.count ? (int64_t)table.sources.count : columns.count,
+            count = (int64_t)table.values.count;
     input->table = table.values.items;
-    input->array = (Array){(const char *)input->table, {'f', sizeof(double), false}, false, 2, {count ? count / width : 0, width}, count};
+    input->array = (Array){
+        (const char *)input->table, {'f', sizeof(double), false}, false, 2, {count ? count / width : 0, width}, count};
     free(table.cells.items);
     free(table.header.items);
     free(table.sources.items);

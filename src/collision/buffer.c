@@ -11,16 +11,23 @@ static LwStatus check_shape(LwBufferDef *def, int64_t *count, LwError *error)
     def->horizon += def->horizon == 0;
     def->sphere_count += def->sphere_count == 0;
     int64_t per_batch = 0;
-    if (def->batch < 0 || def->horizon < 0 || def->sphere_count < 0 || __builtin_mul_overflow(def->horizon, def->sphere_count, &per_batch) ||
+    if (def->batch < 0 || def->horizon < 0 || def->sphere_count < 0 ||
+        __builtin_mul_overflow(def->horizon, def->sphere_count, &per_batch) ||
         __builtin_mul_overflow(per_batch, def->batch, count) || *count > MOST_SPHERES)
-        return FAIL_ARGUMENT(error, "the spheres' shape [%lld, %lld, %lld] is negative or too large", (long long)def->batch, (long long)def->horizon, (long long)def->sphere_count);
+        return FAIL_ARGUMENT(error, "the spheres' shape [%lld, %lld, %lld] is negative or too large",
+                             (long long)def->batch, (long long)def->horizon, (long long)def->sphere_count);
     if (*count && !def->spheres)
         return FAIL_ARGUMENT(error, "spheres is NULL");
-    if (def->enable_env_count < 0 || def->enable_slot_count < 0 || (def->enable_obs_env && !(def->enable_env_count && def->enable_slot_count)))
-        return FAIL_ARGUMENT(error, "enable_obs_env needs its shape: a positive enable_env_count and enable_slot_count");
+    if (def->enable_env_count < 0 || def->enable_slot_count < 0 ||
+        (def->enable_obs_env && !(def->enable_env_count && def->enable_slot_count)))
+        return FAIL_ARGUMENT(error,
+                             "enable_obs_env needs its shape: a positive enable_env_count and enable_slot_count");
     def->mask_count = def->mask_count ? def->mask_count : def->sphere_count;
-    if (def->sphere_mask && def->mask_count != def->sphere_count && def->mask_count != per_batch && def->mask_count != *count)
-        return FAIL_ARGUMENT(error, "mask_count is %lld; it must be N, H * N or B * H * N: %lld, %lld or %lld", (long long)def->mask_count, (long long)def->sphere_count, (long long)per_batch, (long long)*count);
+    if (def->sphere_mask && def->mask_count != def->sphere_count && def->mask_count != per_batch &&
+        def->mask_count != *count)
+        return FAIL_ARGUMENT(error, "mask_count is %lld; it must be N, H * N or B * H * N: %lld, %lld or %lld",
+                             (long long)def->mask_count, (long long)def->sphere_count, (long long)per_batch,
+                             (long long)*count);
     return LW_OK;
 }
 
@@ -34,7 +41,8 @@ static LwStatus check_inputs(LwDevice *device, const LwBufferDef *def, LwError *
         return FAIL_ARGUMENT(error, "dt weights the cost of a move; set LW_BUFFER_SWEPT too");
     LwMemory memory = (LwMemory)def->memory;
     /* A GPU loads a sphere as one 16-byte word. */
-    size_t sphere_alignment = memory == LW_MEMORY_DEVICE && device_has_own_memory(device) ? sizeof(Float4) : sizeof(float);
+    size_t sphere_alignment =
+        memory == LW_MEMORY_DEVICE && device_has_own_memory(device) ? sizeof(Float4) : sizeof(float);
     TRY(device_check_array(device, def->spheres, sphere_alignment, memory, "spheres", error));
     TRY(device_check_array(device, def->batch_env_idx, sizeof(int32_t), memory, "batch_env_idx", error));
     TRY(device_check_array(device, def->enable_obs_env, 1, memory, "enable_obs_env", error));
@@ -91,7 +99,8 @@ static LwStatus bind_array(const LwCollisionBuffer *buffer, ArrayNeed need, Owne
     *array = need.words ? need.given : NULL;
     if (*array || !need.words)
         return device_check_array(device, *array, sizeof(float), buffer->memory, need.name, error);
-    Owned wanted = {NULL, need.words * sizeof(float) * (size_t)(buffer->args.count ? buffer->args.count : 1), buffer->memory == LW_MEMORY_DEVICE && device_has_own_memory(device)};
+    Owned wanted = {NULL, need.words * sizeof(float) * (size_t)(buffer->args.count ? buffer->args.count : 1),
+                    buffer->memory == LW_MEMORY_DEVICE && device_has_own_memory(device)};
     if (owned->bytes < wanted.bytes || owned->on_device != wanted.on_device) {
         if (wanted.on_device)
             TRY(device->backend->allocate(device, wanted.bytes, &wanted.memory, error));
@@ -110,10 +119,11 @@ static LwStatus bind_output(LwCollisionBuffer *buffer, int index, const LwOutput
     if (out.omit & ~(uint64_t)(LW_OMIT_GRADIENT | LW_OMIT_OBSTACLE))
         return FAIL_ARGUMENT(error, "omit has bits that leeway %s does not know", lw_version());
     size_t gradient_words = out.omit & LW_OMIT_GRADIENT ? 0 : 3;
-    const ArrayNeed needs[OUTPUT_ARRAYS] = {{"value", 1, out.value},
-                                            {"gradient", gradient_words, out.gradient},
-                                            {"gradient_next", buffer->args.next_spheres ? gradient_words : 0, out.gradient_next},
-                                            {"obstacle", out.omit & LW_OMIT_OBSTACLE ? 0 : 1, out.obstacle}};
+    const ArrayNeed needs[OUTPUT_ARRAYS] = {
+        {"value", 1, out.value},
+        {"gradient", gradient_words, out.gradient},
+        {"gradient_next", buffer->args.next_spheres ? gradient_words : 0, out.gradient_next},
+        {"obstacle", out.omit & LW_OMIT_OBSTACLE ? 0 : 1, out.obstacle}};
     void *arrays[OUTPUT_ARRAYS];
     for (int i = 0; i < OUTPUT_ARRAYS; i++)
         TRY(bind_array(buffer, needs[i], &buffer->owned[index][i], arrays + i, error));

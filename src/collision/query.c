@@ -29,13 +29,15 @@ static void keep_what_the_mode_writes(Output *output, Mode mode)
         output->gradient = output->gradient_next = NULL;
 }
 
-static LwStatus query(const LwWorld *world, LwCollisionBuffer *buffer, Mode mode, const LwQueryDef *given, LwError *error)
+static LwStatus query(const LwWorld *world, LwCollisionBuffer *buffer, Mode mode, const LwQueryDef *given,
+                      LwError *error)
 {
     if (!world || !buffer)
         return fail_missing(error, world ? "the buffer" : "the world");
     LwDevice *device = buffer->device;
     if (world->device->info.gpu != device->info.gpu)
-        return FAIL_ARGUMENT(error, "the buffer was made for %s, but the world is on %s", device->info.name, world->device->info.name);
+        return FAIL_ARGUMENT(error, "the buffer was made for %s, but the world is on %s", device->info.name,
+                             world->device->info.name);
     if (!world->params)
         return FAIL_ARGUMENT(error, "the world has not been committed; call lw_world_commit before the query");
 
@@ -53,7 +55,8 @@ static LwStatus query(const LwWorld *world, LwCollisionBuffer *buffer, Mode mode
 
     if (buffer->memory == LW_MEMORY_DEVICE && !world->used_on_streams)
         ((LwWorld *)world)->used_on_streams = true;
-    return args.count ? device->backend->query(device, &args, buffer->memory, buffer->scratch, def.stream, error) : LW_OK;
+    return args.count ? device->backend->query(device, &args, buffer->memory, buffer->scratch, def.stream, error)
+                      : LW_OK;
 }
 
 LwStatus lw_query_distance(const LwWorld *world, LwCollisionBuffer *buffer, const LwQueryDef *def, LwError *error)

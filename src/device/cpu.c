@@ -27,7 +27,8 @@ static LwStatus choose_instruction_set(const char *name, InstructionSet *chosen,
     __builtin_cpu_init();
     bool avx2 = HAS("avx2") && HAS("fma") && HAS("bmi") && HAS("bmi2");
     bool avx512 = avx2 && HAS("avx512f") && HAS("avx512dq") && HAS("avx512vl") && HAS("avx512bw");
-    const InstructionSet best_first[] = {{"avx512", query_tile_avx512, avx512}, {"avx2", query_tile_avx2, avx2}, {"sse2", query_tile_sse2, true}};
+    const InstructionSet best_first[] = {
+        {"avx512", query_tile_avx512, avx512}, {"avx2", query_tile_avx2, avx2}, {"sse2", query_tile_sse2, true}};
 #else
     const InstructionSet best_first[] = {{"neon", query_tile_neon, true}};
 #endif
@@ -36,7 +37,8 @@ static LwStatus choose_instruction_set(const char *name, InstructionSet *chosen,
         if (chosen->present && (!name || strcmp(name, chosen->name) == 0))
             return LW_OK;
     }
-    return FAIL(error, LW_ERROR_NO_DEVICE, "this CPU has no instruction set \"%.60s\"; leave it unset to get the best there is", name);
+    return FAIL(error, LW_ERROR_NO_DEVICE,
+                "this CPU has no instruction set \"%.60s\"; leave it unset to get the best there is", name);
 }
 
 static int64_t threads_worth_waking(const QueryArgs *args)
@@ -62,7 +64,8 @@ static void run_tile(const void *context, int64_t tile)
     query->kernel(query->args, tile);
 }
 
-static LwStatus cpu_query(LwDevice *device, const QueryArgs *args, LwMemory memory, Scratch *scratch, void *stream, LwError *error)
+static LwStatus cpu_query(LwDevice *device, const QueryArgs *args, LwMemory memory, Scratch *scratch, void *stream,
+                          LwError *error)
 {
     (void)memory, (void)scratch, (void)stream, (void)error;
     CpuDevice *cpu = (CpuDevice *)device;
@@ -85,7 +88,8 @@ static void cpu_close(LwDevice *device)
     free(device);
 }
 
-static const Backend cpu_backend = {.close = cpu_close, .prepare = cpu_prepare, .query = cpu_query, .set_poses = cpu_set_all_poses};
+static const Backend cpu_backend = {
+    .close = cpu_close, .prepare = cpu_prepare, .query = cpu_query, .set_poses = cpu_set_all_poses};
 
 LwStatus cpu_open(const LwDeviceDef *def, LwDevice **device, LwError *error)
 {

@@ -17,7 +17,8 @@ static LwStatus open_device(const LwDeviceDef *given, LwDevice **device, LwError
     LwDeviceDef def;
     TRY(DEF_READ(LwDeviceDef, &def, given, error));
     if (def.threads < 0)
-        return FAIL_ARGUMENT(error, "threads is %lld; give a positive number, or 0 for every core", (long long)def.threads);
+        return FAIL_ARGUMENT(error, "threads is %lld; give a positive number, or 0 for every core",
+                             (long long)def.threads);
     if (!def.name || strcmp(def.name, "auto") == 0)
         return cuda_open(CURRENT_GPU, device, NULL) == LW_OK ? LW_OK : cpu_open(&def, device, error);
     if (strcmp(def.name, "cpu") == 0)
@@ -46,9 +47,11 @@ const LwDeviceInfo *lw_device_info(const LwDevice *device)
     return device ? &device->info : NULL;
 }
 
-LwStatus device_check_array(LwDevice *device, const void *array, size_t alignment, LwMemory memory, const char *name, LwError *error)
+LwStatus device_check_array(LwDevice *device, const void *array, size_t alignment, LwMemory memory, const char *name,
+                            LwError *error)
 {
     if ((uintptr_t)array % alignment)
         return FAIL_ARGUMENT(error, "%s is misaligned: its address must be a multiple of %zu bytes", name, alignment);
-    return array && device_has_own_memory(device) ? device->backend->check_array(device, array, memory, name, error) : LW_OK;
+    return array && device_has_own_memory(device) ? device->backend->check_array(device, array, memory, name, error)
+                                                  : LW_OK;
 }

@@ -3,7 +3,8 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "common/query_args.h"
+#include "common/robot_params.h"
+#include "common/voxel_params.h"
 
 /* Which of the caller's work on a GPU may still be reading a world. */
 typedef struct Readers {
@@ -11,7 +12,7 @@ typedef struct Readers {
     void *stream;
 } Readers;
 
-/* What a back end keeps for one collision buffer. */
+/* What a back end keeps for one buffer. */
 typedef struct Scratch Scratch;
 
 typedef struct Backend {
@@ -19,11 +20,20 @@ typedef struct Backend {
 
     /* At a bind. `args` has the shape and the arrays. On success *scratch is the same one or replaces it. */
     LwStatus (*prepare)(LwDevice *device, const QueryArgs *args, LwMemory memory, Scratch **scratch, LwError *error);
-    LwStatus (*query)(LwDevice *device, const QueryArgs *args, LwMemory memory, Scratch *scratch, void *stream, LwError *error);
+    LwStatus (*query)(LwDevice *device, const QueryArgs *args, LwMemory memory, Scratch *scratch, void *stream,
+                      LwError *error);
+    /* Likewise for robots. The back end provides args->scratch. */
+    LwStatus (*prepare_robot)(LwDevice *device, const RobotArgs *args, LwMemory memory, Scratch **scratch,
+                              LwError *error);
+    LwStatus (*query_robot)(LwDevice *device, const RobotArgs *args, LwMemory memory, Scratch *scratch, void *stream,
+                            LwError *error);
+    void (*free_scratch)(LwDevice *device, Scratch *scratch);
+
+    /* These two read the device's own memory. */
     LwStatus (*set_poses)(LwDevice *device, const PosesArgs *args, void *stream, LwError *error);
+    LwStatus (*set_voxels)(LwDevice *device, const VoxelsArgs *args, void *stream, LwError *error);
 
     /* The rest is NULL for a device that works in host memory. */
-    void (*free_scratch)(LwDevice *device, Scratch *scratch);
     LwStatus (*allocate)(LwDevice *device, size_t bytes, void **memory, LwError *error);
     void (*free)(LwDevice *device, void *memory);
     /* Refuses an array that is not where `memory` says. */
@@ -53,7 +63,8 @@ static inline LwDevice *device_retain(LwDevice *device)
 }
 
 /* An array that the caller lends: NULL, or aligned and where `memory` says. */
-LwStatus device_check_array(LwDevice *device, const void *array, size_t alignment, LwMemory memory, const char *name, LwError *error);
+LwStatus device_check_array(LwDevice *device, const void *array, size_t alignment, LwMemory memory, const char *name,
+                            LwError *error);
 
 LwStatus cpu_open(const LwDeviceDef *def, LwDevice **device, LwError *error);
 

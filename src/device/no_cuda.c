@@ -4,7 +4,8 @@
 LwStatus cuda_open(int gpu, LwDevice **device, LwError *error)
 {
     (void)gpu, (void)device;
-    return FAIL(error, LW_ERROR_NO_DEVICE, "this leeway was built without CUDA; install the CUDA Toolkit and build it again, or use the CPU");
+    return FAIL(error, LW_ERROR_NO_DEVICE,
+                "this leeway was built without CUDA; install the CUDA Toolkit and build it again, or use the CPU");
 }
 
 int32_t lw_gpu_count(LwError *why_none)

@@ -166,7 +166,8 @@ static int divide(const Writer *writer, Group group, Group *parts)
         uint32_t size = group.count > TREE_WIDTH ? 2 * part_size((group.count + 1) / 2) : 1;
         arrange(writer, group.loops, group.count, size);
         for (uint32_t first = 0; first < group.count; first += size)
-            parts[count++] = (Group){.loops = group.loops + first, .count = group.count - first < size ? group.count - first : size};
+            parts[count++] =
+                (Group){.loops = group.loops + first, .count = group.count - first < size ? group.count - first : size};
         return count;
     }
     for (uint32_t i = 0; i < group_run_count(group); i++) {

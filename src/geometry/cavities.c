@@ -4,7 +4,7 @@
 
 typedef struct Piece {
     Box box;
-    double volume; /* six times the signed one, about the centre of the mesh's box if the piece is open */
+    double volume;         /* six times the signed one, about the centre of the mesh's box if the piece is open */
     uint32_t first, count; /* its faces, in Pieces.faces */
     bool open, two_sided, turn;
     MeshParams *tree; /* built when first needed */
@@ -27,7 +27,8 @@ static bool group_faces(Pieces *pieces, const Membership *members, size_t piece_
     for (size_t face = 0; ready && face < surface->face_count; face++) {
         uint32_t id = members[face].piece;
         if (!numbers[id]) {
-            ready = LIST_PUSH(&pieces->list, (Piece){box_empty(), .open = members[id].open, .two_sided = members[id].two_sided});
+            ready = LIST_PUSH(&pieces->list,
+                              (Piece){box_empty(), .open = members[id].open, .two_sided = members[id].two_sided});
             numbers[id] = (uint32_t)pieces->list.count;
         }
         if (ready)
@@ -124,18 +125,21 @@ static bool edges_touch(Pieces *pieces, const Piece *piece, Piece *other)
 
 static bool lies_inside(Pieces *pieces, Piece *inner, Piece *outer)
 {
-    Float3 sticks_out = float3_max(float3_sub(outer->box.low, inner->box.low), float3_sub(inner->box.high, outer->box.high));
+    Float3 sticks_out =
+        float3_max(float3_sub(outer->box.low, inner->box.low), float3_sub(inner->box.high, outer->box.high));
     if (float3_largest(sticks_out) >= 0.0f || !piece_tree(pieces, outer))
         return false;
     Walk walk;
     Float3 point = float3_sub(piece_corner(pieces, inner, 0), outer->tree->centre);
-    return mesh_winding(outer->tree, point, &walk).value > 0.5f && !edges_touch(pieces, inner, outer) && !edges_touch(pieces, outer, inner);
+    return mesh_winding(outer->tree, point, &walk).value > 0.5f && !edges_touch(pieces, inner, outer) &&
+           !edges_touch(pieces, outer, inner);
 }
 
 static int by_low_x(const void *first, const void *second)
 {
     const Piece *a = first, *b = second;
-    return a->box.low.x != b->box.low.x ? (a->box.low.x < b->box.low.x ? -1 : 1) : (a->first > b->first) - (a->first < b->first);
+    return a->box.low.x != b->box.low.x ? (a->box.low.x < b->box.low.x ? -1 : 1)
+                                        : (a->first > b->first) - (a->first < b->first);
 }
 
 /* Sweeps along x, so that a piece is only tried against those that span its start. */

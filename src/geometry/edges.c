@@ -8,7 +8,8 @@ static bool has_repeated_vertex(Face face)
 static EdgeUse use_of(Face face, size_t index, uint32_t corner)
 {
     int32_t from = face_corner(face, corner), to = face_corner(face, corner + 1);
-    return (EdgeUse){from < to ? from : to, from < to ? to : from, face_corner(face, corner + 2), (uint32_t)index, from < to};
+    return (EdgeUse){from < to ? from : to, from < to ? to : from, face_corner(face, corner + 2), (uint32_t)index,
+                     from < to};
 }
 
 static inline int compare_uses(const void *first, const void *second)

@@ -23,7 +23,8 @@ bool edge_uses_find(const Surface *surface, EdgeUses *uses);
 static inline size_t edge_uses_end(const EdgeUses *uses, size_t first)
 {
     size_t end = first + 1;
-    while (end < uses->count && uses->items[end].low == uses->items[first].low && uses->items[end].high == uses->items[first].high)
+    while (end < uses->count && uses->items[end].low == uses->items[first].low &&
+           uses->items[end].high == uses->items[first].high)
         end++;
     return end;
 }

@@ -133,7 +133,8 @@ static float fit(Frame *frame, const Triangle *triangles, size_t count, size_t s
     Quad size = 0.5f * (high - low) + 3e-7f * (farthest[0] + farthest[1] + farthest[2]), middle = 0.5f * (high + low);
     for (int i = 0; i < 3; i++) {
         frame->size[i] = size[i];
-        frame->origin[i] = frame->axes[0][i] * middle[0] + frame->axes[1][i] * middle[1] + frame->axes[2][i] * middle[2];
+        frame->origin[i] =
+            frame->axes[0][i] * middle[0] + frame->axes[1][i] * middle[1] + frame->axes[2][i] * middle[2];
     }
     return size[0] * size[1] + size[1] * size[2] + size[2] * size[0];
 }

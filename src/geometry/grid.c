@@ -11,7 +11,12 @@ MeshGrid grid_for(Float3 half_size, size_t cells)
 {
     MeshGrid best = {0};
     for (float size = 2.01f * larger(float3_largest(half_size), 1e-9f);; size *= 0.95f) {
-        MeshGrid grid = {half_size, size, 1.0f / size, cells_along(half_size.x, size), cells_along(half_size.y, size), cells_along(half_size.z, size)};
+        MeshGrid grid = {half_size,
+                         size,
+                         1.0f / size,
+                         cells_along(half_size.x, size),
+                         cells_along(half_size.y, size),
+                         cells_along(half_size.z, size)};
         if ((size_t)grid.nx * grid.ny * grid.nz > cells || size < 1e-10f)
             return best;
         best = grid;
@@ -32,14 +37,17 @@ static float steepest_winding(const TreeBlock *blocks, uint32_t link, Float3 poi
     const TreeBlock *block = link_block(blocks, link);
     float slope = 0.0f;
     for (int child = 0; child < TREE_WIDTH && slope <= most; child++) {
-        Float3 start = vec3_first(child_vec3(block, ROW_START, child)), end = vec3_first(child_vec3(block, ROW_END, child));
+        Float3 start = vec3_first(child_vec3(block, ROW_START, child)),
+               end = vec3_first(child_vec3(block, ROW_END, child));
         float radius = block->rows[ROW_RADIUS][child], chord = float3_length(float3_sub(end, start));
-        float gap = radius > 0.0f ? float3_length(float3_sub(vec3_first(child_vec3(block, ROW_CENTRE, child)), point)) - radius - reach
+        float gap = radius > 0.0f ? float3_length(float3_sub(vec3_first(child_vec3(block, ROW_CENTRE, child)), point)) -
+                                        radius - reach
                                   : distance_to_segment(point, start, end) - reach;
         if (radius > 0.0f && gap < 2.0f * radius)
             slope += steepest_winding(blocks, block->links[child], point, reach, most - slope);
         else if (gap > 0.0f)
-            slope += smaller(chord / gap, 2.0f) / gap + 2.0f * block->rows[ROW_UNSIGNED_AREA][child] / (gap * gap * gap + TINY);
+            slope += smaller(chord / gap, 2.0f) / gap +
+                     2.0f * block->rows[ROW_UNSIGNED_AREA][child] / (gap * gap * gap + TINY);
         else if (chord > 0.0f)
             return INFINITY;
     }
@@ -72,7 +80,8 @@ void grid_fill(MeshParams *mesh)
                 search_run(&search, false, &walk);
                 Nearest nearest = search_result(&search, false);
                 bool like_below = k && !mesh->boundary && clearance_below + nearest.distance > 1.01f * grid.cell_size;
-                *cell = (GridCell){float3_sub(centre, nearest.offset), like_below ? cell[-1].side : cell_side(mesh, centre, &walk)};
+                *cell = (GridCell){float3_sub(centre, nearest.offset),
+                                   like_below ? cell[-1].side : cell_side(mesh, centre, &walk)};
                 clearance_below = nearest.distance;
             }
         }

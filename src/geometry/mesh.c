@@ -54,7 +54,8 @@ static MeshParams *pack_parts(const Surface *surface, size_t cells, Split *split
     }
     *info = (LwMeshInfo){
         .size = sizeof *info,
-        .vertices = memcpy(AT_OFFSET(char, params, head.vertices), surface->vertices, surface->vertex_count * sizeof(Float3)),
+        .vertices =
+            memcpy(AT_OFFSET(char, params, head.vertices), surface->vertices, surface->vertex_count * sizeof(Float3)),
         .faces = memcpy(AT_OFFSET(char, params, head.faces), surface->faces, surface->face_count * sizeof(Face)),
         .vertex_count = (int64_t)surface->vertex_count,
         .face_count = (int64_t)surface->face_count,
@@ -100,10 +101,13 @@ static LwStatus check_corners(const LwMeshDef *def, LwError *error)
     for (int64_t corner = 0; corner < 3 * def->face_count; corner++) {
         int64_t index = def->faces ? def->faces[corner] : corner;
         if (index < 0 || index >= def->vertex_count)
-            return FAIL_ARGUMENT(error, "face %lld uses vertex %lld, but the vertices are numbered 0 to %lld", (long long)corner / 3, (long long)index, (long long)def->vertex_count - 1);
+            return FAIL_ARGUMENT(error, "face %lld uses vertex %lld, but the vertices are numbered 0 to %lld",
+                                 (long long)corner / 3, (long long)index, (long long)def->vertex_count - 1);
         const float *v = def->vertices + 3 * index;
         if (!(fabsf(v[0]) + fabsf(v[1]) + fabsf(v[2]) < LARGEST_COORDINATE))
-            return FAIL_ARGUMENT(error, "face %lld has a vertex at (%g, %g, %g); coordinates must be finite and under 1e9", (long long)corner / 3, v[0], v[1], v[2]);
+            return FAIL_ARGUMENT(error,
+                                 "face %lld has a vertex at (%g, %g, %g); coordinates must be finite and under 1e9",
+                                 (long long)corner / 3, v[0], v[1], v[2]);
     }
     return LW_OK;
 }
@@ -112,13 +116,15 @@ LwStatus mesh_create(const LwMeshDef *given, LwMesh **mesh, LwError *error)
 {
     LwMeshDef def = *given;
     if (!def.faces && def.vertex_count % 3)
-        return FAIL_ARGUMENT(error, "without faces, the number of vertices must be a multiple of 3, not %lld", (long long)def.vertex_count);
+        return FAIL_ARGUMENT(error, "without faces, the number of vertices must be a multiple of 3, not %lld",
+                             (long long)def.vertex_count);
     if (!def.faces)
         def.face_count = def.vertex_count / 3;
     if (!def.vertices || def.vertex_count <= 0 || def.face_count <= 0)
         return FAIL_ARGUMENT(error, "the mesh has no triangles");
     if (def.face_count > MOST_FACES)
-        return FAIL_ARGUMENT(error, "the mesh has %lld triangles; the most is %d", (long long)def.face_count, MOST_FACES);
+        return FAIL_ARGUMENT(error, "the mesh has %lld triangles; the most is %d", (long long)def.face_count,
+                             MOST_FACES);
     TRY(check_corners(&def, error));
     Surface surface = {0};
     return finish_mesh(&surface, surface_weld(&def, &surface) && surface_orient(&surface), mesh, error);
@@ -127,7 +133,8 @@ LwStatus mesh_create(const LwMeshDef *given, LwMesh **mesh, LwError *error)
 LwStatus mesh_stretch(const LwMesh *original, Float3 factors, LwMesh **mesh, LwError *error)
 {
     const LwMeshInfo *info = &original->info;
-    Surface surface = {NEW_ARRAY(Float3, info->vertex_count), NEW_ARRAY(Face, info->face_count), (size_t)info->vertex_count, (size_t)info->face_count};
+    Surface surface = {NEW_ARRAY(Float3, info->vertex_count), NEW_ARRAY(Face, info->face_count),
+                       (size_t)info->vertex_count, (size_t)info->face_count};
     bool ready = surface.vertices && surface.faces;
     for (size_t i = 0; ready && i < surface.vertex_count; i++) {
         const float *v = info->vertices + 3 * i;

@@ -56,12 +56,14 @@ static void join(Link *links, uint32_t a, uint32_t b, bool disagree)
 static void find_copies(Mender *mender)
 {
     for (uint32_t face = 0; face < mender->surface->face_count; face++) {
-        mender->states[face] = (FaceState){.original = face, .copies = 1, .fewest_copies = UINT32_MAX, .piece_fewest_copies = UINT32_MAX};
+        mender->states[face] =
+            (FaceState){.original = face, .copies = 1, .fewest_copies = UINT32_MAX, .piece_fewest_copies = UINT32_MAX};
         mender->patches[face] = mender->pieces[face] = (Link){face, 0};
     }
     const EdgeUse *uses = mender->uses.items;
     for (size_t i = 1, first = 0; i < mender->uses.count; i++) {
-        if (uses[i].low != uses[first].low || uses[i].high != uses[first].high || uses[i].opposite != uses[first].opposite) {
+        if (uses[i].low != uses[first].low || uses[i].high != uses[first].high ||
+            uses[i].opposite != uses[first].opposite) {
             first = i;
         } else if (uses[i].opposite > uses[i].high) { /* at one of the three edges */
             mender->states[uses[i].face].original = uses[first].face;
@@ -191,9 +193,15 @@ static void rewrite_faces(Mender *mender)
 bool surface_orient(Surface *surface)
 {
     size_t count = surface->face_count;
-    Mender mender = {surface, {0}, NEW_ARRAY(FaceState, count), NEW_ARRAY(Link, count), NEW_ARRAY(Link, count), NEW_ARRAY(Membership, count)};
+    Mender mender = {surface,
+                     {0},
+                     NEW_ARRAY(FaceState, count),
+                     NEW_ARRAY(Link, count),
+                     NEW_ARRAY(Link, count),
+                     NEW_ARRAY(Membership, count)};
     int32_t *flow = NEW_ARRAY(int32_t, count);
-    bool ready = mender.states && mender.patches && mender.pieces && mender.members && flow && edge_uses_find(surface, &mender.uses);
+    bool ready = mender.states && mender.patches && mender.pieces && mender.members && flow &&
+                 edge_uses_find(surface, &mender.uses);
     if (ready) {
         find_copies(&mender);
         find_patches(&mender);

@@ -135,7 +135,8 @@ static bool split_node(Splitter *splitter, uint32_t index, int depth, Bounds *bo
             *bounds = bounds_join(*bounds, splitter->boxes[i]);
         return true;
     }
-    uint32_t on_left = halve(splitter->boxes + first, split->faces + first, count, depth), left = (uint32_t)split->nodes.count;
+    uint32_t on_left = halve(splitter->boxes + first, split->faces + first, count, depth),
+             left = (uint32_t)split->nodes.count;
     Bounds right_bounds;
     if (!LIST_PUSH(&split->nodes, (SplitNode){.first = first, .count = on_left}) ||
         !LIST_PUSH(&split->nodes, (SplitNode){.first = first + on_left, .count = count - on_left}) ||

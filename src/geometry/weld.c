@@ -27,7 +27,8 @@ static int32_t weld_vertex(Welder *welder, const float *given)
 bool surface_weld(const LwMeshDef *def, Surface *surface)
 {
     size_t corners = 3 * (size_t)def->face_count;
-    size_t most = (size_t)def->vertex_count < corners ? (size_t)def->vertex_count : corners, size = hash_table_size(most);
+    size_t most = (size_t)def->vertex_count < corners ? (size_t)def->vertex_count : corners,
+           size = hash_table_size(most);
     *surface = (Surface){NEW_ARRAY(Float3, most), NEW_ARRAY(Face, def->face_count), 0, (size_t)def->face_count};
     Welder welder = {surface, NEW_ARRAY(int32_t, size), size - 1};
     int32_t *welded = NEW_ARRAY(int32_t, def->vertex_count); /* likewise vertex + 1 */

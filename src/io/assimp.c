@@ -21,7 +21,13 @@ typedef struct Assimp {
 } Assimp;
 
 /* Of Assimp's aiPostProcessSteps and aiPrimitiveType. */
-enum { TRIANGULATE = 0x8, APPLY_NODE_TRANSFORMS = 0x100, VALIDATE = 0x400, SORT_BY_TYPE = 0x8000, POINTS_AND_LINES = 0x3 };
+enum {
+    TRIANGULATE = 0x8,
+    APPLY_NODE_TRANSFORMS = 0x100,
+    VALIDATE = 0x400,
+    SORT_BY_TYPE = 0x8000,
+    POINTS_AND_LINES = 0x3
+};
 
 static bool find(void *library, const char *name, void *function)
 {
@@ -32,10 +38,14 @@ static bool find(void *library, const char *name, void *function)
 
 static bool find_functions(void *library, Assimp *assimp)
 {
-    return find(library, "aiCreatePropertyStore", &assimp->create_properties) && find(library, "aiSetImportPropertyInteger", &assimp->set_property) &&
-           find(library, "aiReleasePropertyStore", &assimp->release_properties) && find(library, "aiImportFileExWithProperties", &assimp->import) &&
-           find(library, "aiReleaseImport", &assimp->release_import) && find(library, "aiExportSceneToBlob", &assimp->export_blob) &&
-           find(library, "aiReleaseExportBlob", &assimp->release_blob) && find(library, "aiGetErrorString", &assimp->error_text);
+    return find(library, "aiCreatePropertyStore", &assimp->create_properties) &&
+           find(library, "aiSetImportPropertyInteger", &assimp->set_property) &&
+           find(library, "aiReleasePropertyStore", &assimp->release_properties) &&
+           find(library, "aiImportFileExWithProperties", &assimp->import) &&
+           find(library, "aiReleaseImport", &assimp->release_import) &&
+           find(library, "aiExportSceneToBlob", &assimp->export_blob) &&
+           find(library, "aiReleaseExportBlob", &assimp->release_blob) &&
+           find(library, "aiGetErrorString", &assimp->error_text);
 }
 
 static LwStatus convert(const Assimp *assimp, const char *path, Soup *soup, LwError *error)
@@ -44,12 +54,14 @@ static LwStatus convert(const Assimp *assimp, const char *path, Soup *soup, LwEr
     assimp->set_property(properties, "IMPORT_COLLADA_IGNORE_UP_DIRECTION", 1);
     assimp->set_property(properties, "IMPORT_NO_SKELETON_MESHES", 1);
     assimp->set_property(properties, "PP_SBP_REMOVE", POINTS_AND_LINES);
-    const void *scene = assimp->import(path, TRIANGULATE | APPLY_NODE_TRANSFORMS | VALIDATE | SORT_BY_TYPE, NULL, properties);
+    const void *scene =
+        assimp->import(path, TRIANGULATE | APPLY_NODE_TRANSFORMS | VALIDATE | SORT_BY_TYPE, NULL, properties);
     assimp->release_properties(properties);
     if (!scene)
         return FAIL_INPUT(error, "Assimp cannot read it: %s", assimp->error_text());
     const Blob *blob = assimp->export_blob(scene, "stlb", 0);
-    LwStatus status = blob ? stl_read(&(File){blob->data, blob->size, FILE_BORROWED}, soup, error) : FAIL_INPUT(error, "Assimp finds no triangles in it");
+    LwStatus status = blob ? stl_read(&(File){blob->data, blob->size, FILE_BORROWED}, soup, error)
+                           : FAIL_INPUT(error, "Assimp finds no triangles in it");
     if (blob)
         assimp->release_blob(blob);
     assimp->release_import(scene);
@@ -63,8 +75,10 @@ LwStatus assimp_read(const char *path, Soup *soup, LwError *error)
     for (size_t i = 0; !library && i < COUNT_OF(names); i++)
         library = dlopen(chosen ? chosen : names[i], RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
     Assimp assimp;
-    LwStatus status = library && find_functions(library, &assimp) ? convert(&assimp, path, soup, error)
-        : FAIL_INPUT(error, "reading COLLADA and glTF needs Assimp; install it (apt install libassimp5), name it in LEEWAY_ASSIMP, or convert the mesh to STL");
+    LwStatus status = library && find_functions(library, &assimp)
+                          ? convert(&assimp, path, soup, error)
+                          : FAIL_INPUT(error, "reading COLLADA and glTF needs Assimp; install it (apt install "
+                                              "libassimp5), name it in LEEWAY_ASSIMP, or convert the mesh to STL");
     if (library)
         dlclose(library);
     return status;

@@ -21,7 +21,9 @@ static LwStatus check_json_limits(const char *text, LwError *error)
         if (depth > MOST_NESTING)
             return FAIL_INPUT(error, "line %zu: nested deeper than the limit of %d", line_of(text, at), MOST_NESTING);
         if (values > MOST_VALUES)
-            return FAIL_INPUT(error, "holds more than the limit of %d values; put meshes and points in files of their own", MOST_VALUES);
+            return FAIL_INPUT(error,
+                              "holds more than the limit of %d values; put meshes and points in files of their own",
+                              MOST_VALUES);
     }
     return LW_OK;
 }
@@ -40,10 +42,14 @@ static LwStatus json_parse(const File *file, cJSON **root, LwError *error)
     while (line > file->data && line[-1] != '\n')
         line--;
     if (!end[strspn(end, " \t\r\n")])
-        return FAIL_INPUT(error, "line %zu: the JSON ends before it is complete; is the file cut off?", line_of(file->data, end));
+        return FAIL_INPUT(error, "line %zu: the JSON ends before it is complete; is the file cut off?",
+                          line_of(file->data, end));
     const char *shown = end - line > 12 ? end - 12 : line + strspn(line, " \t");
     int length = (int)strcspn(shown, "\r\n");
-    return FAIL_INPUT(error, "line %zu, column %td: not valid JSON near `%.*s`; it allows no comments, NaN or comma before a closing bracket", line_of(file->data, end), end - line + 1, length < 32 ? length : 32, shown);
+    return FAIL_INPUT(error,
+                      "line %zu, column %td: not valid JSON near `%.*s`; it allows no comments, NaN or comma before a "
+                      "closing bracket",
+                      line_of(file->data, end), end - line + 1, length < 32 ? length : 32, shown);
 }
 
 LwStatus document_parse(const File *file, const char *path, cJSON **root, LwError *error)
@@ -79,7 +85,10 @@ static LwStatus fail_type(const cJSON *value, const char *name, const char *want
         return FAIL_INPUT(error, "%s must be %s, not %.10g", name, wanted, value->valuedouble);
     if (cJSON_IsArray(value))
         return FAIL_INPUT(error, "%s must be %s, not a list of %d", name, wanted, cJSON_GetArraySize(value));
-    return FAIL_INPUT(error, "%s must be %s, not %s", name, wanted, cJSON_IsNull(value) ? "null" : cJSON_IsBool(value) ? "true or false" : "an object");
+    return FAIL_INPUT(error, "%s must be %s, not %s", name, wanted,
+                      cJSON_IsNull(value)   ? "null"
+                      : cJSON_IsBool(value) ? "true or false"
+                                            : "an object");
 }
 
 LwStatus read_number(const cJSON *value, const char *name, float *number, LwError *error)

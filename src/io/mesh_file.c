@@ -35,7 +35,8 @@ LwStatus soup_to_mesh(const Soup *soup, LwMesh **mesh, LwError *error)
 {
     if (!soup->faces.count)
         return FAIL_INPUT(error, "has no triangles");
-    LwMeshDef def = {sizeof def, (const float *)soup->vertices.items, (const int32_t *)soup->faces.items, (int64_t)soup->vertices.count, (int64_t)soup->faces.count};
+    LwMeshDef def = {sizeof def, (const float *)soup->vertices.items, (const int32_t *)soup->faces.items,
+                     (int64_t)soup->vertices.count, (int64_t)soup->faces.count};
     return as_input_error(mesh_create(&def, mesh, error), error);
 }
 

@@ -3,7 +3,9 @@
 
 static bool has_no_surface(Word word)
 {
-    static const char *const statements[] = {"vt", "vn", "vp", "g", "o", "s", "l", "p", "mg", "usemtl", "mtllib", "usemap", "maplib", "lod", "bevel", "c_interp", "d_interp", "shadow_obj", "trace_obj",
+    static const char *const statements[] = {
+        "vt", "vn", "vp", "g", "o", "s", "l", "p", "mg", "usemtl", "mtllib", "usemap", "maplib", "lod", "bevel",
+        "c_interp", "d_interp", "shadow_obj", "trace_obj",
         /* Free-form curves; a free-form surface is refused at its "surf". */
         "cstype", "deg", "bmat", "step", "curv", "curv2", "parm", "end", "ctech", "stech", "\x1a"};
     for (size_t i = 0; i < COUNT_OF(statements); i++)
@@ -17,11 +19,13 @@ static LwStatus read_face(Scanner *scanner, size_t vertices_so_far, Soup *soup, 
     corners->count = 0;
     for (Word word; (word = scan_word(scanner)).length && word.text[0] != '#';) {
         char *end;
-        long long given = strtoll(word.text, &end, 10), index = given < 0 ? (long long)vertices_so_far + given : given - 1;
+        long long given = strtoll(word.text, &end, 10),
+                  index = given < 0 ? (long long)vertices_so_far + given : given - 1;
         if (end == word.text || (end != word.text + word.length && *end != '/'))
             return FAIL_INPUT(error, "\"%.*s\" is not a vertex number", WORD_SHOWN(word));
         if (index < 0 || (size_t)index >= soup->vertices.count || index > INT32_MAX)
-            return FAIL_INPUT(error, "a face uses vertex %lld, but the vertices are numbered 1 to %zu", given, soup->vertices.count);
+            return FAIL_INPUT(error, "a face uses vertex %lld, but the vertices are numbered 1 to %zu", given,
+                              soup->vertices.count);
         if (!LIST_PUSH(corners, (int32_t)index))
             return FAIL_MEMORY(error);
     }

@@ -31,8 +31,10 @@ static LwStatus read_type(const Ply *ply, Word word, NumberType *type, LwError *
     static const struct {
         const char *name, *sized_name;
         NumberType type;
-    } types[] = {{"char", "int8", {'i', 1, false}}, {"uchar", "uint8", {'u', 1, false}}, {"short", "int16", {'i', 2, false}}, {"ushort", "uint16", {'u', 2, false}},
-                 {"int", "int32", {'i', 4, false}}, {"uint", "uint32", {'u', 4, false}}, {"long", "int64", {'i', 8, false}}, {"ulong", "uint64", {'u', 8, false}},
+    } types[] = {{"char", "int8", {'i', 1, false}},     {"uchar", "uint8", {'u', 1, false}},
+                 {"short", "int16", {'i', 2, false}},   {"ushort", "uint16", {'u', 2, false}},
+                 {"int", "int32", {'i', 4, false}},     {"uint", "uint32", {'u', 4, false}},
+                 {"long", "int64", {'i', 8, false}},    {"ulong", "uint64", {'u', 8, false}},
                  {"float", "float32", {'f', 4, false}}, {"double", "float64", {'f', 8, false}}};
     for (size_t i = 0; i < COUNT_OF(types); i++) {
         *type = (NumberType){types[i].type.kind, types[i].type.bytes, ply->big_endian};
@@ -66,11 +68,13 @@ static LwStatus read_element(Ply *ply, Scanner *header, LwError *error)
 {
     Word name = scan_word(header);
     double count;
-    if (!word_number(scan_word(header), &count) || !(count >= 0.0 && count <= INT32_MAX) || ply->element_count == MOST_ELEMENTS)
+    if (!word_number(scan_word(header), &count) || !(count >= 0.0 && count <= INT32_MAX) ||
+        ply->element_count == MOST_ELEMENTS)
         return FAIL_INPUT(error, "an element needs a count from 0 to 2^31, and there may be %d", MOST_ELEMENTS);
     if (word_is(name, "tristrips"))
         return FAIL_INPUT(error, "it has triangle strips; export it with plain faces");
-    ply->elements[ply->element_count++] = (Element){(size_t)count, ply->properties.count, ply->properties.count, word_is(name, "vertex"), word_is(name, "face")};
+    ply->elements[ply->element_count++] = (Element){(size_t)count, ply->properties.count, ply->properties.count,
+                                                    word_is(name, "vertex"), word_is(name, "face")};
     return LW_OK;
 }
 
@@ -105,7 +109,9 @@ static LwStatus read_value(Ply *ply, NumberType type, double *value, LwError *er
     if (ply->ascii ? !word.length : ply->end - ply->scanner.at < type.bytes)
         return FAIL_INPUT(error, "the file ends here; is it cut off?");
     if (ply->ascii)
-        return word_number(word, value) ? LW_OK : FAIL_INPUT(error, "line %zu: \"%.*s\" is not a number", ply->scanner.line, WORD_SHOWN(word));
+        return word_number(word, value)
+                   ? LW_OK
+                   : FAIL_INPUT(error, "line %zu: \"%.*s\" is not a number", ply->scanner.line, WORD_SHOWN(word));
     *value = number_read(ply->scanner.at, type);
     ply->scanner.at += type.bytes;
     return LW_OK;
@@ -145,7 +151,11 @@ static LwStatus read_body(Ply *ply, Soup *soup, LwError *error)
         for (size_t row = 0; matters && row < element->count; row++) {
             LwStatus status = read_row(ply, element, soup, error);
             if (status != LW_OK) {
-                error_add_place(error, "%s %zu of %zu", element->is_vertex ? "vertex" : element->is_face ? "face" : "row", row + 1, element->count);
+                error_add_place(error, "%s %zu of %zu",
+                                element->is_vertex ? "vertex"
+                                : element->is_face ? "face"
+                                                   : "row",
+                                row + 1, element->count);
                 return status;
             }
         }

@@ -19,13 +19,15 @@ static void flatten(const Float3 *vertices, const int32_t *indices, size_t count
 {
     Float3 origin = vertices[indices[0]], normal = {0.0f, 0.0f, 0.0f};
     for (size_t i = 1; i + 1 < count; i++)
-        normal = float3_add(normal, float3_cross(float3_sub(vertices[indices[i]], origin), float3_sub(vertices[indices[i + 1]], origin)));
+        normal = float3_add(normal, float3_cross(float3_sub(vertices[indices[i]], origin),
+                                                 float3_sub(vertices[indices[i + 1]], origin)));
     float facing[3] = {normal.x, normal.y, normal.z};
     int up = fabsf(facing[0]) > fabsf(facing[1]) ? 0 : 1;
     up = fabsf(facing[2]) > fabsf(facing[up]) ? 2 : up;
     for (size_t i = 0; i < count; i++) {
         float v[3] = {vertices[indices[i]].x, vertices[indices[i]].y, vertices[indices[i]].z};
-        corners[i] = (Corner){v[(up + 1) % 3], facing[up] < 0.0f ? -v[(up + 2) % 3] : v[(up + 2) % 3], (i + count - 1) % count, (i + 1) % count};
+        corners[i] = (Corner){v[(up + 1) % 3], facing[up] < 0.0f ? -v[(up + 2) % 3] : v[(up + 2) % 3],
+                              (i + count - 1) % count, (i + 1) % count};
     }
 }
 
@@ -44,7 +46,8 @@ static bool is_ear(const Corner *corners, size_t tip, uint64_t *work)
     const Corner *b = corners + tip, *a = corners + b->before, *c = corners + b->after;
     for (size_t other = c->after; other != b->before; other = corners[other].after, ++*work) {
         const Corner *p = corners + other;
-        if (turn(c, a, p) >= 0.0 && turn(a, b, p) >= 0.0 && turn(b, c, p) >= 0.0 && !same_place(p, a) && !same_place(p, b) && !same_place(p, c))
+        if (turn(c, a, p) >= 0.0 && turn(a, b, p) >= 0.0 && turn(b, c, p) >= 0.0 && !same_place(p, a) &&
+            !same_place(p, b) && !same_place(p, c))
             return false;
     }
     return true;
@@ -59,8 +62,10 @@ static void clip_ears(Soup *soup, const int32_t *indices, size_t count, Corner *
         Corner corner = corners[tip];
         /* A corner with no turn goes once no true ear is left, and any corner if the outline crosses itself. */
         double bend = turn_at(corners, tip);
-        if (convex || count == 3 || refused > 2 * count || (refused > count ? bend == 0.0 : bend > 0.0 && is_ear(corners, tip, &soup->polygon_work))) {
-            soup->faces.items[soup->faces.count++] = (Face){indices[corner.before], indices[tip], indices[corner.after]};
+        if (convex || count == 3 || refused > 2 * count ||
+            (refused > count ? bend == 0.0 : bend > 0.0 && is_ear(corners, tip, &soup->polygon_work))) {
+            soup->faces.items[soup->faces.count++] =
+                (Face){indices[corner.before], indices[tip], indices[corner.after]};
             corners[corner.before].after = corner.after;
             corners[corner.after].before = corner.before;
             count--;
@@ -90,6 +95,7 @@ LwStatus soup_add_polygon(Soup *soup, const int32_t *indices, size_t count, LwEr
     if (corners != few)
         free(corners);
     if (soup->polygon_work >= MOST_POLYGON_WORK)
-        return FAIL_INPUT(error, "its concave polygons have too many corners (this one has %zu); export it as triangles", count);
+        return FAIL_INPUT(
+            error, "its concave polygons have too many corners (this one has %zu); export it as triangles", count);
     return LW_OK;
 }

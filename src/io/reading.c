@@ -35,7 +35,8 @@ typedef struct Candidate {
     char path[PATH_MAX];
 } Candidate;
 
-static bool try_path(Candidate *candidate, const char *folder, size_t folder_length, const char *joint, const char *rest)
+static bool try_path(Candidate *candidate, const char *folder, size_t folder_length, const char *joint,
+                     const char *rest)
 {
     int length = snprintf(candidate->path, sizeof candidate->path, "%.*s%s%s", (int)folder_length, folder, joint, rest);
     return length > 0 && (size_t)length < sizeof candidate->path && access(candidate->path, F_OK) == 0;
@@ -47,9 +48,11 @@ static bool try_package_in(Candidate *candidate, const char *folder, size_t leng
     while (length > 1 && folder[length - 1] == '/')
         length--;
     size_t package = strcspn(name, "/");
-    bool is_package = length > package && folder[length - package - 1] == '/' && strncmp(folder + length - package, name, package) == 0;
-    return (is_package && try_path(candidate, folder, length, "", name + package)) || try_path(candidate, folder, length, "/", name) ||
-           try_path(candidate, folder, length, "/share/", name) || try_path(candidate, folder, length, "/src/", name);
+    bool is_package = length > package && folder[length - package - 1] == '/' &&
+                      strncmp(folder + length - package, name, package) == 0;
+    return (is_package && try_path(candidate, folder, length, "", name + package)) ||
+           try_path(candidate, folder, length, "/", name) || try_path(candidate, folder, length, "/share/", name) ||
+           try_path(candidate, folder, length, "/src/", name);
 }
 
 static bool try_package_list(Candidate *candidate, const char *folders, const char *name)
@@ -71,7 +74,8 @@ static bool try_upward(Candidate *candidate, const char *file, const char *name,
     for (char *slash; (slash = strrchr(folder, '/')) && slash != folder;) {
         *slash = 0;
         size_t length = (size_t)(slash - folder);
-        if (any_folder_name ? try_path(candidate, folder, length, "", name + strcspn(name, "/")) : try_package_in(candidate, folder, length, name))
+        if (any_folder_name ? try_path(candidate, folder, length, "", name + strcspn(name, "/"))
+                            : try_package_in(candidate, folder, length, name))
             return true;
     }
     return false;
@@ -81,10 +85,14 @@ static LwStatus find_in_package(const Reading *reading, const char *name, Candid
 {
     /* Last of all, a package that was unpacked under another name, such as "robot-main". */
     if (try_package_list(candidate, reading->package_path, name) || try_upward(candidate, reading->path, name, false) ||
-        try_package_list(candidate, getenv("ROS_PACKAGE_PATH"), name) || try_package_list(candidate, getenv("AMENT_PREFIX_PATH"), name) ||
+        try_package_list(candidate, getenv("ROS_PACKAGE_PATH"), name) ||
+        try_package_list(candidate, getenv("AMENT_PREFIX_PATH"), name) ||
         (strchr(name, '/') && try_upward(candidate, reading->path, name, true)))
         return LW_OK;
-    return FAIL_INPUT(error, "package://%.300s is not above this file, in ROS_PACKAGE_PATH or in AMENT_PREFIX_PATH; give the folder that holds the package as --package-path, or package_path in C", name);
+    return FAIL_INPUT(error,
+                      "package://%.300s is not above this file, in ROS_PACKAGE_PATH or in AMENT_PREFIX_PATH; give the "
+                      "folder that holds the package as --package-path, or package_path in C",
+                      name);
 }
 
 static void undo_percent_escapes(char *text)
@@ -123,7 +131,8 @@ LwStatus find_file(const Reading *reading, const char *given, char **found, LwEr
         return FAIL_INPUT(error, "the path is empty or too long");
     for (char *c = strchr(name.path, '\\'); c; c = strchr(c, '\\'))
         *c = '/';
-    bool package = strncmp(given, "package://", 10) == 0, model = strncmp(given, "model://", 8) == 0, url = strncmp(given, "file://", 7) == 0;
+    bool package = strncmp(given, "package://", 10) == 0, model = strncmp(given, "model://", 8) == 0,
+         url = strncmp(given, "file://", 7) == 0;
     if (url)
         undo_percent_escapes(name.path);
     if (package || model)
@@ -131,7 +140,11 @@ LwStatus find_file(const Reading *reading, const char *given, char **found, LwEr
     else if (!url && strstr(given, "://"))
         return FAIL_INPUT(error, "%.300s is not on this machine; download it and give its path", given);
     else
-        TRY(find_plain(reading, name.path + (!url ? 0 : strncmp(given, "file://localhost/", 17) == 0 ? 16 : 7), &candidate, error));
+        TRY(find_plain(reading,
+                       name.path + (!url                                           ? 0
+                                    : strncmp(given, "file://localhost/", 17) == 0 ? 16
+                                                                                   : 7),
+                       &candidate, error));
     *found = text_copy(candidate.path);
     return *found ? LW_OK : FAIL_MEMORY(error);
 }

@@ -28,7 +28,8 @@ static bool is_far_from_closed(const LwMesh *mesh)
     /* Holes that face opposite ways, as a tube's do, cancel in `opening` but not here. */
     float holes = 0.0f;
     for (int child = 0; child < TREE_WIDTH; child++)
-        holes += 2.0f * float3_length(float3_of(root->rows[ROW_AREA][child], root->rows[ROW_AREA + 1][child], root->rows[ROW_AREA + 2][child]));
+        holes += 2.0f * float3_length(float3_of(root->rows[ROW_AREA][child], root->rows[ROW_AREA + 1][child],
+                                                root->rows[ROW_AREA + 2][child]));
     return larger(holes, float3_length(opening)) > 0.3f * area;
 }
 
@@ -39,25 +40,34 @@ static void warn_about_mesh(SceneReader *reader, const LwObstacleDef *def, Known
     for (int i = 0; i < 3; i++)
         size = larger(size, (info->high[i] - info->low[i]) * (def->scale[i] != 0.0f ? fabsf(def->scale[i]) : 1.0f));
     if (size > SUSPICIOUS_SIZE && !known->warned_size)
-        warn(&reader->reading, "mesh \"%s\" is %g m across; if it is in millimetres, give it a scale of 0.001", def->name, size);
+        warn(&reader->reading, "mesh \"%s\" is %g m across; if it is in millimetres, give it a scale of 0.001",
+             def->name, size);
     known->warned_size |= size > SUSPICIOUS_SIZE;
     if (def->flags & LW_OBSTACLE_NOT_SOLID || known->warned_open)
         return;
     known->warned_open = true;
     if (is_far_from_closed(def->mesh))
-        warn(&reader->reading, "mesh \"%s\" is far from closed, so its inside is a guess; if it is a room or a scan, set solid to false", def->name);
+        warn(&reader->reading,
+             "mesh \"%s\" is far from closed, so its inside is a guess; if it is a room or a scan, set solid to false",
+             def->name);
 }
 
 LwStatus scene_add(SceneReader *reader, int32_t slot, const LwObstacleDef *def, Known *known, LwError *error)
 {
-    TRY(as_input_error(env_define(reader->envs.items + reader->envs.count - 1, &reader->world->geometries, slot, def, error), error));
+    TRY(as_input_error(
+        env_define(reader->envs.items + reader->envs.count - 1, &reader->world->geometries, slot, def, error), error));
     float farthest = 0.0f;
     for (int i = 0; i < 3; i++) {
-        float own = def->mesh ? larger(-def->mesh->info.low[i], def->mesh->info.high[i]) * (def->scale[i] != 0.0f ? fabsf(def->scale[i]) : 1.0f) : 0.0f;
+        float own = def->mesh ? larger(-def->mesh->info.low[i], def->mesh->info.high[i]) *
+                                    (def->scale[i] != 0.0f ? fabsf(def->scale[i]) : 1.0f)
+                              : 0.0f;
         farthest = larger(farthest, larger(fabsf(def->pose[i]), own));
     }
     if (farthest >= FAR_FROM_ORIGIN && !reader->warned_far)
-        warn(&reader->reading, "\"%s\" reaches %g m from the origin, where float32 cannot hold a millimetre; move the scene's origin nearer", def->name, farthest);
+        warn(&reader->reading,
+             "\"%s\" reaches %g m from the origin, where float32 cannot hold a millimetre; move the scene's origin "
+             "nearer",
+             def->name, farthest);
     reader->warned_far |= farthest >= FAR_FROM_ORIGIN;
     if (known && def->kind == LW_MESH)
         warn_about_mesh(reader, def, known);
@@ -70,7 +80,8 @@ static LwStatus read_env(SceneReader *reader, const cJSON *world, LwError *error
         return FAIL_INPUT(error, "a scene is an object of the form {kind: {name: {...}}}");
     if (!LIST_PUSH(&reader->envs, (Env){0}))
         return FAIL_MEMORY(error);
-    return is_planning_scene(world) ? scene_read_planning_scene(reader, world, error) : scene_read_kinds(reader, world, error);
+    return is_planning_scene(world) ? scene_read_planning_scene(reader, world, error)
+                                    : scene_read_kinds(reader, world, error);
 }
 
 static LwStatus read_envs(SceneReader *reader, const cJSON *root, LwError *error)
@@ -79,7 +90,8 @@ static LwStatus read_envs(SceneReader *reader, const cJSON *root, LwError *error
     if (!list)
         return read_env(reader, root, error);
     if (root->child->next)
-        return FAIL_INPUT(error, "\"%.80s\" stands beside \"environments\"; put it inside each environment", root->child == list ? list->next->string : root->child->string);
+        return FAIL_INPUT(error, "\"%.80s\" stands beside \"environments\"; put it inside each environment",
+                          root->child == list ? list->next->string : root->child->string);
     if (!cJSON_IsArray(list) || !list->child || cJSON_GetArraySize(list) > MOST_SCENE_ENVS)
         return FAIL_INPUT(error, "\"environments\" must be a list of 1 to %d scenes", MOST_SCENE_ENVS);
     size_t index = 0;
@@ -118,9 +130,11 @@ LwStatus lw_world_read(LwWorld *world, const LwSceneDef *given, LwError *error)
     if (!def.path && !def.text)
         return FAIL_ARGUMENT(error, "give the scene's path or its text");
     if (def.first_env < 0 || (size_t)def.first_env > world->envs.count)
-        return FAIL_ARGUMENT(error, "first_env is %lld; it must be from 0 to the world's %zu environments", (long long)def.first_env, world->envs.count);
+        return FAIL_ARGUMENT(error, "first_env is %lld; it must be from 0 to the world's %zu environments",
+                             (long long)def.first_env, world->envs.count);
 
-    SceneReader reader = {.reading = {def.path ? def.path : "scene", def.package_path, def.warn, def.warn_context}, .world = world};
+    SceneReader reader = {.reading = {def.path ? def.path : "scene", def.package_path, def.warn, def.warn_context},
+                          .world = world};
     locale_t locale = plain_numbers_begin();
     LwStatus status = read_scene(&reader, def.text, error);
     plain_numbers_end(locale);

@@ -6,7 +6,8 @@ static Known *place_of(Known *table, size_t places, uint64_t hash, const char *k
 {
     for (size_t place = hash;; place++) {
         Known *known = table + (place & (places - 1));
-        if (!known->key || (known->hash == hash && known->key_bytes == key_bytes && memcmp(known->key, key, key_bytes) == 0))
+        if (!known->key ||
+            (known->hash == hash && known->key_bytes == key_bytes && memcmp(known->key, key, key_bytes) == 0))
             return known;
     }
 }
@@ -51,7 +52,8 @@ LwStatus scene_mesh_from_soup(SceneReader *reader, const Soup *soup, Known **kno
 {
     if (!soup->vertices.count || !soup->faces.count)
         return FAIL_INPUT(error, "it has no triangles");
-    size_t head[2] = {0, soup->vertices.count}, vertex_bytes = soup->vertices.count * sizeof(Float3), face_bytes = soup->faces.count * sizeof(Face);
+    size_t head[2] = {0, soup->vertices.count}, vertex_bytes = soup->vertices.count * sizeof(Float3),
+           face_bytes = soup->faces.count * sizeof(Face);
     char *key = malloc(sizeof head + vertex_bytes + face_bytes);
     if (key) {
         memcpy(key, head, sizeof head);

@@ -114,7 +114,8 @@ static const struct {
 
 static LwStatus read_entry(SceneReader *reader, Entry entry, LwError *error)
 {
-    Fields fields = {reader, entry.object, {.size = sizeof fields.def, .name = entry.object->string, .kind = entry.kind}, NULL};
+    Fields fields = {
+        reader, entry.object, {.size = sizeof fields.def, .name = entry.object->string, .kind = entry.kind}, NULL};
     if (!cJSON_IsNull(entry.object))
         TRY(check_keys(entry.object, readers[entry.kind].keys, COMMON_KEYS, error));
     if (member(entry.object, "pose")) {
@@ -194,7 +195,8 @@ LwStatus scene_read_kinds(SceneReader *reader, const cJSON *world, LwError *erro
     for (size_t i = 0; status == LW_OK && i < entries.count; i++) {
         Entry entry = entries.items[i];
         if (i && entries.items[i - 1].slot == entry.slot)
-            status = FAIL_INPUT(error, "slot %lld is also that of \"%.80s\"", (long long)entry.slot, entries.items[i - 1].object->string);
+            status = FAIL_INPUT(error, "slot %lld is also that of \"%.80s\"", (long long)entry.slot,
+                                entries.items[i - 1].object->string);
         status = placed(status == LW_OK ? read_entry(reader, entry, error) : status, entry, error);
     }
     free(entries.items);

@@ -12,7 +12,8 @@ typedef struct Object {
 
 bool is_planning_scene(const cJSON *root)
 {
-    return member(root, "world") || member(root, "collision_objects") || member(root, "robot_model_name") || member(root, "robot_state");
+    return member(root, "world") || member(root, "collision_objects") || member(root, "robot_model_name") ||
+           member(root, "robot_state");
 }
 
 /* A list, or an object with x, y, z and perhaps w. */
@@ -44,7 +45,8 @@ static LwStatus read_pose(const cJSON *value, Pose *pose, LwError *error)
 
 static bool type_is(const cJSON *type, const char *name, double number)
 {
-    return cJSON_IsNumber(type) ? type->valuedouble == number : text_of(type) && word_is((Word){text_of(type), (int)strlen(text_of(type))}, name);
+    return cJSON_IsNumber(type) ? type->valuedouble == number
+                                : text_of(type) && word_is((Word){text_of(type), (int)strlen(text_of(type))}, name);
 }
 
 typedef struct Part {
@@ -58,10 +60,17 @@ static LwStatus read_primitive(Object *object, const cJSON *shape, Part *part, L
     (void)object;
     const cJSON *type = member(shape, "type"), *dimensions = member(shape, "dimensions");
     LwObstacleDef *def = &part->def;
-    def->kind = type_is(type, "box", 1) ? LW_CUBOID : type_is(type, "sphere", 2) ? LW_SPHERE : type_is(type, "cylinder", 3) ? LW_CYLINDER : 0;
+    def->kind = type_is(type, "box", 1)        ? LW_CUBOID
+                : type_is(type, "sphere", 2)   ? LW_SPHERE
+                : type_is(type, "cylinder", 3) ? LW_CYLINDER
+                                               : 0;
     if (!def->kind)
         return FAIL_INPUT(error, "type must be box, sphere or cylinder (1, 2 or 3); give a cone or a prism as a mesh");
-    TRY(read_numbers(dimensions, "dimensions", def->dims, def->kind == LW_CUBOID ? 3 : def->kind == LW_SPHERE ? 1 : 2, error));
+    TRY(read_numbers(dimensions, "dimensions", def->dims,
+                     def->kind == LW_CUBOID   ? 3
+                     : def->kind == LW_SPHERE ? 1
+                                              : 2,
+                     error));
     def->height = def->dims[0];
     def->radius = def->dims[def->kind == LW_CYLINDER];
     return LW_OK;
@@ -110,7 +119,9 @@ static LwStatus add_part(Object *object, const cJSON *shape, const cJSON *pose, 
     char *name = object->parts == 1 ? text_copy(object->id) : text_format("%s/%d", object->id, object->parts_done++);
     part.def.name = name;
     SceneReader *reader = object->reader;
-    LwStatus status = name ? scene_add(reader, (int32_t)reader->envs.items[reader->envs.count - 1].next_slot, &part.def, part.known, error) : FAIL_MEMORY(error);
+    LwStatus status = name ? scene_add(reader, (int32_t)reader->envs.items[reader->envs.count - 1].next_slot, &part.def,
+                                       part.known, error)
+                           : FAIL_MEMORY(error);
     free(name);
     return status;
 }
@@ -118,13 +129,17 @@ static LwStatus add_part(Object *object, const cJSON *shape, const cJSON *pose, 
 static const struct {
     const char *shapes, *poses;
     ReadPart *read;
-} part_lists[] = {{"primitives", "primitive_poses", read_primitive}, {"meshes", "mesh_poses", read_mesh}, {"planes", "plane_poses", read_plane}};
+} part_lists[] = {{"primitives", "primitive_poses", read_primitive},
+                  {"meshes", "mesh_poses", read_mesh},
+                  {"planes", "plane_poses", read_plane}};
 
 static LwStatus read_object(Object *object, const cJSON *value, LwError *error)
 {
-    TRY(check_keys(value, "id pose primitives primitive_poses meshes mesh_poses planes plane_poses ", "header type operation subframe_names subframe_poses color ", error));
+    TRY(check_keys(value, "id pose primitives primitive_poses meshes mesh_poses planes plane_poses ",
+                   "header type operation subframe_names subframe_poses color ", error));
     const cJSON *operation = member(value, "operation");
-    if (operation && !type_is(operation, "add", 0) && !type_is(operation, "append", 2) && !type_is(operation, "", 0) && !type_is(operation, "0", 0))
+    if (operation && !type_is(operation, "add", 0) && !type_is(operation, "append", 2) && !type_is(operation, "", 0) &&
+        !type_is(operation, "0", 0))
         return FAIL_INPUT(error, "its operation is not ADD; this is a change to a scene, not a whole one");
     Pose own;
     TRY(read_pose(member(value, "pose"), &own, error));
@@ -135,10 +150,14 @@ static LwStatus read_object(Object *object, const cJSON *value, LwError *error)
         return FAIL_INPUT(error, "it has no primitives, meshes or planes");
     for (size_t i = 0; i < COUNT_OF(part_lists); i++) {
         const cJSON *shapes = member(value, part_lists[i].shapes), *poses = member(value, part_lists[i].poses);
-        if ((shapes && !cJSON_IsArray(shapes)) || (poses && (!cJSON_IsArray(poses) || (poses->child && cJSON_GetArraySize(poses) != cJSON_GetArraySize(shapes)))))
-            return FAIL_INPUT(error, "%s and %s must be lists of one length", part_lists[i].shapes, part_lists[i].poses);
+        if ((shapes && !cJSON_IsArray(shapes)) ||
+            (poses &&
+             (!cJSON_IsArray(poses) || (poses->child && cJSON_GetArraySize(poses) != cJSON_GetArraySize(shapes)))))
+            return FAIL_INPUT(error, "%s and %s must be lists of one length", part_lists[i].shapes,
+                              part_lists[i].poses);
         const cJSON *pose = poses ? poses->child : NULL;
-        for (const cJSON *shape = shapes ? shapes->child : NULL; shape; shape = shape->next, pose = pose ? pose->next : NULL)
+        for (const cJSON *shape = shapes ? shapes->child : NULL; shape;
+             shape = shape->next, pose = pose ? pose->next : NULL)
             TRY(add_part(object, shape, pose, part_lists[i].read, error));
     }
     return LW_OK;
@@ -159,7 +178,10 @@ static LwStatus read_frame(const cJSON *root, const cJSON *value, const char **w
             return read_pose(member(known, "transform"), pose, error);
     }
     if (*world_frame && strcmp(*world_frame, frame) != 0)
-        return FAIL_INPUT(error, "it is in the frame \"%.80s\" and others are in \"%.80s\"; add one of them to fixed_frame_transforms", frame, *world_frame);
+        return FAIL_INPUT(
+            error,
+            "it is in the frame \"%.80s\" and others are in \"%.80s\"; add one of them to fixed_frame_transforms",
+            frame, *world_frame);
     *world_frame = frame;
     return LW_OK;
 }
@@ -168,13 +190,17 @@ LwStatus scene_read_planning_scene(SceneReader *reader, const cJSON *root, LwErr
 {
     const cJSON *world = member(root, "collision_objects") ? root : member(root, "world");
     if (world != root)
-        TRY(check_keys(root, "world name robot_state robot_model_name fixed_frame_transforms ", "allowed_collision_matrix link_padding link_scale object_colors is_diff ", error));
+        TRY(check_keys(root, "world name robot_state robot_model_name fixed_frame_transforms ",
+                       "allowed_collision_matrix link_padding link_scale object_colors is_diff ", error));
     if (world)
         TRY(check_keys(world, "collision_objects octomap ", "", error));
-    if (cJSON_GetArraySize(member(member(member(world, "octomap"), "octomap"), "data")) || text_of(member(member(member(world, "octomap"), "octomap"), "data")))
-        return FAIL_INPUT(error, "it has an octomap, which is not read; give its cells as a point cloud or a voxel field");
+    if (cJSON_GetArraySize(member(member(member(world, "octomap"), "octomap"), "data")) ||
+        text_of(member(member(member(world, "octomap"), "octomap"), "data")))
+        return FAIL_INPUT(error,
+                          "it has an octomap, which is not read; give its cells as a point cloud or a voxel field");
     if (cJSON_GetArraySize(member(member(root, "robot_state"), "attached_collision_objects")))
-        warn(&reader->reading, "objects attached to the robot are not part of the world; attach their spheres to the robot");
+        warn(&reader->reading,
+             "objects attached to the robot are not part of the world; attach their spheres to the robot");
     const cJSON *objects = member(world, "collision_objects");
     if (objects && !cJSON_IsArray(objects))
         return FAIL_INPUT(error, "collision_objects must be a list");

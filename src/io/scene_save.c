@@ -37,8 +37,10 @@ static LwStatus write_side_file(Saver *saver, const LwMesh *mesh, LwError *error
     Saved *saved = saver->saved + place;
     if (!saved->mesh) {
         const LwMeshInfo *info = &mesh->info;
-        uint64_t hash = hash_bytes(hash_bytes(0, info->vertices, (size_t)info->vertex_count * sizeof(Float3)), info->faces, (size_t)info->face_count * sizeof(Face));
-        *saved = (Saved){mesh, text_format("%.*smesh-%016llx.stl", (int)path_folder_length(saver->path), saver->path, (unsigned long long)hash)};
+        uint64_t hash = hash_bytes(hash_bytes(0, info->vertices, (size_t)info->vertex_count * sizeof(Float3)),
+                                   info->faces, (size_t)info->face_count * sizeof(Face));
+        *saved = (Saved){mesh, text_format("%.*smesh-%016llx.stl", (int)path_folder_length(saver->path), saver->path,
+                                           (unsigned long long)hash)};
         if (!saved->path)
             return FAIL_MEMORY(error);
         Draft draft;

@@ -19,13 +19,17 @@ static LwStatus read_binary(const File *file, size_t count, Soup *soup, LwError 
     if (!count && body % TRIANGLE_BYTES == 0) /* writers that stream never go back to fill it in */
         count = present;
     if (present < count)
-        return FAIL_INPUT(error, "is cut off, or is not STL: its header promises %zu triangles, and it holds %zu", count, present);
-    if (present > count && !all_padding(file->data + FIRST_TRIANGLE + count * TRIANGLE_BYTES, body - count * TRIANGLE_BYTES))
-        return FAIL_INPUT(error, "its header promises %zu triangles, but it has data for %zu; export it again", count, present);
+        return FAIL_INPUT(error, "is cut off, or is not STL: its header promises %zu triangles, and it holds %zu",
+                          count, present);
+    if (present > count &&
+        !all_padding(file->data + FIRST_TRIANGLE + count * TRIANGLE_BYTES, body - count * TRIANGLE_BYTES))
+        return FAIL_INPUT(error, "its header promises %zu triangles, but it has data for %zu; export it again", count,
+                          present);
     if (count > MOST_FACES || !LIST_RESERVE(&soup->vertices, 3 * count) || !LIST_RESERVE(&soup->faces, count))
         return FAIL_MEMORY(error);
     for (int32_t i = 0; i < (int32_t)count; i++) {
-        memcpy(soup->vertices.items + 3 * (size_t)i, file->data + FIRST_TRIANGLE + (size_t)i * TRIANGLE_BYTES + NORMAL_BYTES, 3 * sizeof(Float3));
+        memcpy(soup->vertices.items + 3 * (size_t)i,
+               file->data + FIRST_TRIANGLE + (size_t)i * TRIANGLE_BYTES + NORMAL_BYTES, 3 * sizeof(Float3));
         soup->faces.items[i] = (Face){3 * i, 3 * i + 1, 3 * i + 2};
     }
     soup->vertices.count = 3 * count;
@@ -40,7 +44,8 @@ static LwStatus read_loop(Scanner *scanner, Soup *soup, Corners *corners, LwErro
         if (!word.length)
             return FAIL_INPUT(error, "line %zu: it is cut off in the middle of a facet", scanner->line);
         if (!word_is(word, "vertex"))
-            return FAIL_INPUT(error, "line %zu: expected \"vertex\" or \"endloop\", found \"%.*s\"", scanner->line, WORD_SHOWN(word));
+            return FAIL_INPUT(error, "line %zu: expected \"vertex\" or \"endloop\", found \"%.*s\"", scanner->line,
+                              WORD_SHOWN(word));
         float v[3];
         TRY(scan_numbers(scanner, v, 3, error));
         if (!LIST_PUSH(corners, (int32_t)soup->vertices.count) || !LIST_PUSH(&soup->vertices, float3_at(v)))
@@ -76,10 +81,12 @@ static LwStatus read_ascii(Scanner *scanner, Soup *soup, Corners *corners, LwErr
         } else if (ended || word_is(word, "solid") || word_is(word, "color")) {
             skip_name(scanner);
         } else if (!word_is(word, "facet") && !word_is(word, "outer") && !word_is(word, "endfacet")) {
-            return FAIL_INPUT(error, "line %zu: \"%.*s\" does not belong here in an STL file", scanner->line, WORD_SHOWN(word));
+            return FAIL_INPUT(error, "line %zu: \"%.*s\" does not belong here in an STL file", scanner->line,
+                              WORD_SHOWN(word));
         }
     }
-    return ended ? LW_OK : FAIL_INPUT(error, "line %zu: it ends without \"endsolid\"; is the file cut off?", scanner->line);
+    return ended ? LW_OK
+                 : FAIL_INPUT(error, "line %zu: it ends without \"endsolid\"; is the file cut off?", scanner->line);
 }
 
 LwStatus stl_read(File *file, Soup *soup, LwError *error)
@@ -104,7 +111,8 @@ void stl_write(const LwMeshInfo *mesh, FILE *stream)
     fwrite(header, sizeof header, 1, stream);
     for (int64_t face = 0; face < mesh->face_count; face++) {
         for (size_t corner = 0; corner < 3; corner++)
-            memcpy(triangle + NORMAL_BYTES + corner * sizeof(Float3), mesh->vertices + 3 * (int64_t)mesh->faces[3 * face + (int64_t)corner], sizeof(Float3));
+            memcpy(triangle + NORMAL_BYTES + corner * sizeof(Float3),
+                   mesh->vertices + 3 * (int64_t)mesh->faces[3 * face + (int64_t)corner], sizeof(Float3));
         fwrite(triangle, sizeof triangle, 1, stream);
     }
 }

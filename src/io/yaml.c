@@ -29,7 +29,8 @@ typedef struct Builder {
     LwError *error;
 } Builder;
 
-#define FAIL_HERE(builder, format, ...) FAIL_INPUT((builder)->error, "line %zu: " format, (builder)->event.start_mark.line + 1, __VA_ARGS__)
+#define FAIL_HERE(builder, format, ...) \
+    FAIL_INPUT((builder)->error, "line %zu: " format, (builder)->event.start_mark.line + 1, __VA_ARGS__)
 
 static LwStatus next_event(Builder *builder)
 {
@@ -40,8 +41,10 @@ static LwStatus next_event(Builder *builder)
     if (parser->error == YAML_MEMORY_ERROR || !parser->problem)
         return FAIL_MEMORY(builder->error);
     if (parser->error == YAML_READER_ERROR)
-        return FAIL_INPUT(builder->error, "byte %zu: %s; save the file as UTF-8", parser->problem_offset, parser->problem);
-    return FAIL_INPUT(builder->error, "line %zu, column %zu: not valid YAML: %s %s", parser->problem_mark.line + 1, parser->problem_mark.column + 1, parser->problem, parser->context ? parser->context : "");
+        return FAIL_INPUT(builder->error, "byte %zu: %s; save the file as UTF-8", parser->problem_offset,
+                          parser->problem);
+    return FAIL_INPUT(builder->error, "line %zu, column %zu: not valid YAML: %s %s", parser->problem_mark.line + 1,
+                      parser->problem_mark.column + 1, parser->problem, parser->context ? parser->context : "");
 }
 
 static Anchor *anchor_place(Anchor *anchors, size_t places, const char *name)
@@ -119,7 +122,8 @@ static LwStatus expand_alias(Builder *builder, size_t depth, cJSON **value, Size
         return FAIL_HERE(builder, "the alias *%.60s has no finished anchor before it", name);
     *size = anchor->size;
     if ((builder->aliased += size->values) > MOST_ALIASED || depth + size->depth > MOST_NESTING)
-        return FAIL_HERE(builder, "aliases expand past the limit of %d values or %d levels", MOST_ALIASED, MOST_NESTING);
+        return FAIL_HERE(builder, "aliases expand past the limit of %d values or %d levels", MOST_ALIASED,
+                         MOST_NESTING);
     *value = cJSON_Duplicate(anchor->value, true);
     return *value ? LW_OK : FAIL_MEMORY(builder->error);
 }
@@ -127,7 +131,8 @@ static LwStatus expand_alias(Builder *builder, size_t depth, cJSON **value, Size
 /* Adds the members of a map, or of a list of maps, that `object` lacks. */
 static LwStatus merge(Builder *builder, cJSON *object, const cJSON *source)
 {
-    for (const cJSON *map = cJSON_IsArray(source) ? source->child : source; map; map = map == source ? NULL : map->next) {
+    for (const cJSON *map = cJSON_IsArray(source) ? source->child : source; map;
+         map = map == source ? NULL : map->next) {
         if (!cJSON_IsObject(map))
             return FAIL_HERE(builder, "%s merges something that is not a map", "<<");
         size_t count = (size_t)cJSON_GetArraySize(map);
@@ -191,7 +196,9 @@ static LwStatus build(Builder *builder, size_t depth, cJSON **value, Size *size)
     bool scalar = event->type == YAML_SCALAR_EVENT, list = event->type == YAML_SEQUENCE_START_EVENT;
     if (scalar && memchr(event->data.scalar.value, 0, event->data.scalar.length))
         return FAIL_HERE(builder, "a string holds %s", "\\0");
-    const yaml_char_t *anchor = scalar ? event->data.scalar.anchor : list ? event->data.sequence_start.anchor : event->data.mapping_start.anchor;
+    const yaml_char_t *anchor = scalar ? event->data.scalar.anchor
+                                : list ? event->data.sequence_start.anchor
+                                       : event->data.mapping_start.anchor;
     char *name = anchor ? text_copy((const char *)anchor) : NULL;
     *size = (Size){1 + (scalar ? event->data.scalar.length / 64 : 0), 0};
     *value = scalar ? scalar_of(event) : list ? cJSON_CreateArray() : cJSON_CreateObject();
@@ -219,7 +226,8 @@ static LwStatus build_document(Builder *builder, cJSON **root)
     /* `rostopic echo` ends its output with "---", which starts an empty document. */
     for (yaml_event_t *event = &builder->event; event->type != YAML_STREAM_END_EVENT;) {
         TRY(next_event(builder));
-        if (event->type == YAML_MAPPING_START_EVENT || event->type == YAML_SEQUENCE_START_EVENT || (event->type == YAML_SCALAR_EVENT && event->data.scalar.length))
+        if (event->type == YAML_MAPPING_START_EVENT || event->type == YAML_SEQUENCE_START_EVENT ||
+            (event->type == YAML_SCALAR_EVENT && event->data.scalar.length))
             return FAIL_HERE(builder, "%s starts here; put each in a file of its own", "a second document");
     }
     return LW_OK;

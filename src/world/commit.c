@@ -18,7 +18,9 @@ static Env *changed_env(const LwWorld *world, size_t index)
 static LwStatus wait_for_readers(LwWorld *world, LwError *error)
 {
     LwDevice *device = world->device;
-    return device_has_own_memory(device) && world->used_on_streams ? device->backend->wait_for(device, world->readers, error) : LW_OK;
+    return device_has_own_memory(device) && world->used_on_streams
+               ? device->backend->wait_for(device, world->readers, error)
+               : LW_OK;
 }
 
 static LwStatus download(LwWorld *world, size_t offset, size_t bytes, LwError *error)
@@ -34,7 +36,8 @@ static LwStatus pull_poses(LwWorld *world, int32_t index, LwError *error)
 {
     Env *first = world->envs.items + (index == ALL_ENVS ? 0 : index);
     Env *end = index == ALL_ENVS ? first + world->envs.count : first + 1;
-    TRY(index == ALL_ENVS ? download(world, 0, world->arena.used, error) : download(world, first->offset, first->room, error));
+    TRY(index == ALL_ENVS ? download(world, 0, world->arena.used, error)
+                          : download(world, first->offset, first->room, error));
     for (Env *env = first; env < end; env++)
         if (env->room)
             env_read_poses(env, params_of(world, env));
@@ -113,7 +116,8 @@ static LwStatus prepare(LwWorld *world, Commit *commit, LwError *error)
         TRY(device->backend->allocate(device, sizeof(WorldParams), &world->device_header, error));
 
     TRY(wait_for_readers(world, error));
-    commit->whole = commit->fresh.host || world->device_is_stale || world->changed.count * COPY_OVERHEAD_BYTES > world->arena.used;
+    commit->whole =
+        commit->fresh.host || world->device_is_stale || world->changed.count * COPY_OVERHEAD_BYTES > world->arena.used;
     if (!world->posed_on_device || world->device_is_stale)
         return LW_OK;
     if (commit->whole && device_has_own_memory(device))
@@ -179,7 +183,8 @@ static LwStatus upload_changes(LwWorld *world, bool whole, LwError *error)
         TRY(device->backend->start_copy(device, arena->device, arena->host, arena->used, error));
     for (size_t i = 0; !whole && i < world->changed.count; i++) {
         size_t offset = changed_env(world, i)->offset, entry = (size_t)world->changed.items[i] * sizeof(uint32_t);
-        TRY(device->backend->start_copy(device, arena->device + offset, arena->host + offset, changed_env(world, i)->room, error));
+        TRY(device->backend->start_copy(device, arena->device + offset, arena->host + offset,
+                                        changed_env(world, i)->room, error));
         TRY(device->backend->start_copy(device, arena->device + entry, arena->host + entry, sizeof(uint32_t), error));
     }
     TRY(device->backend->start_copy(device, world->device_header, &world->header, sizeof world->header, error));

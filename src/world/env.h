@@ -34,7 +34,7 @@ typedef struct Env {
     size_t name_places;
     int64_t next_slot;
 
-    Change change;                 /* since the last commit */
+    Change change;                   /* since the last commit */
     uint32_t first_moved, end_moved; /* the indices that may have moved */
     size_t moves_since_sorted;
     size_t offset, room; /* bytes of the world's arena; no room before the first commit */

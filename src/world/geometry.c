@@ -20,7 +20,8 @@ static bool make_room(Geometries *all)
 {
     if (all->count < all->bucket_count)
         return true;
-    Geometries grown = {NEW_ARRAY(Geometry *, hash_table_size(all->count)), hash_table_size(all->count), all->count, all->pending};
+    Geometries grown = {NEW_ARRAY(Geometry *, hash_table_size(all->count)), hash_table_size(all->count), all->count,
+                        all->pending};
     if (!grown.buckets)
         return false;
     for (size_t i = 0; i < all->bucket_count; i++) {

@@ -15,7 +15,8 @@ static LwStatus check_point(const float *point, const char *name, LwError *error
 {
     if (fabsf(point[0]) + fabsf(point[1]) + fabsf(point[2]) < LARGEST_LENGTH)
         return LW_OK;
-    return FAIL_ARGUMENT(error, "%s is (%g, %g, %g); coordinates must be finite and under 1e12", name, point[0], point[1], point[2]);
+    return FAIL_ARGUMENT(error, "%s is (%g, %g, %g); coordinates must be finite and under 1e12", name, point[0],
+                         point[1], point[2]);
 }
 
 LwStatus check_pose(const float pose[7], LwError *error)
@@ -23,7 +24,10 @@ LwStatus check_pose(const float pose[7], LwError *error)
     if (pose_is_usable(pose))
         return LW_OK;
     TRY(check_point(pose, "the pose's position", error));
-    return FAIL_ARGUMENT(error, "the pose's quaternion (%g, %g, %g, %g) is no rotation; a pose is [x y z qw qx qy qz], and 1 0 0 0 turns nothing", pose[3], pose[4], pose[5], pose[6]);
+    return FAIL_ARGUMENT(error,
+                         "the pose's quaternion (%g, %g, %g, %g) is no rotation; a pose is [x y z qw qx qy qz], and 1 "
+                         "0 0 0 turns nothing",
+                         pose[3], pose[4], pose[5], pose[6]);
 }
 
 static LwStatus take_cuboid(const LwObstacleDef *def, Obstacle *obstacle, LwError *error)
@@ -106,8 +110,12 @@ static LwStatus take_mesh(const LwObstacleDef *def, Obstacle *obstacle, LwError 
     bool given = def->scale[0] != 0.0f || def->scale[1] != 0.0f || def->scale[2] != 0.0f;
     for (int i = 0; i < 3; i++) {
         float scale = obstacle->scale[i] = given ? def->scale[i] : 1.0f;
-        if (!(fabsf(scale) >= 1e-9f && fabsf(scale) * larger(-def->mesh->info.low[i], def->mesh->info.high[i]) < 0.1f * LARGEST_LENGTH && fabsf(scale) <= 1e9f))
-            return FAIL_ARGUMENT(error, "scale[%d] is %g; its magnitude must be from 1e-9 to 1e9, and leave the mesh under 1e11 across", i, scale);
+        if (!(fabsf(scale) >= 1e-9f &&
+              fabsf(scale) * larger(-def->mesh->info.low[i], def->mesh->info.high[i]) < 0.1f * LARGEST_LENGTH &&
+              fabsf(scale) <= 1e9f))
+            return FAIL_ARGUMENT(
+                error, "scale[%d] is %g; its magnitude must be from 1e-9 to 1e9, and leave the mesh under 1e11 across",
+                i, scale);
     }
     return LW_OK;
 }
@@ -145,7 +153,8 @@ LwStatus env_define(Env *env, Geometries *geometries, int32_t slot, const LwObst
         return FAIL_ARGUMENT(error, "kind is %u; set it to an LwKind, such as LW_CUBOID", def->kind);
     if (def->flags & ~(uint32_t)(LW_OBSTACLE_DISABLED | LW_OBSTACLE_NOT_SOLID))
         return FAIL_ARGUMENT(error, "flags has unknown bits: 0x%x", def->flags);
-    Obstacle obstacle = {.slot = slot, .kind = def->kind, .flags = def->flags, .groups = def->groups ? def->groups : UINT32_MAX};
+    Obstacle obstacle = {
+        .slot = slot, .kind = def->kind, .flags = def->flags, .groups = def->groups ? def->groups : UINT32_MAX};
     TRY(kind->take(def, &obstacle, error));
 
     float pose[7];
@@ -156,7 +165,8 @@ LwStatus env_define(Env *env, Geometries *geometries, int32_t slot, const LwObst
 
     ptrdiff_t namesake = def->name ? env_find_name(env, def->name) : -1;
     if (namesake >= 0 && env->obstacles.items[namesake].slot != slot)
-        return FAIL_ARGUMENT(error, "the name is repeated: the obstacle in slot %d has it too", env->obstacles.items[namesake].slot);
+        return FAIL_ARGUMENT(error, "the name is repeated: the obstacle in slot %d has it too",
+                             env->obstacles.items[namesake].slot);
     if (!env_reserve(env, 1) || (def->name && !(obstacle.name = text_copy(def->name))))
         return FAIL_MEMORY(error);
     if (obstacle.mesh) {
@@ -175,7 +185,14 @@ LwStatus env_define(Env *env, Geometries *geometries, int32_t slot, const LwObst
 void obstacle_def(const Env *env, size_t index, LwObstacleDef *def)
 {
     const Obstacle *obstacle = env->obstacles.items + index;
-    LwObstacleDef full = {def->size, obstacle->name, obstacle->kind, obstacle->flags, obstacle->groups, .radius = obstacle->radius, .height = obstacle->height, .mesh = obstacle->mesh};
+    LwObstacleDef full = {def->size,
+                          obstacle->name,
+                          obstacle->kind,
+                          obstacle->flags,
+                          obstacle->groups,
+                          .radius = obstacle->radius,
+                          .height = obstacle->height,
+                          .mesh = obstacle->mesh};
     memcpy(full.pose, env->poses.items[index].pose, sizeof full.pose);
     memcpy(full.dims, obstacle->dims, sizeof full.dims);
     memcpy(full.base, obstacle->base, sizeof full.base);

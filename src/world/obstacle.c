@@ -42,7 +42,8 @@ int32_t lw_obstacle_add(LwWorld *world, int32_t env, const LwObstacleDef *def, L
     LwStatus status = world_check_env(world, env, error);
     int64_t slot = status == LW_OK ? world->envs.items[env].next_slot : 0;
     if (slot > INT32_MAX)
-        status = FAIL_ARGUMENT(error, "environment %d has used its last slot; name a free one with lw_obstacle_set", env);
+        status =
+            FAIL_ARGUMENT(error, "environment %d has used its last slot; name a free one with lw_obstacle_set", env);
     if (status == LW_OK)
         status = lw_obstacle_set(world, env, (int32_t)slot, def, error);
     return index_or_none(status, (int32_t)slot, error);

@@ -47,7 +47,8 @@ size_t env_bytes(const Env *env)
 bool env_needs_writing(const Env *env)
 {
     /* Sorting costs about as much as moving everything a few times. */
-    return env->change == RESHAPED || (env->obstacles.count > FLAT_BOXES && env->moves_since_sorted > 16 * env->obstacles.count);
+    return env->change == RESHAPED ||
+           (env->obstacles.count > FLAT_BOXES && env->moves_since_sorted > 16 * env->obstacles.count);
 }
 
 /* Returns whether the hull has the obstacle's own frame. */
@@ -60,7 +61,8 @@ static bool describe(const Env *env, size_t index, Hull *hull, Placement *placem
     kind_of(obstacle->kind)->describe(obstacle, hull, placement, detail);
     hull_place(hull, placement, env->poses.items[index].pose);
     Float3 offset = placement->offset;
-    return placement->turn.x == 0.0f && placement->turn.y == 0.0f && offset.x == 0.0f && offset.y == 0.0f && offset.z == 0.0f;
+    return placement->turn.x == 0.0f && placement->turn.y == 0.0f && offset.x == 0.0f && offset.y == 0.0f &&
+           offset.z == 0.0f;
 }
 
 /* Median cuts at whole blocks, so that the obstacles under each box lie together. */
@@ -101,7 +103,8 @@ static void order_records(const Env *env, Ordering ordering)
             Placement placement;
             Detail detail;
             describe(env, ordering.order[i].index, &hull, &placement, &detail);
-            ordering.centres[ordering.order[i].index] = hull_is_lost(&hull) ? (Float3){0} : float3_of(hull.x_axis.w, hull.y_axis.w, hull.z_axis.w);
+            ordering.centres[ordering.order[i].index] =
+                hull_is_lost(&hull) ? (Float3){0} : float3_of(hull.x_axis.w, hull.y_axis.w, hull.z_axis.w);
         }
         cut_into_blocks(ordering.order + first, end - first, ordering.centres);
     }
@@ -140,7 +143,8 @@ void env_write(Env *env, EnvParams *params, Ordering ordering)
     for (uint32_t record = 0; record < params->record_count; record++) {
         uint32_t index = ordering.order[record].index;
         Posed *posed = env->poses.items + index;
-        posed->own_frame = describe(env, index, hulls + record, AT_OFFSET(Placement, params, params->placements) + record, details + record);
+        posed->own_frame = describe(env, index, hulls + record,
+                                    AT_OFFSET(Placement, params, params->placements) + record, details + record);
         posed->record = record;
         posed->moved = false;
         hulls[record].link |= (uint32_t)((char *)(details + record) - (char *)(hulls + record));

@@ -21,7 +21,8 @@ static LwStatus check_host_poses(const LwWorld *world, const LwPosesDef *def, Lw
     for (int32_t row = 0; row < def->env_count; row++) {
         int32_t env = index_at(def->envs, row);
         if (env < 0 || (size_t)env >= world->envs.count)
-            return FAIL_ARGUMENT(error, "row %d of the poses is for environment %d, but the world has %zu", row, env, world->envs.count);
+            return FAIL_ARGUMENT(error, "row %d of the poses is for environment %d, but the world has %zu", row, env,
+                                 world->envs.count);
         for (int32_t column = 0; column < def->slot_count; column++) {
             int32_t slot = index_at(def->slots, column);
             if (pose_is_usable(pose_at(def, row, column)) || env_find_slot(world->envs.items + env, slot) < 0)
@@ -72,7 +73,8 @@ LwStatus lw_world_set_poses(LwWorld *world, const LwPosesDef *given, LwError *er
     if (!world->params)
         return FAIL_ARGUMENT(error, "poses in device memory move committed obstacles; call lw_world_commit first");
     if (!def.envs && def.env_count > world->header.env_count)
-        return FAIL_ARGUMENT(error, "there are poses for %d environments, but the world has %d", def.env_count, world->header.env_count);
+        return FAIL_ARGUMENT(error, "there are poses for %d environments, but the world has %d", def.env_count,
+                             world->header.env_count);
     world->used_on_streams = world->posed_on_device = true;
     PosesArgs args = {world->params, def.poses, def.envs, def.slots, def.env_count, def.slot_count};
     return device->backend->set_poses(device, &args, def.stream, error);

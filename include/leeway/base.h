@@ -1,0 +1,109 @@
+/* Versions, errors, handles and devices. Part of <leeway/leeway.h>. */
+#ifndef LEEWAY_BASE_H
+#define LEEWAY_BASE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define LW_VERSION_MAJOR 0
+#define LW_VERSION_MINOR 1
+#define LW_VERSION_PATCH 0
+
+#define LW_API __attribute__((visibility("default")))
+
+/* Options travel in definition structs. `size` comes first, and a field left at zero takes its default.
+ * LW_DEF makes one in place: LW_DEF(LwQueryDef, .activation = 0.02f). In C++ it lasts to the end of the
+ * statement, and the fields must be named in their order. */
+#ifdef __cplusplus
+template <typename Def>
+inline const Def *lw_def_address(const Def &def)
+{
+    return &def;
+}
+#define LW_DEF(Type, ...) lw_def_address(Type{.size = sizeof(Type), __VA_ARGS__})
+#define LW_BEGIN_C extern "C" {
+#define LW_END_C }
+#else
+#define LW_DEF(Type, ...) (&(Type){.size = sizeof(Type), __VA_ARGS__})
+#define LW_BEGIN_C
+#define LW_END_C
+#endif
+
+LW_BEGIN_C
+
+/* The version of the library that is loaded, as "major.minor.patch". */
+LW_API const char *lw_version(void);
+
+/* ---- Errors ---- */
+
+typedef enum LwStatus {
+    LW_OK = 0,
+    LW_ERROR_ARGUMENT = 1,  /* the call is wrong */
+    LW_ERROR_INPUT = 2,     /* a file is missing or malformed */
+    LW_ERROR_MEMORY = 3,    /* host or device memory ran out */
+    LW_ERROR_NO_DEVICE = 4, /* the device asked for cannot be used here */
+    LW_ERROR_DEVICE = 5,    /* the device failed */
+    LW_ERROR_SYSTEM = 6     /* the operating system refused, as on a full disk */
+} LwStatus;
+
+/* Filled by a call that fails, and left alone by one that succeeds. Every call takes NULL for it.
+ * A failed call changes nothing. Passing on the NULL or -1 that it returned fails too and keeps the first
+ * message, so a chain of calls needs one check at its end. */
+typedef struct LwError {
+    LwStatus status;
+    uint32_t internal;
+    char message[1016]; /* one line: where, what, and what to do */
+} LwError;
+
+/* Is told of something that loaded but looks unintended. The message lasts for the call. */
+typedef void LwWarn(void *context, const char *message);
+
+/* Handles keep what they depend on alive: release them in any order. Releasing NULL does nothing. */
+typedef struct LwDevice LwDevice;
+typedef struct LwMesh LwMesh;
+typedef struct LwCloud LwCloud;
+typedef struct LwVoxels LwVoxels;
+typedef struct LwWorld LwWorld;
+typedef struct LwCollisionBuffer LwCollisionBuffer;
+typedef struct LwModel LwModel;
+typedef struct LwRobot LwRobot;
+typedef struct LwRobotBuffer LwRobotBuffer;
+
+/* ---- Devices ---- */
+
+typedef struct LwDeviceDef {
+    size_t size;
+    /* "cpu", "cuda" (the calling thread's current GPU), "cuda:N", or "auto" (default): a GPU if one can be
+     * used, else the CPU. */
+    const char *name;
+    const char *instruction_set; /* CPU: "sse2", "avx2", "avx512" or "neon"; default the best there is */
+    int64_t threads;             /* CPU: the most that one query uses; default every core */
+} LwDeviceDef;
+
+/* Owned by the device. Later releases may append fields. */
+typedef struct LwDeviceInfo {
+    size_t size;
+    const char *name;            /* "cpu" or "cuda:N" */
+    const char *model;           /* the GPU's product name; "" for the CPU */
+    const char *instruction_set; /* such as "avx2" or "sm_90" */
+    int32_t threads;             /* 0 for a GPU */
+    int32_t gpu;                 /* CUDA's index; -1 for the CPU */
+} LwDeviceInfo;
+
+typedef enum LwMemory {
+    LW_MEMORY_HOST = 0,
+    LW_MEMORY_DEVICE = 1 /* the device's own memory, which for the CPU is host memory */
+} LwMemory;
+
+LW_API LwDevice *lw_device_create(const LwDeviceDef *def, LwError *error);
+LW_API void lw_device_release(LwDevice *device);
+LW_API const LwDeviceInfo *lw_device_info(const LwDevice *device);
+
+/* The number of GPUs that CUDA shows. When it is 0, `why_none` says why. */
+LW_API int32_t lw_gpu_count(LwError *why_none);
+/* The GPU architectures built into this library, such as "80-real;90"; "" in a build without CUDA. */
+LW_API const char *lw_gpu_architectures(void);
+
+LW_END_C
+
+#endif

@@ -1,0 +1,60 @@
+/* What a robot is made of, as files and code describe it. Part of <leeway/leeway.h>. */
+#ifndef LEEWAY_MODEL_H
+#define LEEWAY_MODEL_H
+
+#include <leeway/base.h>
+
+LW_BEGIN_C
+
+/* A model lives on the host and can be edited; lw_robot_create makes the robot that queries use from it. */
+
+typedef struct LwModelDef {
+    size_t size;
+    const char *path; /* URDF, cuRobo's robot YAML, or XRDF; recognised by content */
+    const char *text; /* read in place of the file; `path` then only names it, and may be NULL */
+    const char *srdf; /* path; without one, bodies joined by one movable joint are not checked */
+    const char *urdf; /* path: the kinematics for an XRDF, or in place of those that a YAML names */
+    const char *package_path;
+    LwWarn *warn;
+    void *warn_context;
+} LwModelDef;
+
+/* With neither path nor text, the model starts empty. */
+LW_API LwModel *lw_model_create(const LwModelDef *def, LwError *error);
+LW_API void lw_model_release(LwModel *model);
+
+typedef enum LwJointType {
+    LW_JOINT_FIXED = 0,
+    LW_JOINT_REVOLUTE = 1,
+    LW_JOINT_CONTINUOUS = 2, /* revolute without limits */
+    LW_JOINT_PRISMATIC = 3
+} LwJointType;
+
+/* A link, and the joint that holds it to its parent. */
+typedef struct LwLinkDef {
+    size_t size;
+    const char *name;
+    const char *parent; /* added before; NULL for the root, which comes first */
+    const char *joint;  /* the joint's name; default the link's */
+    const char *mimic;  /* the joint that this one follows, at multiplier * its value + offset */
+    uint32_t type;      /* LwJointType */
+    float pose[7];      /* in the parent's frame, with the joint at zero */
+    float axis[3];      /* in the link's frame; default x */
+    float lower, upper;
+    float multiplier; /* default 1 */
+    float offset;
+    int32_t sphere_count;
+    const float *spheres; /* [sphere_count, 4], in the link's frame */
+} LwLinkDef;
+
+LW_API LwStatus lw_model_add_link(LwModel *model, const LwLinkDef *def, LwError *error);
+/* Never checks these two links against each other. */
+LW_API LwStatus lw_model_ignore_pair(LwModel *model, const char *link_a, const char *link_b, LwError *error);
+/* Holds a joint at a value, and takes it out of the configuration. */
+LW_API LwStatus lw_model_lock_joint(LwModel *model, const char *joint, float value, LwError *error);
+/* Sets the joints of a configuration and their order. Every other movable joint must then be locked. */
+LW_API LwStatus lw_model_choose_joints(LwModel *model, const char *const *joints, int32_t count, LwError *error);
+
+LW_END_C
+
+#endif

@@ -1,0 +1,118 @@
+/* Spheres against a world. Part of <leeway/leeway.h>. */
+#ifndef LEEWAY_QUERY_H
+#define LEEWAY_QUERY_H
+
+#include <leeway/base.h>
+
+LW_BEGIN_C
+
+/* ---- Collision buffers ---- */
+
+typedef enum LwChecker {
+    LW_CHECKER_COMBINED = 0,
+    LW_CHECKER_PRIM = 1, /* cuboids, spheres, capsules, cylinders and planes */
+    LW_CHECKER_MESH = 2,
+    LW_CHECKER_VOXEL = 4,
+    LW_CHECKER_CLOUD = 8
+} LwChecker;
+
+typedef enum LwOmit { LW_OMIT_GRADIENT = 1, LW_OMIT_OBSTACLE = 2 } LwOmit;
+
+/* Values of `obstacle` that are not slots. */
+#define LW_NO_OBSTACLE (-1) /* nothing is nearer than max_distance */
+#define LW_BAD_INPUT (-2)   /* the sphere or its environment is unusable, so it reads as colliding */
+
+/* Where results go. The buffer allocates each array that is NULL and not omitted. */
+typedef struct LwOutput {
+    size_t size;
+    float *value;         /* [B, H, N]: distance, cost, or 1 for a collision and 0 for none */
+    float *gradient;      /* [B, H, N, 3]: of a distance or a cost, by the sphere's centre */
+    float *gradient_next; /* [B, H, N, 3]: swept only; by the centre at the next step */
+    int32_t *obstacle;    /* [B, H, N]: distance queries only; the slot of the nearest obstacle */
+    uint64_t omit;        /* LwOmit bits */
+} LwOutput;
+
+typedef enum LwBufferFlag {
+    LW_BUFFER_SWEPT = 1 /* each entry covers the straight move to the same sphere's next step */
+} LwBufferFlag;
+
+/* The arrays are borrowed, not copied: every query reads them anew. */
+typedef struct LwBufferDef {
+    size_t size;
+    const float *spheres; /* [B, H, N, 4]: x, y, z, radius; a negative radius switches a sphere off */
+    int64_t batch;        /* B */
+    int64_t horizon;      /* H, time steps; default 1 */
+    int64_t sphere_count; /* N; default 1 */
+
+    const int32_t *batch_env_idx;  /* [B]: each batch entry's environment; default 0 */
+    const uint8_t *enable_obs_env; /* [enable_env_count, enable_slot_count]: 0 switches an obstacle off */
+    int32_t enable_env_count;
+    int32_t enable_slot_count;
+    const uint32_t *sphere_mask; /* [mask_count]: see LwObstacleDef.groups; default all bits */
+    int64_t mask_count;          /* N (default), H * N or B * H * N; the masks repeat along the rest */
+    const float *dt;             /* [B], seconds, swept only: multiplies costs by the sphere's speed */
+
+    uint32_t flags;  /* LwBufferFlag bits */
+    uint32_t memory; /* LwMemory of every array, the outputs included */
+    /* LwChecker bits to run even while the world has nothing for them. A captured graph holds only the
+     * checkers that ran, so name those that later commits will need. */
+    uint64_t checkers;
+
+    const LwOutput *out_buffer;      /* all checkers combined; default allocated by the buffer */
+    const LwOutput *out_buffer_prim; /* one checker alone; default not wanted, which is faster */
+    const LwOutput *out_buffer_mesh;
+    const LwOutput *out_buffer_voxel;
+    const LwOutput *out_buffer_cloud;
+} LwBufferDef;
+
+/* The buffer serves every world on the same device as `world`. */
+LW_API LwCollisionBuffer *lw_buffer_create(const LwWorld *world, const LwBufferDef *def, LwError *error);
+/* Binds other arrays or another shape. It allocates only what has to grow. */
+LW_API LwStatus lw_buffer_bind(LwCollisionBuffer *buffer, const LwBufferDef *def, LwError *error);
+LW_API void lw_buffer_release(LwCollisionBuffer *buffer);
+/* An output's arrays, until the next bind; NULL if that checker's output was not asked for. */
+LW_API const LwOutput *lw_buffer_output(const LwCollisionBuffer *buffer, LwChecker checker);
+
+/* ---- Queries ---- */
+
+typedef enum LwQueryFlag {
+    LW_QUERY_WEIGHT_GIVEN = 1,      /* a weight of 0 means 0, not the default */
+    LW_QUERY_MAX_DISTANCE_GIVEN = 2 /* likewise for max_distance */
+} LwQueryFlag;
+
+typedef struct LwQueryDef {
+    size_t size;
+    float activation;   /* cost, collide: the clearance below which an obstacle counts */
+    float weight;       /* cost; default 1 */
+    float max_distance; /* distance: look no further; default infinity */
+    uint32_t flags;     /* LwQueryFlag bits */
+    void *stream;       /* cudaStream_t, for a buffer in device memory */
+} LwQueryDef;
+
+/* With d = signed distance of the centre - radius, for each obstacle:
+ *   distance  the least d
+ *   cost      weight * the sum of a smooth hinge of (activation - d)
+ *   collide   1 where some d < activation
+ * A query on a GPU's own memory only launches kernels; any other has finished when it returns. */
+LW_API LwStatus lw_query_distance(const LwWorld *world, LwCollisionBuffer *buffer, const LwQueryDef *def,
+                                  LwError *error);
+LW_API LwStatus lw_query_cost(const LwWorld *world, LwCollisionBuffer *buffer, const LwQueryDef *def, LwError *error);
+LW_API LwStatus lw_query_collide(const LwWorld *world, LwCollisionBuffer *buffer, const LwQueryDef *def,
+                                 LwError *error);
+
+typedef struct LwBakeDef {
+    size_t size;
+    float *values;      /* [nx, ny, nz], in host memory */
+    int32_t nx, ny, nz; /* cells */
+    int32_t env;
+    float voxel_size;
+    float pose[7];       /* of the grid's centre; default the origin */
+    double max_distance; /* values are at most this, which saves time; default the grid's diagonal */
+} LwBakeDef;
+
+/* Samples an environment's signed distance at the cells' centres, as lw_voxels_create takes it. */
+LW_API LwStatus lw_world_bake(const LwWorld *world, const LwBakeDef *def, LwError *error);
+
+LW_END_C
+
+#endif

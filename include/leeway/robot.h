@@ -1,0 +1,155 @@
+/* Joint configurations against a world, the robot itself, and goals. Part of <leeway/leeway.h>. */
+#ifndef LEEWAY_ROBOT_H
+#define LEEWAY_ROBOT_H
+
+#include <leeway/query.h>
+
+LW_BEGIN_C
+
+/* ---- Robots ---- */
+
+typedef struct LwRobotDef {
+    size_t size;
+    LwWarn *warn; /* is told of links that are checked but always overlap */
+    void *warn_context;
+} LwRobotDef;
+
+/* Owned by the robot. Later releases may append fields. */
+typedef struct LwRobotInfo {
+    size_t size;
+    const char *const *joint_names; /* [joint_count] */
+    const float *limits;            /* [joint_count, 2]: lower, upper; infinite for a continuous joint */
+    const char *const *link_names;  /* [link_count] */
+    const float *spheres;           /* [sphere_count, 4], each in its link's frame */
+    const int32_t *sphere_links;    /* [sphere_count] */
+    int32_t joint_count, link_count, sphere_count;
+    int32_t checked_link_pairs;
+} LwRobotInfo;
+
+/* A robot never changes, does not need its model again, and serves every world on its device. */
+LW_API LwRobot *lw_robot_create(LwDevice *device, const LwModel *model, const LwRobotDef *def, LwError *error);
+LW_API void lw_robot_release(LwRobot *robot);
+LW_API const LwRobotInfo *lw_robot_info(const LwRobot *robot);
+/* Returns the index of the link with this name, or -1. */
+LW_API int32_t lw_robot_find_link(const LwRobot *robot, const char *name, LwError *error);
+
+/* ---- Robot buffers ---- */
+
+typedef enum LwWant {
+    LW_WANT_PARTS = 1,    /* value_world and value_self */
+    LW_WANT_GRADIENT = 2, /* gradient, and if swept gradient_next */
+    LW_WANT_CONTACTS = 4, /* world_contact and self_contact */
+    LW_WANT_LIMITS = 8,   /* outside_limits */
+    LW_WANT_LINK_POSES = 16,
+    LW_WANT_SPHERES = 32,
+    LW_WANT_FRACTION = 64,
+    LW_WANT_GOAL_CHOICE = 128
+} LwWant;
+
+/* Where results go; each array has a row for every configuration, [B, H], or edge. Beside `value`, only the
+ * arrays that are given or wanted are worked out. The buffer allocates those that are wanted and NULL. */
+typedef struct LwRobotOutput {
+    size_t size;
+    uint64_t want; /* LwWant bits */
+    float *value;  /* world and self folded together; for an edge 1 if it is blocked; or the goal cost */
+    float *value_world, *value_self;
+    float *gradient;      /* [joints]: of a distance or a cost */
+    float *gradient_next; /* [joints]: swept only; by the next step's joints */
+    /* [2] each: a link and the slot of an obstacle; two links. Of the nearest pair, in cost mode the deepest,
+     * and for collisions and edges one that collides. -1 where there is none; LW_BAD_INPUT as for spheres. */
+    int32_t *world_contact, *self_contact;
+    int32_t *outside_limits; /* 1 if some joint is outside its limits, else 0 */
+    float *link_poses;       /* [links, 7] */
+    float *spheres;          /* [spheres, 4], in the world */
+    float *fraction;         /* edges: it is free up to here and blocked here; 1 if it is free */
+    int32_t *goal_choice;    /* goals: which of the choices is nearest */
+} LwRobotOutput;
+
+/* Spheres that the robot holds, which differ between environments. To attach or detach, write the arrays. */
+typedef struct LwAttachments {
+    size_t size;
+    const float *spheres;     /* [env_count, count, 4], in their link's frame; a negative radius is off */
+    const int32_t *links;     /* [env_count, count] */
+    const uint8_t *may_touch; /* [env_count, count, links]: 1 where that link is not checked; default none */
+    int32_t env_count, count; /* later environments hold nothing */
+} LwAttachments;
+
+/* The cost of a goal is the least, over its choices, of the sum over its links of the weighted squares of the
+ * position error and the rotation vector, both in the goal's own frame. */
+typedef struct LwGoals {
+    size_t size;
+    const float *poses;      /* [goal_count, choice_count, link_count, 7] */
+    const int32_t *goal_idx; /* [B]: each batch entry's goal; default 0 */
+    const int32_t *links;    /* [link_count] */
+    const float *weights;    /* [link_count, 6]: position along x, y, z; rotation about them; default 1 */
+    int32_t goal_count;
+    int32_t choice_count; /* default 1 */
+    int64_t link_count;   /* default 1 */
+} LwGoals;
+
+typedef enum LwRobotBufferFlag {
+    LW_ROBOT_SWEPT = 1, /* against the world, each sphere moves straight to its place at the next step */
+    LW_ROBOT_EDGES = 2  /* configs is [B, H, 2, joints]: starts and ends, for lw_robot_edges */
+} LwRobotBufferFlag;
+
+/* The arrays are borrowed, not copied: every query reads them anew. Fields as in LwBufferDef mean the same. */
+typedef struct LwRobotBufferDef {
+    size_t size;
+    const float *configs; /* [B, H, joints] */
+    int64_t batch;
+    int64_t horizon;
+
+    const int32_t *batch_env_idx;
+    const uint8_t *enable_obs_env;
+    int32_t enable_env_count;
+    int32_t enable_slot_count;
+    const uint32_t *sphere_mask; /* [spheres + attachments->count] */
+    const float *dt;
+    const float *base_poses; /* [base_count, 7]: the root link in each environment; later ones have none */
+    int64_t base_count;
+    const LwAttachments *attachments;
+    const LwGoals *goals;
+
+    uint32_t flags; /* LwRobotBufferFlag bits */
+    uint32_t memory;
+    uint64_t checkers;
+    const LwRobotOutput *out_buffer; /* default `value` alone */
+} LwRobotBufferDef;
+
+LW_API LwRobotBuffer *lw_robot_buffer_create(LwRobot *robot, const LwRobotBufferDef *def, LwError *error);
+LW_API LwStatus lw_robot_buffer_bind(LwRobotBuffer *buffer, const LwRobotBufferDef *def, LwError *error);
+LW_API void lw_robot_buffer_release(LwRobotBuffer *buffer);
+/* The output's arrays, until the next bind. */
+LW_API const LwRobotOutput *lw_robot_buffer_output(const LwRobotBuffer *buffer);
+
+/* ---- Robot queries ---- */
+
+/* It starts as LwQueryDef does, and those fields mean the same. */
+typedef struct LwRobotQueryDef {
+    size_t size;
+    float activation;
+    float weight;
+    float max_distance;
+    uint32_t flags; /* LwQueryFlag bits */
+    void *stream;
+    float self_activation; /* as `activation`, between the robot's own spheres */
+    float tolerance;       /* edges: one called blocked comes this near to colliding; default 1 mm */
+} LwRobotQueryDef;
+
+/* Each folds all spheres against the world and all checked pairs, as the query of the same name does. */
+LW_API LwStatus lw_robot_distance(const LwWorld *world, LwRobotBuffer *buffer, const LwRobotQueryDef *def,
+                                  LwError *error);
+LW_API LwStatus lw_robot_cost(const LwWorld *world, LwRobotBuffer *buffer, const LwRobotQueryDef *def, LwError *error);
+LW_API LwStatus lw_robot_collide(const LwWorld *world, LwRobotBuffer *buffer, const LwRobotQueryDef *def,
+                                 LwError *error);
+/* An edge is the straight move between two configurations. One called free keeps the activation distances
+ * all along, from the world and from the robot itself. */
+LW_API LwStatus lw_robot_edges(const LwWorld *world, LwRobotBuffer *buffer, const LwRobotQueryDef *def, LwError *error);
+
+/* These two need no world. The first writes only link_poses, spheres and outside_limits. */
+LW_API LwStatus lw_robot_kinematics(LwRobotBuffer *buffer, const LwRobotQueryDef *def, LwError *error);
+LW_API LwStatus lw_robot_goal_cost(LwRobotBuffer *buffer, const LwRobotQueryDef *def, LwError *error);
+
+LW_END_C
+
+#endif

@@ -1,0 +1,124 @@
+/* Environments, their obstacles, and edits of them. Part of <leeway/leeway.h>. */
+#ifndef LEEWAY_WORLD_H
+#define LEEWAY_WORLD_H
+
+#include <leeway/base.h>
+
+LW_BEGIN_C
+
+/* ---- Worlds ---- */
+
+/* A world is a list of environments, and an environment holds obstacles in numbered slots.
+ * Edits reach queries at the next lw_world_commit. */
+
+typedef struct LwWorldDef {
+    size_t size;
+    int64_t env_count; /* empty environments to start with; default 1 */
+} LwWorldDef;
+
+typedef struct LwSceneDef {
+    size_t size;
+    const char *path; /* a JSON or YAML scene; the paths in it are relative to it */
+    const char *text; /* read in place of the file; `path` then only names it, and may be NULL */
+    /* The scene's environments replace the world's from this one on, and the world grows to hold them.
+     * lw_world_env_count(world) appends. */
+    int64_t first_env;
+    const char *package_path; /* folders to search first for package:// paths, with ':' between them */
+    LwWarn *warn;
+    void *warn_context;
+} LwSceneDef;
+
+/* Needs a commit before its first query. */
+LW_API LwWorld *lw_world_create(LwDevice *device, const LwWorldDef *def, LwError *error);
+/* Creates, reads and commits. */
+LW_API LwWorld *lw_world_load(LwDevice *device, const char *path, LwError *error);
+LW_API void lw_world_release(LwWorld *world);
+
+LW_API LwStatus lw_world_read(LwWorld *world, const LwSceneDef *def, LwError *error);
+/* Writes a JSON scene, with its bulk data in files beside it, that loads to the same answers and slots.
+ * Edits that await a commit are included. */
+LW_API LwStatus lw_world_save(LwWorld *world, const char *path, LwError *error);
+
+/* Makes the edits visible to queries and captured graphs. It costs what changed. */
+LW_API LwStatus lw_world_commit(LwWorld *world, LwError *error);
+/* On a GPU, a commit first waits for the whole device, in case queries are still running. This promises
+ * that they all run on, or before, one cudaStream_t, so that waiting for it is enough. */
+LW_API LwStatus lw_world_set_stream(LwWorld *world, void *stream, LwError *error);
+
+LW_API int32_t lw_world_env_count(const LwWorld *world);
+/* These two return the new environment's index, or -1. A duplicate shares its original's bulk data. */
+LW_API int32_t lw_world_add_env(LwWorld *world, LwError *error);
+LW_API int32_t lw_world_duplicate_env(LwWorld *world, int32_t env, LwError *error);
+/* Removes every obstacle; slots count from 0 again. */
+LW_API LwStatus lw_world_clear_env(LwWorld *world, int32_t env, LwError *error);
+
+/* ---- Obstacles ---- */
+
+typedef enum LwKind {
+    LW_CUBOID = 1,
+    LW_SPHERE = 2,
+    LW_CAPSULE = 3,
+    LW_CYLINDER = 4, /* along z, centred, with flat caps */
+    LW_PLANE = 5,    /* the half-space z <= 0 */
+    LW_MESH = 6,
+    LW_VOXELS = 7,
+    LW_CLOUD = 8
+} LwKind;
+
+typedef enum LwObstacleFlag {
+    LW_OBSTACLE_DISABLED = 1,
+    LW_OBSTACLE_NOT_SOLID = 2 /* a mesh without an inside, such as a room or a scan */
+} LwObstacleFlag;
+
+typedef struct LwObstacleDef {
+    size_t size;
+    const char *name; /* optional; unique in its environment */
+    uint32_t kind;    /* LwKind */
+    uint32_t flags;   /* LwObstacleFlag bits */
+    uint32_t groups;  /* a sphere meets the obstacle if its mask shares a bit with this; default all */
+    float pose[7];    /* the quaternion is normalised; default no rotation */
+    float dims[3];    /* cuboid: full extents */
+    float radius;     /* sphere, capsule, cylinder; of each point of a cloud */
+    float height;     /* cylinder */
+    float base[3];    /* capsule: the centres of its ends, in the obstacle's frame */
+    float tip[3];
+    float scale[3]; /* mesh: along its own axes, negative to mirror; default 1, 1, 1 */
+    LwMesh *mesh;
+    LwVoxels *voxels;
+    LwCloud *cloud;
+} LwObstacleDef;
+
+/* Returns the new obstacle's slot, one past the highest that the environment has used, or -1. */
+LW_API int32_t lw_obstacle_add(LwWorld *world, int32_t env, const LwObstacleDef *def, LwError *error);
+/* Returns the slot of the obstacle with this name, or -1. */
+LW_API int32_t lw_obstacle_find(const LwWorld *world, int32_t env, const char *name, LwError *error);
+/* Returns the first slot in use after `slot`, or -1 if there is none. Start from -1. */
+LW_API int32_t lw_obstacle_next(const LwWorld *world, int32_t env, int32_t slot);
+
+/* Fills `def`, whose `size` the caller has set. Its name and handles are lent until the obstacle changes. */
+LW_API LwStatus lw_obstacle_get(LwWorld *world, int32_t env, int32_t slot, LwObstacleDef *def, LwError *error);
+/* Puts an obstacle in a slot, in place of what is there. Get, change and set resizes or replaces a mesh. */
+LW_API LwStatus lw_obstacle_set(LwWorld *world, int32_t env, int32_t slot, const LwObstacleDef *def, LwError *error);
+LW_API LwStatus lw_obstacle_move(LwWorld *world, int32_t env, int32_t slot, const float pose[7], LwError *error);
+LW_API LwStatus lw_obstacle_enable(LwWorld *world, int32_t env, int32_t slot, int enabled, LwError *error);
+LW_API LwStatus lw_obstacle_remove(LwWorld *world, int32_t env, int32_t slot, LwError *error);
+
+typedef struct LwPosesDef {
+    size_t size;
+    const float *poses;   /* [env_count, slot_count, 7]; rows for empty slots are ignored */
+    const int32_t *envs;  /* [env_count], without repeats; default 0, 1, 2 ... */
+    const int32_t *slots; /* [slot_count], without repeats; default 0, 1, 2 ... */
+    int32_t env_count;
+    int32_t slot_count;
+    uint64_t memory; /* LwMemory of all three arrays */
+    void *stream;    /* cudaStream_t, for device memory */
+} LwPosesDef;
+
+/* Moves many obstacles. From host memory it is an edit like any other. From device memory it moves the
+ * committed obstacles with one kernel on `stream`, needs no commit, and can be captured in a graph; a pose
+ * that is not finite then makes its environment read as colliding until it is set again. */
+LW_API LwStatus lw_world_set_poses(LwWorld *world, const LwPosesDef *def, LwError *error);
+
+LW_END_C
+
+#endif

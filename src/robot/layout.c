@@ -1,0 +1,206 @@
+#include "base/hash.h"
+#include "robot/model.h"
+
+static LwStatus order_links(const LwModel *model, int32_t *order, LwError *error)
+{
+    size_t count = 0;
+    for (int32_t link = 0; link < (int32_t)model->links.count; link++) {
+        if (model_parent(model, link) >= 0)
+            continue;
+        if (count)
+            return FAIL_ARGUMENT(error, "no joint joins the links \"%s\" and \"%s\"; a robot is one tree",
+                                 model->links.items[order[0]].name, model->links.items[link].name);
+        order[count++] = link;
+    }
+    for (size_t done = 0; done < count; done++)
+        for (size_t joint = 0; joint < model->joints.count; joint++)
+            if (model->joints.items[joint].parent == order[done])
+                order[count++] = model->joints.items[joint].child;
+    if (!model->links.count)
+        return FAIL_ARGUMENT(error, "the robot has no links");
+    return count == model->links.count ? LW_OK : FAIL_ARGUMENT(error, "its joints form a loop; a robot is one tree");
+}
+
+static LwStatus find_columns(const LwModel *model, Layout *layout, LwError *error)
+{
+    if (!LIST_RESERVE(&layout->columns, model->joints.count + 1))
+        return FAIL_MEMORY(error);
+    for (size_t i = 0; i < model->joints.count; i++)
+        layout->drives[i] = (Drive){-1, 0.0, model->joints.items[i].locked ? model->joints.items[i].value : 0.0};
+    for (size_t i = 0; i < model->chosen.count; i++) {
+        layout->drives[model->chosen.items[i]] = (Drive){(int32_t)i, 1.0, 0.0};
+        layout->columns.items[layout->columns.count++] = model->chosen.items[i];
+    }
+    for (size_t i = 0; i < model->joints.count; i++) {
+        const ModelJoint *joint = model->joints.items + i;
+        if (joint->type == LW_JOINT_FIXED || joint->mimic || joint->locked || layout->drives[i].column >= 0)
+            continue;
+        if (model->has_chosen)
+            return FAIL_ARGUMENT(error, "joint \"%s\" is not among the chosen joints; add it, or lock it at a value",
+                                 joint->name);
+        layout->drives[i] = (Drive){(int32_t)layout->columns.count, 1.0, 0.0};
+        layout->columns.items[layout->columns.count++] = (int32_t)i;
+    }
+    return LW_OK;
+}
+
+static LwStatus follow_mimic(const LwModel *model, Layout *layout, int32_t follower, LwError *error)
+{
+    enum { LONGEST_CHAIN = 64 };
+    double multiplier = 1.0, offset = 0.0;
+    int32_t index = follower;
+    for (int steps = 0; model->joints.items[index].mimic && !model->joints.items[index].locked; steps++) {
+        const ModelJoint *joint = model->joints.items + index;
+        offset += multiplier * joint->offset;
+        multiplier *= joint->multiplier;
+        if (steps == LONGEST_CHAIN || !(fabs(multiplier) + fabs(offset) < 1e9))
+            return FAIL_ARGUMENT(error, "joint \"%s\" mimics itself, or through too long a chain", joint->name);
+        if (model_need_joint(model, joint->mimic, &index, error) != LW_OK) {
+            error_add_place(error, "joint \"%s\" mimics another", joint->name);
+            return LW_ERROR_ARGUMENT;
+        }
+    }
+    Drive leader = layout->drives[index];
+    layout->drives[follower] =
+        (Drive){leader.column, multiplier * leader.multiplier, multiplier * leader.offset + offset};
+    return LW_OK;
+}
+
+static bool find_checked(const LwModel *model, Layout *layout)
+{
+    size_t count = model->links.count;
+    LinkPair *bodies = NEW_ARRAY(LinkPair, count); /* each link's own, and the one that that hangs from */
+    for (size_t i = 0; bodies && i < count; i++) {
+        int32_t link = layout->order[i], parent = model_parent(model, link);
+        bool fixed = parent >= 0 && model->joints.items[model->links.items[link].joint].type == LW_JOINT_FIXED;
+        bodies[link] = fixed ? bodies[parent] : (LinkPair){link, parent < 0 ? -1 : bodies[parent].a};
+    }
+    for (size_t a = 0; bodies && a < count; a++)
+        for (size_t b = 0; b < count; b++)
+            layout->checked[a * count + b] =
+                bodies[a].a != bodies[b].a &&
+                (model->checks_neighbours || (bodies[a].b != bodies[b].a && bodies[b].b != bodies[a].a));
+    for (size_t i = 0; i < model->ignored.count; i++) {
+        size_t a = (size_t)model->ignored.items[i].a, b = (size_t)model->ignored.items[i].b;
+        layout->checked[a * count + b] = layout->checked[b * count + a] = false;
+    }
+    free(bodies);
+    return bodies != NULL;
+}
+
+LwStatus layout_build(const LwModel *model, Layout *layout, LwError *error)
+{
+    size_t links = model->links.count;
+    *layout = (Layout){.drives = NEW_ARRAY(Drive, model->joints.count),
+                       .order = NEW_ARRAY(int32_t, links),
+                       .checked = NEW_ARRAY(bool, links *links)};
+    if (!layout->drives || !layout->order || !layout->checked)
+        return FAIL_MEMORY(error);
+    TRY(order_links(model, layout->order, error));
+    TRY(find_columns(model, layout, error));
+    for (int32_t joint = 0; joint < (int32_t)model->joints.count; joint++)
+        TRY(follow_mimic(model, layout, joint, error));
+    return find_checked(model, layout) ? LW_OK : FAIL_MEMORY(error);
+}
+
+void layout_free(Layout *layout)
+{
+    free(layout->columns.items);
+    free(layout->drives);
+    free(layout->order);
+    free(layout->checked);
+}
+
+Pose joint_pose(const ModelJoint *joint, double value)
+{
+    const double *axis = joint->axis;
+    if (joint->type == LW_JOINT_FIXED)
+        return joint->origin;
+    if (joint->type == LW_JOINT_PRISMATIC)
+        return pose_times(joint->origin, pose_at(value * axis[0], value * axis[1], value * axis[2]));
+    double sine = sin(0.5 * value);
+    return pose_times(joint->origin,
+                      (Pose){0.0, 0.0, 0.0, cos(0.5 * value), sine * axis[0], sine * axis[1], sine * axis[2]});
+}
+
+static double sample_value(const ModelJoint *joint, uint64_t sample, int32_t column)
+{
+    double share = (double)(hash_add(hash_add(hash_add(0, sample + 1), (uint64_t)column), 1) >> 11) * 0x1p-53;
+    return joint->upper - joint->lower < 1e3 ? joint->lower + share * (joint->upper - joint->lower)
+                                             : (2.0 * share - 1.0) * M_PI;
+}
+
+void layout_sample_poses(const LwModel *model, const Layout *layout, uint64_t sample, Pose *poses)
+{
+    poses[layout->order[0]] = POSE_IDENTITY;
+    for (size_t i = 1; i < model->links.count; i++) {
+        int32_t index = model->links.items[layout->order[i]].joint;
+        const ModelJoint *joint = model->joints.items + index;
+        Drive drive = layout->drives[index];
+        double leader = drive.column < 0 ? 0.0
+                                         : sample_value(model->joints.items + layout->columns.items[drive.column],
+                                                        sample, drive.column);
+        poses[joint->child] =
+            pose_times(poses[joint->parent], joint_pose(joint, drive.multiplier * leader + drive.offset));
+    }
+}
+
+typedef struct Placed {
+    Float3 centre;
+    float radius;
+} Placed;
+
+static bool any_overlap(const Placed *a, const Placed *a_end, const Placed *b_first, const Placed *b_end)
+{
+    for (; a < a_end; a++)
+        for (const Placed *b = b_first; b < b_end; b++)
+            if (float3_length(float3_sub(a->centre, b->centre)) < a->radius + b->radius)
+                return true;
+    return false;
+}
+
+/* Link by link: those of link i end up from ends[i] to ends[i + 1]. */
+static void place_spheres(const LwModel *model, const Pose *poses, uint32_t *ends, Placed *placed)
+{
+    memset(ends, 0, (model->links.count + 2) * sizeof *ends);
+    for (size_t i = 0; i < model->spheres.count; i++)
+        ends[model->spheres.items[i].link + 2] += model->spheres.items[i].radius >= 0.0f;
+    for (size_t link = 0; link < model->links.count; link++)
+        ends[link + 2] += ends[link + 1];
+    for (size_t i = 0; i < model->spheres.count; i++) {
+        ModelSphere sphere = model->spheres.items[i];
+        Pose at = pose_times(poses[sphere.link], pose_at(sphere.centre.x, sphere.centre.y, sphere.centre.z));
+        if (sphere.radius >= 0.0f)
+            placed[ends[sphere.link + 1]++] = (Placed){{(float)at.x, (float)at.y, (float)at.z},
+                                                       sphere.radius + model->links.items[sphere.link].self_margin};
+    }
+}
+
+bool *layout_always_overlapping(const LwModel *model, const Layout *layout)
+{
+    enum { SAMPLES = 500 };
+    size_t links = model->links.count;
+    bool *always = NEW_ARRAY(bool, links *links);
+    Pose *poses = NEW_ARRAY(Pose, links);
+    uint32_t *ends = NEW_ARRAY(uint32_t, links + 2);
+    Placed *placed = NEW_ARRAY(Placed, model->spheres.count);
+    bool ready = always && poses && ends && placed, any = ready;
+    if (ready)
+        memcpy(always, layout->checked, links * links);
+    for (uint64_t sample = 0; any && sample < SAMPLES; sample++) {
+        layout_sample_poses(model, layout, sample, poses);
+        place_spheres(model, poses, ends, placed);
+        any = false;
+        for (size_t a = 0; a < links; a++)
+            for (size_t b = 0; b < a; b++)
+                if (always[a * links + b])
+                    any |= always[a * links + b] = always[b * links + a] =
+                        any_overlap(placed + ends[a], placed + ends[a + 1], placed + ends[b], placed + ends[b + 1]);
+    }
+    free(poses);
+    free(ends);
+    free(placed);
+    if (!ready)
+        free(always);
+    return ready ? always : NULL;
+}

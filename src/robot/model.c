@@ -1,0 +1,251 @@
+#include "robot/model.h"
+
+#include "base/def.h"
+#include "base/text.h"
+
+int32_t model_find_link(const LwModel *model, const char *name)
+{
+    for (size_t i = 0; i < model->links.count; i++)
+        if (strcmp(model->links.items[i].name, name) == 0)
+            return (int32_t)i;
+    return -1;
+}
+
+int32_t model_find_joint(const LwModel *model, const char *name)
+{
+    for (size_t i = 0; i < model->joints.count; i++)
+        if (strcmp(model->joints.items[i].name, name) == 0)
+            return (int32_t)i;
+    return -1;
+}
+
+static LwStatus need(const LwModel *model, bool link, const char *name, int32_t *index, LwError *error)
+{
+    if (!model)
+        return fail_missing(error, "the model");
+    const char *what = link ? "link" : "joint", *nearest = NULL;
+    if (!name)
+        return FAIL_ARGUMENT(error, "the %s's name is NULL", what);
+    if ((*index = link ? model_find_link(model, name) : model_find_joint(model, name)) >= 0)
+        return LW_OK;
+    for (size_t i = 0; i < (link ? model->links.count : model->joints.count); i++) {
+        const char *other = link ? model->links.items[i].name : model->joints.items[i].name;
+        if (slips_between(name, other) < (nearest ? slips_between(name, nearest) : 3))
+            nearest = other;
+    }
+    if (nearest)
+        return FAIL_ARGUMENT(error, "there is no %s \"%.100s\"; did you mean \"%s\"?", what, name, nearest);
+    return FAIL_ARGUMENT(error, "there is no %s \"%.100s\"", what, name);
+}
+
+LwStatus model_need_link(const LwModel *model, const char *name, int32_t *link, LwError *error)
+{
+    return need(model, true, name, link, error);
+}
+
+LwStatus model_need_joint(const LwModel *model, const char *name, int32_t *joint, LwError *error)
+{
+    return need(model, false, name, joint, error);
+}
+
+LwStatus model_add_link(LwModel *model, const char *name, LwError *error)
+{
+    if (!name || !*name)
+        return FAIL_ARGUMENT(error, "a link has no name");
+    if (model_find_link(model, name) >= 0)
+        return FAIL_ARGUMENT(error, "the link \"%.100s\" is repeated", name);
+    if (model->links.count == MOST_LINKS)
+        return FAIL_ARGUMENT(error, "there are more than the limit of %d links", MOST_LINKS);
+    ModelLink link = {text_copy(name), -1, 0.0f};
+    if (link.name && LIST_PUSH(&model->links, link))
+        return LW_OK;
+    free(link.name);
+    return FAIL_MEMORY(error);
+}
+
+/* Metres or radians; far beyond any robot, and safe to square. */
+#define LARGEST_VALUE 1e9
+
+static LwStatus check_joint(const LwModel *model, ModelJoint *joint, LwError *error)
+{
+    Pose origin = joint->origin;
+    double length =
+        sqrt(joint->axis[0] * joint->axis[0] + joint->axis[1] * joint->axis[1] + joint->axis[2] * joint->axis[2]);
+    if (model_find_joint(model, joint->name) >= 0)
+        return FAIL_ARGUMENT(error, "the name is repeated");
+    if (model->links.items[joint->child].joint >= 0)
+        return FAIL_ARGUMENT(error, "its child \"%s\" already hangs from another joint; closed loops are not supported",
+                             model->links.items[joint->child].name);
+    if (!(fabs(origin.x) + fabs(origin.y) + fabs(origin.z) + fabs(origin.qw + origin.qx + origin.qy + origin.qz) +
+              fabs(joint->multiplier) + fabs(joint->offset) <
+          LARGEST_VALUE))
+        return FAIL_ARGUMENT(error, "its origin or mimic has a number that is not finite");
+    if (joint->type != LW_JOINT_FIXED && !(length > 1e-12 && length < LARGEST_VALUE))
+        return FAIL_ARGUMENT(error, "its axis has no direction");
+    for (int i = 0; i < 3; i++)
+        joint->axis[i] = joint->type == LW_JOINT_FIXED ? i == 2 : joint->axis[i] / length;
+    if (joint->type == LW_JOINT_CONTINUOUS)
+        joint->lower = -(joint->upper = INFINITY);
+    if (joint->type != LW_JOINT_FIXED && !(joint->lower <= joint->upper))
+        return FAIL_ARGUMENT(error, "its lower limit, %g, is not under its upper one, %g", joint->lower, joint->upper);
+    return LW_OK;
+}
+
+LwStatus model_add_joint(LwModel *model, ModelJoint joint, LwError *error)
+{
+    if (check_joint(model, &joint, error) != LW_OK) {
+        error_add_place(error, "joint \"%s\"", joint.name);
+        return LW_ERROR_ARGUMENT;
+    }
+    bool mimics = joint.mimic && joint.type != LW_JOINT_FIXED;
+    joint.name = text_copy(joint.name);
+    joint.mimic = mimics ? text_copy(joint.mimic) : NULL;
+    if (joint.name && (joint.mimic || !mimics) && LIST_PUSH(&model->joints, joint)) {
+        model->links.items[joint.child].joint = (int32_t)model->joints.count - 1;
+        return LW_OK;
+    }
+    free(joint.name);
+    free(joint.mimic);
+    return FAIL_MEMORY(error);
+}
+
+LwStatus model_add_sphere(LwModel *model, ModelSphere sphere, LwError *error)
+{
+    if (!(fabsf(sphere.centre.x) + fabsf(sphere.centre.y) + fabsf(sphere.centre.z) + fabsf(sphere.radius) <
+          LARGEST_VALUE))
+        return FAIL_ARGUMENT(error, "link \"%s\" has a sphere with a number that is not finite",
+                             model->links.items[sphere.link].name);
+    if (model->spheres.count == MOST_ROBOT_SPHERES)
+        return FAIL_ARGUMENT(error, "there are more than the limit of %d spheres", MOST_ROBOT_SPHERES);
+    return LIST_PUSH(&model->spheres, sphere) ? LW_OK : FAIL_MEMORY(error);
+}
+
+int32_t model_rigid_root(const LwModel *model, int32_t link)
+{
+    while (model_parent(model, link) >= 0 && model->joints.items[model->links.items[link].joint].type == LW_JOINT_FIXED)
+        link = model_parent(model, link);
+    return link;
+}
+
+static LwStatus add_link_and_joint(LwModel *model, const LwLinkDef *def, LwError *error)
+{
+    int32_t parent = -1, link = (int32_t)model->links.count;
+    if (def->parent || link)
+        TRY(def->parent ? model_need_link(model, def->parent, &parent, error)
+                        : FAIL_ARGUMENT(error, "only the first link, the root, may lack a parent"));
+    if (def->type > LW_JOINT_PRISMATIC || def->sphere_count < 0 || (def->sphere_count && !def->spheres))
+        return FAIL_ARGUMENT(error, "type must be an LwJointType, and spheres must hold sphere_count rows");
+    TRY(model_add_link(model, def->name, error));
+    for (const float *sphere = def->spheres; sphere && sphere < def->spheres + 4 * (ptrdiff_t)def->sphere_count;
+         sphere += 4)
+        TRY(model_add_sphere(model, (ModelSphere){link, float3_at(sphere), sphere[3]}, error));
+    if (parent < 0)
+        return LW_OK;
+    bool has_axis = def->axis[0] != 0.0f || def->axis[1] != 0.0f || def->axis[2] != 0.0f;
+    return model_add_joint(model,
+                           (ModelJoint){(char *)(def->joint ? def->joint : def->name),
+                                        (char *)def->mimic,
+                                        parent,
+                                        link,
+                                        (LwJointType)def->type,
+                                        pose_from_floats(def->pose),
+                                        {has_axis ? def->axis[0] : 1.0, def->axis[1], def->axis[2]},
+                                        def->lower,
+                                        def->upper,
+                                        def->multiplier != 0.0f ? def->multiplier : 1.0,
+                                        def->offset,
+                                        false,
+                                        0.0},
+                           error);
+}
+
+LwStatus lw_model_add_link(LwModel *model, const LwLinkDef *given, LwError *error)
+{
+    LwLinkDef def;
+    if (!model)
+        return fail_missing(error, "the model");
+    TRY(DEF_READ(LwLinkDef, &def, given, error));
+    size_t links = model->links.count, spheres = model->spheres.count;
+    LwStatus status = add_link_and_joint(model, &def, error);
+    if (status != LW_OK) {
+        if (model->links.count > links)
+            free(model->links.items[--model->links.count].name);
+        model->spheres.count = spheres;
+    }
+    return status;
+}
+
+LwStatus lw_model_ignore_pair(LwModel *model, const char *link_a, const char *link_b, LwError *error)
+{
+    LinkPair pair;
+    TRY(model_need_link(model, link_a, &pair.a, error));
+    TRY(model_need_link(model, link_b, &pair.b, error));
+    return LIST_PUSH(&model->ignored, pair) ? LW_OK : FAIL_MEMORY(error);
+}
+
+static LwStatus need_free_joint(const LwModel *model, const char *name, int32_t *index, LwError *error)
+{
+    TRY(model_need_joint(model, name, index, error));
+    const ModelJoint *joint = model->joints.items + *index;
+    if (joint->mimic)
+        return FAIL_ARGUMENT(error, "joint \"%s\" mimics \"%s\"; name that one instead", name, joint->mimic);
+    return joint->type == LW_JOINT_FIXED ? FAIL_ARGUMENT(error, "joint \"%s\" is fixed", name) : LW_OK;
+}
+
+LwStatus lw_model_lock_joint(LwModel *model, const char *joint, float value, LwError *error)
+{
+    int32_t index;
+    TRY(need_free_joint(model, joint, &index, error));
+    if (!(fabsf(value) < LARGEST_VALUE))
+        return FAIL_ARGUMENT(error, "joint \"%s\" cannot be locked at %g", joint, value);
+    model->joints.items[index].locked = true;
+    model->joints.items[index].value = value;
+    size_t kept = 0;
+    for (size_t i = 0; i < model->chosen.count; i++)
+        if (model->chosen.items[i] != index)
+            model->chosen.items[kept++] = model->chosen.items[i];
+    model->chosen.count = kept;
+    return LW_OK;
+}
+
+LwStatus lw_model_choose_joints(LwModel *model, const char *const *joints, int32_t count, LwError *error)
+{
+    if (!model)
+        return fail_missing(error, "the model");
+    if (count < 0 || (count && !joints))
+        return FAIL_ARGUMENT(error, "joints must hold `count` names");
+    for (int32_t i = 0, index; i < count; i++) {
+        TRY(need_free_joint(model, joints[i], &index, error));
+        for (int32_t before = 0; before < i; before++)
+            if (strcmp(joints[before], joints[i]) == 0)
+                return FAIL_ARGUMENT(error, "joint \"%s\" is chosen twice", joints[i]);
+    }
+    if (!LIST_RESERVE(&model->chosen, (size_t)count))
+        return FAIL_MEMORY(error);
+    for (int32_t i = 0; i < count; i++) {
+        model->chosen.items[i] = model_find_joint(model, joints[i]);
+        model->joints.items[model->chosen.items[i]].locked = false;
+    }
+    model->chosen.count = (size_t)count;
+    model->has_chosen = true;
+    return LW_OK;
+}
+
+void lw_model_release(LwModel *model)
+{
+    if (!model)
+        return;
+    for (size_t i = 0; i < model->links.count; i++)
+        free(model->links.items[i].name);
+    for (size_t i = 0; i < model->joints.count; i++) {
+        free(model->joints.items[i].name);
+        free(model->joints.items[i].mimic);
+    }
+    for (size_t i = 0; i < model->solids.count; i++)
+        free(model->solids.items[i].file);
+    void *owned[] = {model->name,         model->links.items,   model->joints.items, model->spheres.items,
+                     model->solids.items, model->ignored.items, model->chosen.items, model->urdf_path,
+                     model->urdf_text,    model->srdf_text,     model->package_path, model};
+    for (size_t i = 0; i < COUNT_OF(owned); i++)
+        free(owned[i]);
+}
