@@ -21,7 +21,7 @@ add_library(leeway_base STATIC ${base_sources})
 target_link_libraries(leeway_base PUBLIC leeway_flags Threads::Threads m)
 
 # Everything but the GPU's side, which is real, simulated or absent.
-leeway_sources(core_sources geometry world collision robot io)
+leeway_sources(core_sources geometry world collision robot robot/fit io)
 add_library(leeway_core OBJECT ${core_sources} base/version.c device/device.c device/cpu.c)
 target_link_libraries(leeway_core PUBLIC leeway_base leeway_dependencies)
 target_sources(leeway_core INTERFACE ${LEEWAY_CPU_KERNELS})
@@ -45,7 +45,7 @@ target_include_directories(leeway INTERFACE
 target_link_options(leeway PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--as-needed)
 set_target_properties(leeway PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LINKER_LANGUAGE C)
 
-leeway_sources(cli_sources cli)
+leeway_sources(cli_sources cli cli/render)
 add_library(leeway_cli OBJECT ${cli_sources})
 target_link_libraries(leeway_cli PUBLIC leeway_base)
 add_executable(leeway_command)

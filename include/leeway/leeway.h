@@ -7,6 +7,7 @@
 #define LEEWAY_LEEWAY_H
 
 #include <leeway/base.h>
+#include <leeway/fit.h>
 #include <leeway/geometry.h>
 #include <leeway/model.h>
 #include <leeway/query.h>

@@ -18,20 +18,34 @@ typedef struct Options {
     bool swept, per_checker;
 } Options;
 
+/* Their fields are bool, const char *, Texts, const char *, int64_t twice, and float three times. */
+typedef enum OptionType { FLAG, TEXT, TEXTS, CHOICE, COUNT, INDEX, NUMBER, POSITIVE, NOT_NEGATIVE } OptionType;
+
+typedef struct Option {
+    const char *name;
+    const char *value; /* as the help shows it; a CHOICE lists them with '|' between */
+    OptionType type;
+    size_t offset;
+    const char *help;
+    const char *commands; /* of a common option: the letters of the commands that take it */
+} Option;
+
 typedef struct Command {
     const char *name, *arguments, *purpose, *examples;
-    char letter; /* by which options name the commands that take them */
+    char letter;
     size_t fewest_files, most_files;
     LwStatus (*run)(const Options *options, LwError *error);
+    /* Optional: its own, up to one without a name, in a zeroed struct of this size that starts with Options. */
+    const Option *options;
+    size_t options_size;
 } Command;
+
+extern const Command query_command, robot_command, fit_command, bake_command, render_command, info_command;
 
 /* Sets *help and stops at --help. */
 LwStatus options_parse(const Command *command, char **arguments, Options *options, bool *help, LwError *error);
-void options_free(Options *options);
+void options_free(const Command *command, Options *options);
 void options_describe(const Command *command, FILE *stream);
-
-LwStatus run_query(const Options *options, LwError *error);
-LwStatus run_info(const Options *options, LwError *error);
 
 /* An LwWarn. */
 void print_warning(void *context, const char *message);

@@ -19,7 +19,7 @@ static LwStatus print_device(const Options *options, const char *name, const cha
     return LW_OK;
 }
 
-LwStatus run_info(const Options *options, LwError *error)
+static LwStatus run_info(const Options *options, LwError *error)
 {
     printf("leeway %s\n", lw_version());
     TRY(print_device(options, "cpu", NULL, error));
@@ -36,3 +36,12 @@ LwStatus run_info(const Options *options, LwError *error)
     printf("GPU architectures built: %s\n", *lw_gpu_architectures() ? lw_gpu_architectures() : "none");
     return print_device(options, options->device, "in use", error);
 }
+
+const Command info_command = {
+    .name = "info",
+    .arguments = "",
+    .purpose = "The devices, the instruction set in use and the GPU architectures built",
+    .examples = "leeway info\n",
+    .letter = 'i',
+    .run = run_info,
+};

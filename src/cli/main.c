@@ -5,23 +5,20 @@
 
 enum { EXIT_BAD_INPUT = 2 };
 
-static const Command commands[] = {
-    {"query", "SCENE... SPHERES", "How far spheres are from the obstacles, and which way to move",
-     "leeway query data/shelf.json data/gripper_path.csv\n"
-     "leeway query cell.yml spheres.npy --mode cost --activation 0.02 --swept --out results\n"
-     "echo 0.5 0 0.3 0.05 | leeway query data/shelf.json - --format json\n",
-     'q', 2, SIZE_MAX, run_query},
-    {"info", "", "The devices, the instruction set in use and the GPU architectures built", "leeway info\n", 'i', 0, 0,
-     run_info},
-};
+static const Command *const commands[] = {&query_command, &robot_command,  &fit_command,
+                                          &bake_command,  &render_command, &info_command};
+
+#define EACH_COMMAND(command)                                                                                       \
+    for (const Command *const *row = commands, *command; row < commands + COUNT_OF(commands) && ((command) = *row); \
+         row++)
 
 static void describe_all(FILE *stream)
 {
     fputs("leeway: how far spheres are from collision, and which way to move\n\nUsage:\n", stream);
-    for (const Command *command = commands; command < commands + COUNT_OF(commands); command++)
+    EACH_COMMAND(command)
         fprintf(stream, "  leeway %-6s %-24s %s\n", command->name, command->arguments, command->purpose);
     fprintf(stream, "\nExample:\n  %.*s\n\n`leeway COMMAND --help` lists its options.\n",
-            (int)strcspn(commands->examples, "\n"), commands->examples);
+            (int)strcspn(query_command.examples, "\n"), query_command.examples);
 }
 
 static void describe(const Command *command)
@@ -36,18 +33,21 @@ static void describe(const Command *command)
 
 static LwStatus run(const Command *command, char **arguments, LwError *error)
 {
-    Options options;
+    Options *options = calloc(1, command->options ? command->options_size : sizeof *options);
+    if (!options)
+        return FAIL_MEMORY(error);
     bool help = false;
-    LwStatus status = options_parse(command, arguments, &options, &help, error);
+    LwStatus status = options_parse(command, arguments, options, &help, error);
     if (status == LW_OK && help)
         describe(command);
     else if (status == LW_OK &&
-             (options.files.count < command->fewest_files || options.files.count > command->most_files))
+             (options->files.count < command->fewest_files || options->files.count > command->most_files))
         status = FAIL_ARGUMENT(error, "usage: leeway %s %s [OPTION...]; see leeway %s --help", command->name,
                                command->arguments, command->name);
     else if (status == LW_OK)
-        status = command->run(&options, error);
-    options_free(&options);
+        status = command->run(options, error);
+    options_free(command, options);
+    free(options);
     return status;
 }
 
@@ -62,10 +62,10 @@ static LwStatus dispatch(char **arguments, LwError *error)
         describe_all(stdout);
         return LW_OK;
     }
-    for (const Command *command = commands; command < commands + COUNT_OF(commands); command++)
+    EACH_COMMAND(command)
         if (strcmp(name, command->name) == 0)
             return run(command, arguments + 1, error);
-    for (const Command *command = commands; command < commands + COUNT_OF(commands); command++)
+    EACH_COMMAND(command)
         if (slips_between(name, command->name) <= 2)
             return FAIL_ARGUMENT(error, "unknown command \"%s\"; did you mean \"%s\"?", name, command->name);
     return FAIL_ARGUMENT(error, "unknown command \"%s\"; see leeway --help", name);

@@ -3,39 +3,41 @@
 
 #include <math.h>
 
-typedef enum Type { FLAG, TEXT, TEXTS, CHOICE, COUNT, INDEX, NUMBER, POSITIVE, NOT_NEGATIVE } Type;
-
-typedef struct Option {
-    const char *name;
-    const char *value; /* as the help shows it; a CHOICE lists them with '|' between */
-    const char *commands;
-    Type type;
-    size_t offset;
-    const char *help;
-} Option;
-
 #define AT(field) offsetof(Options, field)
 
 // clang-format off
-static const Option all[] = {
-    {"--mode", "distance|cost|collide", "qr", CHOICE, AT(mode), "what to compute (default distance)"},
-    {"--activation", "M", "qr", NOT_NEGATIVE, AT(activation), "cost, collide: the clearance under which an obstacle counts (default 0)"},
-    {"--weight", "W", "qr", NOT_NEGATIVE, AT(weight), "cost: its factor (default 1)"},
-    {"--max-distance", "M", "qr", NUMBER, AT(max_distance), "distance: look no further than this"},
-    {"--swept", "", "qr", FLAG, AT(swept), "check the straight moves between time steps"},
-    {"--dt", "S", "qr", POSITIVE, AT(dt), "swept cost: seconds a step; multiplies costs by speed"},
-    {"--env-idx", "FILE", "qr", TEXT, AT(env_idx), "[B]: each batch entry's environment (default 0)"},
-    {"--enable", "FILE", "qr", TEXT, AT(enable), "[environments, slots]: 0 switches an obstacle off"},
-    {"--per-checker", "", "q", FLAG, AT(per_checker), "also write each checker's own value"},
-    {"--repeat", "N", "qr", COUNT, AT(repeat), "run N times and print the best seconds_per_query"},
-    {"--out", "DIR", "qrfbp", TEXT, AT(out), "write the results into this folder"},
-    {"--format", "npy|csv|json", "qr", CHOICE, AT(format), "of the results; csv and json go to standard output without --out"},
-    {"--package-path", "DIRS", "qrfbp", TEXT, AT(package_path), "where to look for package:// paths, with ':' between folders"},
-    {"--device", "auto|cpu|cuda[:N]", "qrfbpi", TEXT, AT(device), "where to run (default auto: a GPU if there is one)"},
-    {"--threads", "N", "qrfbpi", COUNT, AT(threads), "CPU threads (default every core)"},
-    {"--instruction-set", "NAME", "qrfbpi", TEXT, AT(instruction_set), "sse2, avx2, avx512 or neon (default the best there is)"},
+static const Option common[] = {
+    {"--mode", "distance|cost|collide", CHOICE, AT(mode), "what to compute (default distance)", "qr"},
+    {"--activation", "M", NOT_NEGATIVE, AT(activation), "cost, collide: the clearance under which an obstacle counts (default 0)", "qr"},
+    {"--weight", "W", NOT_NEGATIVE, AT(weight), "cost: its factor (default 1)", "qr"},
+    {"--max-distance", "M", NUMBER, AT(max_distance), "distance: look no further than this", "qr"},
+    {"--swept", "", FLAG, AT(swept), "check the straight moves between time steps", "qr"},
+    {"--dt", "S", POSITIVE, AT(dt), "swept cost: seconds a step; multiplies costs by speed", "qr"},
+    {"--env-idx", "FILE", TEXT, AT(env_idx), "[B]: each batch entry's environment (default 0)", "qr"},
+    {"--enable", "FILE", TEXT, AT(enable), "[environments, slots]: 0 switches an obstacle off", "qr"},
+    {"--per-checker", "", FLAG, AT(per_checker), "also write each checker's own value", "q"},
+    {"--repeat", "N", COUNT, AT(repeat), "run N times and print the best seconds_per_query", "qr"},
+    {"--out", "DIR", TEXT, AT(out), "write the results into this folder", "qrfbp"},
+    {"--format", "npy|csv|json", CHOICE, AT(format), "of the results; csv and json go to standard output without --out", "qr"},
+    {"--package-path", "DIRS", TEXT, AT(package_path), "where to look for package:// paths, with ':' between folders", "qrfbp"},
+    {"--device", "auto|cpu|cuda[:N]", TEXT, AT(device), "where to run (default auto: a GPU if there is one)", "qrfbpi"},
+    {"--threads", "N", COUNT, AT(threads), "CPU threads (default every core)", "qrfbpi"},
+    {"--instruction-set", "NAME", TEXT, AT(instruction_set), "sse2, avx2, avx512 or neon (default the best there is)", "qrfbpi"},
 };
 // clang-format on
+
+/* The command's own, then the common ones that it takes. */
+static const Option *next_option(const Command *command, const Option *option)
+{
+    if (!option && command->options)
+        return command->options;
+    if (option && !option->commands && option[1].name)
+        return option + 1;
+    for (option = option && option->commands ? option + 1 : common; option < common + COUNT_OF(common); option++)
+        if (strchr(option->commands, command->letter))
+            return option;
+    return NULL;
+}
 
 static bool is_choice(const char *text, const char *choices)
 {
@@ -87,9 +89,7 @@ static LwStatus find_option(const Command *command, const char *argument, const 
     char name[40];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(argument, "="), argument);
     const Option *nearest = NULL;
-    for (const Option *option = all; option < all + COUNT_OF(all); option++) {
-        if (!strchr(option->commands, command->letter))
-            continue;
+    for (const Option *option = next_option(command, NULL); option; option = next_option(command, option)) {
         *found = option;
         if (strcmp(name, option->name) == 0)
             return LW_OK;
@@ -129,18 +129,16 @@ LwStatus options_parse(const Command *command, char **arguments, Options *option
     return LW_OK;
 }
 
-void options_free(Options *options)
+void options_free(const Command *command, Options *options)
 {
     free(options->files.items);
-    for (const Option *option = all; option < all + COUNT_OF(all); option++)
+    for (const Option *option = next_option(command, NULL); option; option = next_option(command, option))
         if (option->type == TEXTS)
             free(((Texts *)((char *)options + option->offset))->items);
 }
 
 void options_describe(const Command *command, FILE *stream)
 {
-    for (const Option *option = all; option < all + COUNT_OF(all); option++)
-        if (strchr(option->commands, command->letter))
-            fprintf(stream, "  %s %-*s %s\n", option->name, 28 - (int)strlen(option->name), option->value,
-                    option->help);
+    for (const Option *option = next_option(command, NULL); option; option = next_option(command, option))
+        fprintf(stream, "  %s %-*s %s\n", option->name, 28 - (int)strlen(option->name), option->value, option->help);
 }

@@ -108,7 +108,7 @@ static LwStatus run(Query *query, LwError *error)
     return LW_OK;
 }
 
-LwStatus run_query(const Options *options, LwError *error)
+static LwStatus run_query(const Options *options, LwError *error)
 {
     Query query = {.batch = {.options = options,
                              .mode = mode_of(options),
@@ -121,3 +121,16 @@ LwStatus run_query(const Options *options, LwError *error)
     batch_close(&query.batch);
     return status;
 }
+
+const Command query_command = {
+    .name = "query",
+    .arguments = "SCENE... SPHERES",
+    .purpose = "How far spheres are from the obstacles, and which way to move",
+    .examples = "leeway query data/shelf.json data/gripper_path.csv\n"
+                "leeway query cell.yml spheres.npy --mode cost --activation 0.02 --swept --out results\n"
+                "echo 0.5 0 0.3 0.05 | leeway query data/shelf.json - --format json\n",
+    .letter = 'q',
+    .fewest_files = 2,
+    .most_files = SIZE_MAX,
+    .run = run_query,
+};
