@@ -2,6 +2,67 @@
 #ifndef LEEWAY_FIT_H
 #define LEEWAY_FIT_H
 
-#include <leeway/base.h>
+#include <leeway/world.h>
+
+LW_BEGIN_C
+
+/* The spheres hold every point of every triangle, and the inside of every primitive and closed mesh. Their
+ * bulge is how far their outer skin stands off the geometry at most. See docs/fitting.md. */
+
+typedef struct LwFit LwFit;
+
+/* Give `sphere_count`, `bulge` or both. With both, fitting stops at whichever it reaches first. */
+typedef struct LwFitDef {
+    size_t size;
+    int32_t sphere_count; /* at most this many in all, shared out to make the worst bulge least */
+    float bulge;          /* as few spheres as keep within this */
+
+    /* Models only. */
+    const char *const *left_out; /* [left_out_count]: links that lose their geometry and are never checked */
+    const char *const *links;    /* [link_count]: links with a bulge of their own, which are served first */
+    const float *link_bulges;    /* [link_count] */
+    int32_t left_out_count;
+    int32_t link_count;
+
+    int64_t threads; /* default every core; the spheres do not depend on it */
+    LwWarn *warn;
+    void *warn_context;
+} LwFitDef;
+
+/* Owned by the fit. Its links are those that have spheres, in the model's order; an obstacle is one link.
+ * Later releases may append fields. */
+typedef struct LwFitInfo {
+    size_t size;
+    const float *spheres;              /* [sphere_count, 4], link after link, each in its link's frame */
+    const char *const *link_names;     /* [link_count] */
+    const int32_t *link_sphere_counts; /* [link_count] */
+    const float *link_bulges;          /* [link_count] */
+    int32_t sphere_count, link_count;
+    double bulge; /* the worst of the links' */
+} LwFitInfo;
+
+/* Replaces the model's collision geometry with spheres, after which lw_robot_create takes it. */
+LW_API LwFit *lw_model_fit(LwModel *model, const LwFitDef *def, LwError *error);
+/* Covers a mesh, cuboid, sphere, capsule or cylinder. With its pose given in a link's frame, the spheres are
+ * ready for LwAttachments. */
+LW_API LwFit *lw_obstacle_fit(const LwObstacleDef *obstacle, const LwFitDef *def, LwError *error);
+LW_API void lw_fit_release(LwFit *fit);
+LW_API const LwFitInfo *lw_fit_info(const LwFit *fit);
+
+/* Give either path or both. Their folders must exist. */
+typedef struct LwModelSaveDef {
+    size_t size;
+    const char *urdf; /* gets the URDF that was read, with the model's spheres as its collision geometry */
+    /* Gets the SRDF that was read, if any, and disables the pairs that the model ignores, that are adjacent,
+     * or that overlap in every sampled configuration. */
+    const char *srdf;
+    LwWarn *warn;
+    void *warn_context;
+} LwModelSaveDef;
+
+/* The model's collision geometry must be spheres. Locks and the choice of joints are not saved. */
+LW_API LwStatus lw_model_save(const LwModel *model, const LwModelSaveDef *def, LwError *error);
+
+LW_END_C
 
 #endif
