@@ -1,0 +1,9 @@
+# Whoever links this also links the library, real or simulated.
+leeway_sources(workload_sources workloads)
+add_library(leeway_workloads STATIC ${workload_sources})
+target_include_directories(leeway_workloads PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(leeway_workloads PUBLIC leeway_base)
+
+if(LEEWAY_HAS_CUDA AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/gpu/CMakeLists.txt)
+  add_subdirectory(gpu)
+endif()

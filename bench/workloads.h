@@ -1,0 +1,62 @@
+/* Seeded workloads for the benchmarks. A function that fails prints why and ends the program. */
+#pragma once
+
+#include <leeway/leeway.h>
+
+#include <stdbool.h>
+
+LW_BEGIN_C
+
+/* The activation distance of every cost and collide query against spheres, in metres. */
+#define WORKLOAD_ACTIVATION 0.025f
+
+typedef enum WorkloadInput { INPUT_SPHERES, INPUT_CONFIGS, INPUT_EDGES } WorkloadInput;
+
+/* A committed world, and a batch to ask it about, in host memory. */
+typedef struct Workload {
+    LwWorld *world;
+    LwRobot *robot; /* NULL for spheres */
+    WorkloadInput input;
+    /* Spheres [batch, horizon, sphere_count, 4], configurations [batch, horizon, joints] or edges
+     * [batch, horizon, 2, joints]. */
+    float *values;
+    int32_t *env_idx; /* [batch] */
+    int64_t batch, horizon;
+    int64_t sphere_count; /* 1 for configurations and edges */
+    int64_t width;        /* floats in one sphere, configuration or edge */
+} Workload;
+
+/* Zero takes the workload's own figure. */
+typedef struct WorkloadSize {
+    int64_t batch;     /* trajectories of 32 steps of 59 spheres, or rows of configurations or edges */
+    int32_t envs;      /* environments */
+    int32_t obstacles; /* in each environment */
+    int32_t detail;    /* triangles of a mesh, points of a cloud, or cells along one side of a grid */
+} WorkloadSize;
+
+/* The names are:
+ *   shelves    700 trajectories of an arm, each in its own scene of 7 to 21 boxes and cylinders
+ *   scattered  those spheres shuffled, each with its own environment index
+ *   clutter    256 trajectories in 16 scenes of 1,000 small primitives
+ *   meshes     256 trajectories in 8 scenes of 33 posed and scaled meshes, a third of them open
+ *   scan       256 trajectories through one mesh of 400,000 triangles with 100,000 boundary edges
+ *   terrain    256 trajectories over a heightfield of 1,000 x 1,000 cells
+ *   voxels     the trajectories of `shelves` in a field of 128^3 cells baked from its first scene
+ *   cloud      the same in 100,000 points on that scene's surfaces
+ *   configs    256 configurations in each scene of `shelves`
+ *   edges      64 moves of 1 rad in each scene of `shelves` */
+Workload workload_make(LwDevice *device, const char *name, WorkloadSize size);
+/* Reads scene.json, env_idx.npy, and spheres.npy or configs.npy. The last needs `urdf`; `srdf` may be NULL. */
+Workload workload_read(LwDevice *device, const char *folder, const char *urdf, const char *srdf);
+/* These two put the spheres of `base` in a sensor's picture of its first environment. */
+Workload workload_in_voxels(LwDevice *device, const Workload *base, int32_t side);
+Workload workload_in_cloud(LwDevice *device, const Workload *base, int32_t points);
+void workload_release(Workload *workload);
+
+/* The number of spheres, configurations or edges. */
+static inline int64_t workload_count(const Workload *workload)
+{
+    return workload->batch * workload->horizon * workload->sphere_count;
+}
+
+LW_END_C
