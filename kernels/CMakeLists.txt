@@ -1,5 +1,5 @@
 leeway_sources(cpu_sources cpu)
-list(FILTER cpu_sources EXCLUDE REGEX "/poses\\.c$")
+list(FILTER cpu_sources EXCLUDE REGEX "/edits\\.c$")
 
 function(leeway_instruction_set name lanes)
   add_library(leeway_${name} OBJECT ${cpu_sources})
@@ -9,7 +9,7 @@ function(leeway_instruction_set name lanes)
   set(LEEWAY_CPU_KERNELS ${LEEWAY_CPU_KERNELS} $<TARGET_OBJECTS:leeway_${name}> PARENT_SCOPE)
 endfunction()
 
-set(LEEWAY_CPU_KERNELS ${CMAKE_CURRENT_SOURCE_DIR}/cpu/poses.c)
+set(LEEWAY_CPU_KERNELS ${CMAKE_CURRENT_SOURCE_DIR}/cpu/edits.c)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(avx2 -mavx2 -mfma -mbmi -mbmi2 -mf16c)
   leeway_instruction_set(sse2 4)

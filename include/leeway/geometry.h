@@ -41,6 +41,8 @@ LW_API LwMesh *lw_mesh_create(const LwMeshDef *def, LwError *error);
 LW_API LwMesh *lw_mesh_load(const char *path, LwError *error);
 /* A closed solid with upright sides and a floor 1 m under the lowest height. */
 LW_API LwMesh *lw_mesh_from_heights(const LwHeightsDef *def, LwError *error);
+/* Adds a reference, which needs a release of its own, and returns its argument. */
+LW_API LwMesh *lw_mesh_retain(LwMesh *mesh);
 LW_API void lw_mesh_release(LwMesh *mesh);
 LW_API const LwMeshInfo *lw_mesh_info(const LwMesh *mesh);
 
@@ -79,6 +81,7 @@ typedef struct LwCloudInfo {
 LW_API LwCloud *lw_cloud_create(const LwCloudDef *def, LwError *error);
 /* Reads .npy, PCD or PLY. */
 LW_API LwCloud *lw_cloud_load(const char *path, LwError *error);
+LW_API LwCloud *lw_cloud_retain(LwCloud *cloud);
 LW_API void lw_cloud_release(LwCloud *cloud);
 LW_API const LwCloudInfo *lw_cloud_info(const LwCloud *cloud);
 
@@ -107,6 +110,7 @@ typedef struct LwVoxelsDef {
 
 /* A field lives on one device, and serves any number of obstacles and worlds there. */
 LW_API LwVoxels *lw_voxels_create(LwDevice *device, const LwVoxelsDef *def, LwError *error);
+LW_API LwVoxels *lw_voxels_retain(LwVoxels *voxels);
 LW_API void lw_voxels_release(LwVoxels *voxels);
 /* Owned by the field, with `values` NULL. */
 LW_API const LwVoxelsDef *lw_voxels_info(const LwVoxels *voxels);

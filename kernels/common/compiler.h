@@ -23,6 +23,12 @@
 #define LW_OUTLINE static __attribute__((noinline, unused))
 #endif
 
+#ifdef __CUDACC__
+#define LW_UNROLL _Pragma("unroll")
+#else
+#define LW_UNROLL _Pragma("GCC unroll 16")
+#endif
+
 #define LW_ALIGN(bytes) __attribute__((aligned(bytes)))
 #define LW_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 

@@ -24,6 +24,10 @@ LW_INLINE Lanes lanes_abs(Lanes value) { return (Lanes)((Ints)value & INT32_MAX)
 LW_INLINE Mask mask_not(Mask mask) { return ~mask; }
 LW_INLINE bool mask_any(Mask mask) { return mask_bits(mask) != 0; }
 LW_INLINE Ints ints_select(Mask mask, Ints yes, Ints no) { return (Ints)lanes_select(mask, (Lanes)yes, (Lanes)no); }
+LW_INLINE Ints ints_from_lanes(Lanes value) { return __builtin_convertvector(value, Ints); }
+LW_INLINE Lanes lanes_from_ints(Ints value) { return __builtin_convertvector(value, Lanes); }
+LW_INLINE Ints lanes_bits(Lanes value) { return (Ints)value; }
+LW_INLINE Lanes lanes_from_bits(Ints bits) { return (Lanes)bits; }
 // clang-format on
 
 LW_INLINE Lanes lanes_copysign(Lanes size, Lanes sign)
@@ -98,6 +102,25 @@ LW_INLINE Columns lanes_load_rows(const float *first)
     for (int lane = 0; lane < LW_LANES; lane++)
         rows[lane] = first + 4 * lane;
     return lanes_gather(rows, 0);
+}
+
+/* Each lane gets the four floats of Params from its own index on. */
+LW_INLINE Columns lanes_ldg_rows(const float *floats, Ints index)
+{
+    const float *rows[LW_LANES];
+    LW_UNROLL
+    for (int lane = 0; lane < LW_LANES; lane++)
+        rows[lane] = &lw_ldg(floats + index[lane]);
+    return lanes_gather(rows, 0);
+}
+
+LW_INLINE Ints ints_ldg_bytes(const uint8_t *bytes, Ints index)
+{
+    Ints values = {0};
+    LW_UNROLL
+    for (int lane = 0; lane < LW_LANES; lane++)
+        values[lane] = lw_ldg(bytes + index[lane]);
+    return values;
 }
 
 LW_INLINE float lanes_least(Lanes value)

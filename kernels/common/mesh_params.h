@@ -54,3 +54,9 @@ LW_INLINE const TreeBlock *mesh_blocks(const MeshParams *mesh)
 {
     return (const TreeBlock *)(mesh + 1);
 }
+
+/* How far float rounding can move a point or a face of this mesh, in its own units. */
+LW_INLINE float mesh_rounding(const MeshParams *mesh)
+{
+    return 1e-6f * float3_largest(lw_ldg(&mesh->grid).half_size);
+}

@@ -6,7 +6,9 @@
 #include "common/ldg.h"
 
 /* Every checker, in the order of LwChecker's bits: X(ENUM_SUFFIX, name). */
-#define EACH_CHECKER(X) X(PRIM, prim) X(MESH, mesh)
+#define EACH_CHECKER(X) X(PRIM, prim) EACH_BULK_CHECKER(X)
+/* Those whose obstacles have geometry of their own; each provides what shapes/question.h describes. */
+#define EACH_BULK_CHECKER(X) X(MESH, mesh) X(VOXEL, voxel) X(CLOUD, cloud)
 
 #define CHECKER_ENUM(NAME, name) CHECKER_##NAME,
 typedef enum Checker { EACH_CHECKER(CHECKER_ENUM) CHECKER_COUNT } Checker;
@@ -25,12 +27,12 @@ enum { HULL_SHAPE_BITS = 15 };
 
 /* What is needed only once an obstacle is near. */
 typedef struct LW_ALIGN(16) Detail {
-    const void *geometry; /* MeshParams, centred on the hull */
-    float scale;          /* metres for each unit of the geometry */
-    uint32_t solid;
+    const void *geometry;   /* the checker's own Params, centred on the hull */
+    float scale, per_metre; /* metres for each unit of the geometry, and its inverse */
     int32_t slot;
     uint32_t groups;
-    uint32_t unused[2];
+    float margin; /* metres taken off the distance */
+    uint32_t solid;
 } Detail;
 
 /* What is needed only to move an obstacle. */

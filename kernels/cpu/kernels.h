@@ -1,7 +1,8 @@
 /* The CPU kernels' entry points. The files beside this one are compiled once for each instruction set. */
 #pragma once
 
-#include "common/query_args.h"
+#include "common/robot_params.h"
+#include "common/voxel_params.h"
 
 /* A query is cut into tiles of this many spheres whatever the thread count, so its bits never depend on it. */
 enum { TILE_SPHERES = 512 };
@@ -10,5 +11,6 @@ typedef void CpuKernel(const QueryArgs *args, int64_t tile_index);
 
 CpuKernel query_tile_sse2, query_tile_avx2, query_tile_avx512, query_tile_neon;
 
-/* Sets the poses of one row of `args`; the same code for every instruction set. */
+/* These are the same code for every instruction set. */
 void cpu_set_poses(const PosesArgs *args, int64_t row);
+void cpu_set_voxels(const VoxelsArgs *args);

@@ -7,7 +7,7 @@
  */
 #include "cpu/blocks.h"
 #include "cpu/tile.h"
-#include "shapes/primitive.h"
+#include "shapes/bounds.h"
 
 /* What a pass does. It is a constant wherever these functions are inlined, so the tests on it vanish. */
 typedef struct Pass {
@@ -150,6 +150,9 @@ LW_INLINE void seed_packet(Tile *tile, const Scene *scene, const Packet *packet,
         nearest = ints_select(distance < least, ints_of((int32_t)i), nearest);
         least = lanes_min(distance, least);
     }
+    /* Inside a hull that is not the obstacle itself, its distance says nothing. */
+    if (tile->checker != CHECKER_PRIM)
+        least = lanes_select(least > balls.spread, least, lanes_of(-FLT_MAX));
     Mask chosen = (least - balls.spread - packet->radius < packet->limit) & (nearest >= 0);
     int32_t *seeds = tile->seeds + packet->first;
     lanes_store(seeds, (Lanes)ints_select(chosen, nearest, (Ints)lanes_load(seeds)));
@@ -160,13 +163,15 @@ LW_INLINE void seed_packet(Tile *tile, const Scene *scene, const Packet *packet,
 
 LW_INLINE void cull_packet(Tile *tile, const Scene *scene, Packet packet, Probe probe, Pass pass)
 {
-    bool filters = query_filters(tile->args), is_primitive = tile->checker == CHECKER_PRIM;
+    bool filters = query_filters(tile->args);
     Balls balls = packet_balls(&packet, pass);
     Cull cull = cull_start(scene->blocks, scene->table.count);
     for (uint32_t first = 0, bits; (bits = cull_next(&cull, &probe, &first));) {
         EACH_BIT(bit, bits) {
             const Hull *hull = scene->hulls + first + bit;
-            Lanes bound = hull_bound(lw_ldg(hull), is_primitive, balls.centre, balls.spread) - packet.radius;
+            Lanes bound =
+                obstacle_bound(tile->checker, hull, balls.centre, balls.spread, packet.limit + packet.radius) -
+                packet.radius;
             Mask near = bound < packet.limit;
             if (filters)
                 near &= lanes_admitted(tile, scene, packet.first, hull);

@@ -30,10 +30,7 @@ LW_INLINE void find_contacts(Tile *tile, bool swept)
         } else {
             contact = primitive_contact(&primitive, columns_xyz(sphere));
         }
-        lanes_store(tile->distances + first, contact.distance - sphere.w);
-        lanes_store(tile->gradients[0] + first, contact.gradient.x);
-        lanes_store(tile->gradients[1] + first, contact.gradient.y);
-        lanes_store(tile->gradients[2] + first, contact.gradient.z);
+        pairs_store(tile, first, contact.distance - sphere.w, contact.gradient);
     }
 }
 

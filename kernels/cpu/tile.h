@@ -2,7 +2,7 @@
  *
  *     query.c  prepares the tile and runs the chain of checkers
  *     pairs.c  culls, and queues the pairs of a sphere and an obstacle that may matter
- *     prim.c, mesh.c  turn pairs into contacts: all that a checker has to do
+ *     prim.c, mesh.c, voxel.c, cloud.c  turn pairs into contacts: all that a checker has to do
  *     fold.c   folds contacts into the output, in queue order
  */
 #pragma once
@@ -78,6 +78,14 @@ LW_INLINE Columns pairs_gather(const Tile *tile, int first, const float *table)
     for (int lane = 0; lane < LW_LANES; lane++)
         rows[lane] = table + 4 * (ptrdiff_t)tile->pair_spheres[first + lane];
     return lanes_gather(rows, 0);
+}
+
+LW_INLINE void pairs_store(Tile *tile, int first, Lanes distance, Vec3 gradient)
+{
+    lanes_store(tile->distances + first, distance);
+    lanes_store(tile->gradients[0] + first, gradient.x);
+    lanes_store(tile->gradients[1] + first, gradient.y);
+    lanes_store(tile->gradients[2] + first, gradient.z);
 }
 
 LW_INLINE Lanes pairs_pick(const Tile *tile, int first, const float *table)

@@ -50,7 +50,7 @@ LW_INLINE Octet octet_keys(Octet values)
 typedef struct Walk {
     LW_ALIGN(64) float next_keys[TREE_DEPTH];
     Octet keys[TREE_DEPTH];
-    const TreeBlock *nodes[TREE_DEPTH];
+    const uint32_t *links[TREE_DEPTH];
     int level; /* of the block being visited */
 } Walk;
 
@@ -61,10 +61,10 @@ LW_INLINE void walk_start(Walk *walk)
     walk->level = 0;
 }
 
-LW_INLINE void walk_push(Walk *walk, const TreeBlock *node, Octet keys)
+LW_INLINE void walk_push(Walk *walk, const uint32_t *links, Octet keys)
 {
     walk->keys[walk->level] = keys;
-    walk->nodes[walk->level] = node;
+    walk->links[walk->level] = links;
     walk->next_keys[walk->level] = octet_least(keys);
 }
 
@@ -85,5 +85,5 @@ LW_INLINE uint32_t walk_next(Walk *walk, float bound)
         later.parts[part] = lanes_select(later.parts[part] > key, later.parts[part], lanes_of(INFINITY));
     walk->next_keys[level] = octet_least(later);
     walk->level = level + 1;
-    return lw_ldg(walk->nodes[level]->links + (bits_of_float(key) & (TREE_WIDTH - 1)));
+    return lw_ldg(walk->links[level] + (bits_of_float(key) & (TREE_WIDTH - 1)));
 }

@@ -7,55 +7,16 @@
 
 #include "shapes/mesh_grid.h"
 #include "shapes/mesh_search.h"
-#include "shapes/primitive.h"
+#include "shapes/question.h"
 
-typedef struct Question {
-    const MeshParams *mesh;
-    Float3 start, move;
-    float reach; /* a signed distance at or beyond this does not matter */
-    bool solid;
-    bool yes_or_no; /* only whether the distance is under `reach`, which is then not negative */
-} Question;
-
-typedef struct Answer {
-    float distance, time;
-    Float3 gradient;
-} Answer;
-
-LW_INLINE Answer answer_of(float distance)
+LW_INLINE const MeshParams *question_mesh(const Question *question)
 {
-    Answer answer = {distance, 0.0f, {0.0f, 0.0f, 0.0f}};
-    return answer;
-}
-
-#define ANSWER_FAR answer_of(INFINITY)
-#define ANSWER_YES answer_of(-INFINITY)
-
-/* `reach` is in metres from the centre, and the vectors are in the world. */
-LW_INLINE Question mesh_question(const Hull *hull, Float3 start, Float3 move, float reach, bool yes_or_no)
-{
-    Primitive frame = primitive_of(lw_ldg(hull));
-    Detail detail = lw_ldg(hull_detail(hull));
-    float per_metre = 1.0f / detail.scale;
-    Question question = {(const MeshParams *)detail.geometry,
-                         float3_scale(vec3_first(primitive_local(&frame, vec3_of(start))), per_metre),
-                         float3_scale(vec3_first(axes_project(frame.axes, vec3_of(move))), per_metre),
-                         reach * per_metre,
-                         detail.solid != 0,
-                         yes_or_no};
-    return question;
-}
-
-LW_INLINE Answer answer_in_world(const Hull *hull, Answer answer)
-{
-    answer.distance *= lw_ldg(&hull_detail(hull)->scale);
-    answer.gradient = vec3_first(axes_combine(primitive_of(lw_ldg(hull)).axes, vec3_of(answer.gradient)));
-    return answer;
+    return (const MeshParams *)question->geometry;
 }
 
 LW_INLINE Hint question_hint(const Question *question, Float3 point)
 {
-    Hint hint = mesh_hint(question->mesh, point);
+    Hint hint = mesh_hint(question_mesh(question), point);
     if (!question->solid) {
         hint.side = SIDE_OUTSIDE;
         hint.clear_by = -1.0f;
@@ -88,7 +49,7 @@ LW_INLINE Plan mesh_plan(const Question *question)
 
 LW_INLINE Search mesh_search(const Question *question, const Plan *plan)
 {
-    return search_within(question->mesh, question->start, float3_of(0.0f, 0.0f, 0.0f), plan->distance,
+    return search_within(question_mesh(question), question->start, float3_of(0.0f, 0.0f, 0.0f), plan->distance,
                          question->yes_or_no ? question->reach : 0.0f);
 }
 
@@ -96,7 +57,8 @@ LW_INLINE Answer mesh_answer(const Question *question, Hint hint, const Search *
 {
     bool found = search->leaf != NO_LINK;
     if (question->yes_or_no) {
-        bool yes = found || mesh_holds(question->mesh, question->start, hint_side(hint, question->reach), walk);
+        bool yes =
+            found || mesh_holds(question_mesh(question), question->start, hint_side(hint, question->reach), walk);
         return yes ? ANSWER_YES : ANSWER_FAR;
     }
     if (!found)
@@ -105,26 +67,15 @@ LW_INLINE Answer mesh_answer(const Question *question, Hint hint, const Search *
     /* On the surface the offset is all rounding. The normal serves instead, and a point just off the surface
      * tells which way it faces. */
     Nearest nearest = search_result(search, false);
-    float rounding = mesh_rounding(question->mesh);
+    float rounding = mesh_rounding(question_mesh(question));
     bool on_surface = nearest.distance <= rounding;
     Float3 way = on_surface ? nearest.normal : float3_scale(nearest.offset, 1.0f / nearest.distance);
     Float3 tested = on_surface ? float3_step(question->start, way, 4.0f * rounding) : question->start;
     Side known = on_surface ? hint_side(question_hint(question, tested), 0.0f) : hint_side(hint, nearest.distance);
-    float sign = mesh_holds(question->mesh, tested, known, walk) ? -1.0f : 1.0f;
+    float sign = mesh_holds(question_mesh(question), tested, known, walk) ? -1.0f : 1.0f;
 
     Answer answer = {sign * nearest.distance, 0.0f, float3_scale(way, sign)};
     if (on_surface && question->solid)
         answer.distance = float3_dot(nearest.offset, answer.gradient);
     return answer;
-}
-
-/* All three steps. */
-LW_OUTLINE Answer mesh_ask(const Question *question, Walk *walk)
-{
-    Plan plan = mesh_plan(question);
-    if (plan.settled)
-        return answer_of(plan.distance);
-    Search search = mesh_search(question, &plan);
-    search_run(&search, false, walk);
-    return mesh_answer(question, plan.hint, &search, walk);
 }

@@ -34,7 +34,7 @@ LW_INLINE void search_node(const Search *search, bool swept, uint32_t link, Walk
                                                 lanes_of(search->per_move_squared), boxes.size)
                                  : lanes_min(box_point_key(start, boxes.size), lanes_of(FLT_MAX));
     }
-    walk_push(walk, node, octet_keys(keys));
+    walk_push(walk, node->links, octet_keys(keys));
 }
 
 LW_INLINE Approach search_approach(const Search *search, const Child *faces)

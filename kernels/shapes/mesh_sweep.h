@@ -23,7 +23,7 @@ LW_INLINE Plan mesh_sweep_plan(const Question *question)
     Hint start = question_hint(question, question->start);
     Hint end = question_hint(question, float3_add(question->start, question->move));
     Side start_side = hint_side(start, 0.0f), end_side = hint_side(end, 0.0f);
-    float touch = touch_distance(question->mesh, question->start, question->move);
+    float touch = touch_distance(question_mesh(question), question->start, question->move);
     float reach = larger(question->reach, 2.0f * touch), at_most = smaller(start.at_most, end.at_most);
     Plan plan = {false, smaller(reach, at_most * 1.00001f + 2.0f * touch), start};
 
@@ -41,8 +41,8 @@ LW_INLINE Plan mesh_sweep_plan(const Question *question)
 
 LW_INLINE Search mesh_sweep_search(const Question *question, const Plan *plan)
 {
-    float touch = touch_distance(question->mesh, question->start, question->move);
-    return search_within(question->mesh, question->start, question->move, plan->distance,
+    float touch = touch_distance(question_mesh(question), question->start, question->move);
+    return search_within(question_mesh(question), question->start, question->move, plan->distance,
                          question->yes_or_no ? larger(question->reach, touch) : touch);
 }
 
@@ -54,7 +54,7 @@ LW_OUTLINE float mesh_next_crossing(const MeshParams *mesh, Float3 start, Float3
     for (uint32_t link = 0; link != NO_LINK; link = walk_next(walk, first + 1.0f)) {
         const TreeBlock *block = link_block(mesh_blocks(mesh), link);
         if (!link_is_leaf(link)) {
-            walk_push(walk, block, node_entry_keys(block, start, move, touch, after, first));
+            walk_push(walk, block->links, node_entry_keys(block, start, move, touch, after, first));
             continue;
         }
         Octet times;
@@ -72,7 +72,7 @@ LW_OUTLINE float mesh_next_crossing(const MeshParams *mesh, Float3 start, Float3
 /* Improves on `deepest` with the ends and, if the move touches the surface, the middles of its stretches. */
 LW_OUTLINE Answer mesh_sweep_depth(const Question *question, Answer deepest, bool touches, float clearance, Walk *walk)
 {
-    const MeshParams *mesh = question->mesh;
+    const MeshParams *mesh = question_mesh(question);
     /* Triangles that share the place of a crossing all report it. */
     float same_place = 4.0f * touch_distance(mesh, question->start, question->move) *
                        sqrtf(1.0f / (float3_dot(question->move, question->move) + TINY));
@@ -135,4 +135,16 @@ LW_INLINE Answer mesh_sweep_answer(const Question *question, Hint start_hint, co
     if (!question->solid || (outside && !touches))
         return answer;
     return mesh_sweep_depth(question, answer, touches, clearance, walk);
+}
+
+/* All three steps, for a point or a move. See question.h. */
+LW_INLINE Answer mesh_ask(const Question *question, bool swept, Walk *walk)
+{
+    Plan plan = swept ? mesh_sweep_plan(question) : mesh_plan(question);
+    if (plan.settled)
+        return answer_of(plan.distance);
+    Search search = swept ? mesh_sweep_search(question, &plan) : mesh_search(question, &plan);
+    search_run(&search, swept, walk);
+    return swept ? mesh_sweep_answer(question, plan.hint, &search, walk)
+                 : mesh_answer(question, plan.hint, &search, walk);
 }

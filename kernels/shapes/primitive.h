@@ -42,14 +42,6 @@ LW_INLINE Lanes hull_distance(Hull hull, Vec3 point)
     __builtin_unreachable();
 }
 
-/* A signed distance that the obstacle is never under, within `spread` of `point`. Within the hull of
- * anything but a primitive nothing is known: an open mesh can be deeper than its box. */
-LW_INLINE Lanes hull_bound(Hull hull, bool is_primitive, Vec3 point, Lanes spread)
-{
-    Lanes bound = hull_distance(hull, point) - spread;
-    return is_primitive ? bound : lanes_select(bound > 0.0f, bound, lanes_of(-FLT_MAX));
-}
-
 /* In the primitive's frame. Lanes may hold different shapes; only those present are evaluated. */
 LW_INLINE Field primitive_field(const Primitive *primitive, Vec3 local)
 {

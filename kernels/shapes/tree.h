@@ -9,7 +9,7 @@
  *     octet_bits(mask, part)                 a bit for each child of this part that the mask holds
  *     octet_keys(values)                     the values, above zero, with each child's number in the low bits
  *     walk_start(walk)                       forgets everything
- *     walk_push(walk, block, keys)           adds the children of the block being visited
+ *     walk_push(walk, links, keys)           adds the children of the block being visited
  *     walk_next(walk, bound)                 the link of a child whose key is under the bound, or NO_LINK
  */
 #pragma once
@@ -147,10 +147,4 @@ LW_INLINE Octet node_entry_keys(const TreeBlock *node, Float3 start, Float3 move
         keys.parts[part] = lanes_select(times.from <= times.to, times.from + 1.0f, lanes_of(FLT_MAX));
     }
     return octet_keys(keys);
-}
-
-/* How far float rounding can move a point or a face of this mesh, in its own units. */
-LW_INLINE float mesh_rounding(const MeshParams *mesh)
-{
-    return 1e-6f * float3_largest(lw_ldg(&mesh->grid).half_size);
 }

@@ -46,7 +46,7 @@ LW_INLINE int ray_crossings(const MeshParams *mesh, Float3 point, Walk *walk)
     for (uint32_t link = 0; link != NO_LINK; link = walk_next(walk, 3.0f)) {
         const TreeBlock *block = link_block(blocks, link);
         if (!link_is_leaf(link)) {
-            walk_push(walk, block, node_entry_keys(block, point, ray, margin, 0.0f, 1.0f));
+            walk_push(walk, block->links, node_entry_keys(block, point, ray, margin, 0.0f, 1.0f));
             continue;
         }
         uint32_t near = 0;
@@ -128,7 +128,7 @@ LW_INLINE Estimate boundary_winding(const TreeBlock *blocks, Float3 point, float
             error.parts[part] += lanes_select(open, lanes_of(0.0f), doubt);
             keys.parts[part] = lanes_select(open, lanes_of(1.0f), lanes_of(FLT_MAX));
         }
-        walk_push(walk, block, octet_keys(keys));
+        walk_push(walk, block->links, octet_keys(keys));
     }
     Estimate estimate = {octet_sum(value), octet_sum(error)};
     return estimate;

@@ -32,7 +32,7 @@ static void list_results(Query *query)
     if (batch->mode == DISTANCE)
         add_result(query, (Result){.name = "obstacle", .whole = true, .label = batch_obstacle_name},
                    LW_CHECKER_COMBINED, offsetof(LwOutput, obstacle));
-    static const char *const alone[] = {"value_prim", "value_mesh"};
+    static const char *const alone[] = {"value_prim", "value_mesh", "value_voxel", "value_cloud"};
     for (size_t i = 0; batch->options->per_checker && i < COUNT_OF(alone); i++)
         add_result(query, (Result){.name = alone[i]}, (LwChecker)(1 << i), offsetof(LwOutput, value));
 }
@@ -43,14 +43,15 @@ static LwStatus bind_spheres(Batch *batch, LwError *error)
     const Options *options = batch->options;
     LwOutput value_only = {.size = sizeof value_only, .omit = LW_OMIT_GRADIENT | LW_OMIT_OBSTACLE};
     const LwOutput *alone = options->per_checker ? &value_only : NULL;
-    TRY(lw_buffer_bind(
-        query->buffer,
-        LW_DEF(LwBufferDef, .spheres = batch->floats, .batch = batch->stretch.entries,
-               .horizon = batch->stretch.horizon, .sphere_count = batch->stretch.per_step, .batch_env_idx = batch->envs,
-               .enable_obs_env = batch->switches.on, .enable_env_count = batch->switches.envs,
-               .enable_slot_count = batch->switches.slots, .dt = options->dt > 0.0f ? batch->dts : NULL,
-               .flags = options->swept ? LW_BUFFER_SWEPT : 0, .out_buffer_prim = alone, .out_buffer_mesh = alone),
-        error));
+    TRY(lw_buffer_bind(query->buffer,
+                       LW_DEF(LwBufferDef, .spheres = batch->floats, .batch = batch->stretch.entries,
+                              .horizon = batch->stretch.horizon, .sphere_count = batch->stretch.per_step,
+                              .batch_env_idx = batch->envs, .enable_obs_env = batch->switches.on,
+                              .enable_env_count = batch->switches.envs, .enable_slot_count = batch->switches.slots,
+                              .dt = options->dt > 0.0f ? batch->dts : NULL,
+                              .flags = options->swept ? LW_BUFFER_SWEPT : 0, .out_buffer_prim = alone,
+                              .out_buffer_mesh = alone, .out_buffer_voxel = alone, .out_buffer_cloud = alone),
+                       error));
     for (int i = 0; i < batch->results.count; i++)
         memcpy(&batch->results.list[i].data,
                (const char *)lw_buffer_output(query->buffer, query->sources[i].checker) + query->sources[i].member,

@@ -53,8 +53,8 @@ static LwStatus query(const LwWorld *world, LwCollisionBuffer *buffer, Mode mode
     for (int checker = 0; checker < CHECKER_COUNT; checker++)
         keep_what_the_mode_writes(args.alone + checker, mode);
 
-    if (buffer->memory == LW_MEMORY_DEVICE && !world->used_on_streams)
-        ((LwWorld *)world)->used_on_streams = true;
+    if (buffer->memory == LW_MEMORY_DEVICE)
+        world_note_stream_use(world);
     return args.count ? device->backend->query(device, &args, buffer->memory, buffer->scratch, def.stream, error)
                       : LW_OK;
 }

@@ -82,14 +82,24 @@ static LwStatus cpu_set_all_poses(LwDevice *device, const PosesArgs *args, void 
     return LW_OK;
 }
 
+static LwStatus cpu_set_all_voxels(LwDevice *device, const VoxelsArgs *args, void *stream, LwError *error)
+{
+    (void)device, (void)stream, (void)error;
+    cpu_set_voxels(args);
+    return LW_OK;
+}
+
 static void cpu_close(LwDevice *device)
 {
     pool_destroy(((CpuDevice *)device)->pool);
     free(device);
 }
 
-static const Backend cpu_backend = {
-    .close = cpu_close, .prepare = cpu_prepare, .query = cpu_query, .set_poses = cpu_set_all_poses};
+static const Backend cpu_backend = {.close = cpu_close,
+                                    .prepare = cpu_prepare,
+                                    .query = cpu_query,
+                                    .set_poses = cpu_set_all_poses,
+                                    .set_voxels = cpu_set_all_voxels};
 
 LwStatus cpu_open(const LwDeviceDef *def, LwDevice **device, LwError *error)
 {

@@ -64,25 +64,25 @@ typedef struct Writer {
 } Writer;
 
 /* Several whole loops, or with a count of 0, one run. */
-typedef struct Group {
+typedef struct Bunch {
     Ranked *loops;
     uint32_t count;
     Run run;
-} Group;
+} Bunch;
 
 static Float3 vertex_at(const Writer *writer, int32_t index)
 {
     return float3_sub(writer->surface->vertices[index], writer->centre);
 }
 
-static Run group_run(const Writer *writer, Group group, uint32_t index)
+static Run bunch_run(const Writer *writer, Bunch bunch, uint32_t index)
 {
-    return group.count ? writer->loops.items[group.loops[index].index] : group.run;
+    return bunch.count ? writer->loops.items[bunch.loops[index].index] : bunch.run;
 }
 
-static uint32_t group_run_count(Group group)
+static uint32_t bunch_run_count(Bunch bunch)
 {
-    return group.count ? group.count : 1;
+    return bunch.count ? bunch.count : 1;
 }
 
 static void set_vector(TreeBlock *block, int row, int child, Float3 v)
@@ -92,25 +92,25 @@ static void set_vector(TreeBlock *block, int row, int child, Float3 v)
     block->rows[row + 2][child] = v.z;
 }
 
-static Box group_box(const Writer *writer, Group group)
+static Box bunch_box(const Writer *writer, Bunch bunch)
 {
     Box box = box_empty();
-    for (uint32_t i = 0; i < group_run_count(group); i++) {
-        Run run = group_run(writer, group, i);
+    for (uint32_t i = 0; i < bunch_run_count(bunch); i++) {
+        Run run = bunch_run(writer, bunch, i);
         for (const Edge *edge = writer->edges + run.first; edge < writer->edges + run.first + run.count; edge++)
             box = box_join(box, box_around(vertex_at(writer, edge->from), vertex_at(writer, edge->to)));
     }
     return box;
 }
 
-static void sum_up(const Writer *writer, Group group, TreeBlock *block, int child)
+static void sum_up(const Writer *writer, Bunch bunch, TreeBlock *block, int child)
 {
-    Float3 centre = box_centre(group_box(writer, group));
+    Float3 centre = box_centre(bunch_box(writer, bunch));
     double area[3] = {0.0}, unsigned_area = 0.0;
     float radius = 0.0f;
-    for (uint32_t i = 0; i < group_run_count(group); i++) {
+    for (uint32_t i = 0; i < bunch_run_count(bunch); i++) {
         /* A fan from the run's start spans the run and its chord. */
-        Run run = group_run(writer, group, i);
+        Run run = bunch_run(writer, bunch, i);
         Float3 hub = vertex_at(writer, writer->edges[run.first].from);
         radius = larger(radius, float3_length(float3_sub(hub, centre)));
         for (const Edge *edge = writer->edges + run.first; edge < writer->edges + run.first + run.count; edge++) {
@@ -143,7 +143,7 @@ static void arrange(const Writer *writer, Ranked *loops, uint32_t count, uint32_
 {
     if (count <= size)
         return;
-    Float3 extent = box_size(group_box(writer, (Group){.loops = loops, .count = count}));
+    Float3 extent = box_size(bunch_box(writer, (Bunch){.loops = loops, .count = count}));
     float longest = float3_largest(extent);
     for (uint32_t i = 0; i < count; i++) {
         Float3 v = vertex_at(writer, writer->edges[writer->loops.items[loops[i].index].first].from);
@@ -155,38 +155,38 @@ static void arrange(const Writer *writer, Ranked *loops, uint32_t count, uint32_
     arrange(writer, loops + left, count - left, size);
 }
 
-static int divide(const Writer *writer, Group group, Group *parts)
+static int divide(const Writer *writer, Bunch bunch, Bunch *parts)
 {
     int count = 0;
     uint32_t edges = 0;
-    for (uint32_t i = 0; i < group_run_count(group) && edges <= TREE_WIDTH; i++)
-        edges += group_run(writer, group, i).count;
-    if (group.count > 1 && edges > TREE_WIDTH) {
+    for (uint32_t i = 0; i < bunch_run_count(bunch) && edges <= TREE_WIDTH; i++)
+        edges += bunch_run(writer, bunch, i).count;
+    if (bunch.count > 1 && edges > TREE_WIDTH) {
         /* Small loops go two to a block at the bottom. */
-        uint32_t size = group.count > TREE_WIDTH ? 2 * part_size((group.count + 1) / 2) : 1;
-        arrange(writer, group.loops, group.count, size);
-        for (uint32_t first = 0; first < group.count; first += size)
+        uint32_t size = bunch.count > TREE_WIDTH ? 2 * part_size((bunch.count + 1) / 2) : 1;
+        arrange(writer, bunch.loops, bunch.count, size);
+        for (uint32_t first = 0; first < bunch.count; first += size)
             parts[count++] =
-                (Group){.loops = group.loops + first, .count = group.count - first < size ? group.count - first : size};
+                (Bunch){.loops = bunch.loops + first, .count = bunch.count - first < size ? bunch.count - first : size};
         return count;
     }
-    for (uint32_t i = 0; i < group_run_count(group); i++) {
-        Run run = group_run(writer, group, i);
+    for (uint32_t i = 0; i < bunch_run_count(bunch); i++) {
+        Run run = bunch_run(writer, bunch, i);
         for (uint32_t first = 0, size = part_size(run.count); first < run.count; first += size)
-            parts[count++] = (Group){.run = {run.first + first, run.count - first < size ? run.count - first : size}};
+            parts[count++] = (Bunch){.run = {run.first + first, run.count - first < size ? run.count - first : size}};
     }
     return count;
 }
 
-static uint32_t write_group(Writer *writer, Group group)
+static uint32_t write_bunch(Writer *writer, Bunch bunch)
 {
     uint32_t index = writer->block_count++;
     TreeBlock *block = writer->blocks ? memset(writer->blocks + index, 0, sizeof *block) : NULL;
-    Group parts[TREE_WIDTH];
-    for (int child = 0, count = divide(writer, group, parts); child < count; child++) {
-        Group part = parts[child];
+    Bunch parts[TREE_WIDTH];
+    for (int child = 0, count = divide(writer, bunch, parts); child < count; child++) {
+        Bunch part = parts[child];
         bool single_edge = !part.count && part.run.count == 1;
-        uint32_t link = single_edge ? NO_LINK : 2 * write_group(writer, part);
+        uint32_t link = single_edge ? NO_LINK : 2 * write_bunch(writer, part);
         if (!block)
             continue;
         block->links[child] = link;
@@ -214,7 +214,7 @@ size_t boundary_write(const Surface *surface, Float3 centre, const Edges *edges,
     if (writer.order) {
         for (uint32_t i = 0; i < writer.loops.count; i++)
             writer.order[i].index = i;
-        write_group(&writer, (Group){.loops = writer.order, .count = (uint32_t)writer.loops.count});
+        write_bunch(&writer, (Bunch){.loops = writer.order, .count = (uint32_t)writer.loops.count});
     }
     free(writer.order);
     free(writer.loops.items);

@@ -2,27 +2,6 @@
 #include "geometry/mesh.h"
 #include "shapes/mesh.h"
 
-static int32_t cells_along(float half_size, float cell_size)
-{
-    return (int32_t)(2.0f * half_size / cell_size) + 1;
-}
-
-MeshGrid grid_for(Float3 half_size, size_t cells)
-{
-    MeshGrid best = {0};
-    for (float size = 2.01f * larger(float3_largest(half_size), 1e-9f);; size *= 0.95f) {
-        MeshGrid grid = {half_size,
-                         size,
-                         1.0f / size,
-                         cells_along(half_size.x, size),
-                         cells_along(half_size.y, size),
-                         cells_along(half_size.z, size)};
-        if ((size_t)grid.nx * grid.ny * grid.nz > cells || size < 1e-10f)
-            return best;
-        best = grid;
-    }
-}
-
 static float distance_to_segment(Float3 point, Float3 start, Float3 end)
 {
     Float3 edge = float3_sub(end, start), offset = float3_sub(point, start);

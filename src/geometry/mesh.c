@@ -18,13 +18,6 @@ static Box surface_box(const Surface *surface)
     return box;
 }
 
-static uint64_t take_room(size_t *used, size_t bytes)
-{
-    size_t offset = *used;
-    *used += round_up(bytes, CACHE_LINE);
-    return offset;
-}
-
 static MeshParams *pack_parts(const Surface *surface, size_t cells, Split *split, Edges *boundary, LwMeshInfo *info)
 {
     Box box = surface_box(surface);
@@ -76,10 +69,9 @@ MeshParams *surface_pack(const Surface *surface, size_t cells, LwMeshInfo *info)
     return params;
 }
 
-/* Frees the surface. */
-static LwStatus finish_mesh(Surface *surface, bool ready, LwMesh **result, LwError *error)
+LwStatus mesh_finish(Surface *surface, bool ready, size_t extra_floats, LwMesh **result, LwError *error)
 {
-    LwMesh *mesh = ready ? NEW(LwMesh) : NULL;
+    LwMesh *mesh = ready ? calloc(1, sizeof *mesh + extra_floats * sizeof(float)) : NULL;
     if (mesh)
         mesh->params = surface_pack(surface, cells_for(surface->face_count), &mesh->info);
     surface_free(surface);
@@ -88,7 +80,8 @@ static LwStatus finish_mesh(Surface *surface, bool ready, LwMesh **result, LwErr
         return FAIL_MEMORY(error);
     }
     grid_fill(mesh->params);
-    mesh->references = 1;
+    mesh->bulk =
+        (Bulk){1, mesh->params, (size_t)mesh->info.bytes, NULL, mesh->params->centre, mesh->params->grid.half_size};
     *result = mesh;
     return LW_OK;
 }
@@ -127,7 +120,7 @@ LwStatus mesh_create(const LwMeshDef *given, LwMesh **mesh, LwError *error)
                              MOST_FACES);
     TRY(check_corners(&def, error));
     Surface surface = {0};
-    return finish_mesh(&surface, surface_weld(&def, &surface) && surface_orient(&surface), mesh, error);
+    return mesh_finish(&surface, surface_weld(&def, &surface) && surface_orient(&surface), 0, mesh, error);
 }
 
 LwStatus mesh_stretch(const LwMesh *original, Float3 factors, LwMesh **mesh, LwError *error)
@@ -143,7 +136,7 @@ LwStatus mesh_stretch(const LwMesh *original, Float3 factors, LwMesh **mesh, LwE
     /* Mirroring only negates the winding number, whose magnitude is what counts. */
     if (ready)
         memcpy(surface.faces, info->faces, surface.face_count * sizeof(Face));
-    return finish_mesh(&surface, ready, mesh, error);
+    return mesh_finish(&surface, ready, 0, mesh, error);
 }
 
 LwMesh *lw_mesh_create(const LwMeshDef *given, LwError *error)
@@ -156,12 +149,14 @@ LwMesh *lw_mesh_create(const LwMeshDef *given, LwError *error)
     return handle_or_null(status, mesh, error);
 }
 
+LwMesh *lw_mesh_retain(LwMesh *mesh)
+{
+    return mesh ? (LwMesh *)bulk_retain(&mesh->bulk) : NULL;
+}
+
 void lw_mesh_release(LwMesh *mesh)
 {
-    if (mesh && reference_drop(&mesh->references)) {
-        free(mesh->params);
-        free(mesh);
-    }
+    bulk_release((Bulk *)mesh);
 }
 
 const LwMeshInfo *lw_mesh_info(const LwMesh *mesh)

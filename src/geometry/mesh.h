@@ -2,24 +2,17 @@
  * boundary.c and grid.c build what kernels read. A step returns false when memory runs out. */
 #pragma once
 
-#include "base/error.h"
-#include "base/memory.h"
-#include "common/mesh_params.h"
+#include "geometry/bulk.h"
 
 /* Edges are numbered face * 3 + corner, in 31 bits. */
 enum { MOST_FACES = 1 << 29 };
 
 struct LwMesh {
-    References references;
+    Bulk bulk;
     LwMeshInfo info;
-    MeshParams *params; /* info.bytes long, and the same bytes serve a GPU */
+    MeshParams *params;   /* bulk.params */
+    LwHeightsDef heights; /* of a heightfield; its array is NULL for any other mesh */
 };
-
-static inline LwMesh *mesh_retain(LwMesh *mesh)
-{
-    reference_add(&mesh->references);
-    return mesh;
-}
 
 /* `def` is of today's size. */
 LwStatus mesh_create(const LwMeshDef *def, LwMesh **mesh, LwError *error);
@@ -56,7 +49,9 @@ bool surface_orient(Surface *surface);
 /* Everything but the grid's cells, of which it leaves room for about `cells`. NULL if memory ran out. */
 MeshParams *surface_pack(const Surface *surface, size_t cells, LwMeshInfo *info);
 
-typedef LIST(TreeBlock) Blocks;
+/* Frees the surface. If it was not `ready`, memory ran out. `extra_floats` follow the LwMesh. */
+LwStatus mesh_finish(Surface *surface, bool ready, size_t extra_floats, LwMesh **mesh, LwError *error);
+
 typedef struct Edge {
     int32_t from, to;
 } Edge;
@@ -67,5 +62,4 @@ bool boundary_find(const Surface *surface, Edges *edges);
 /* Writes the tree over them if `blocks` is not NULL. Returns its size in blocks; 0 if memory ran out. */
 size_t boundary_write(const Surface *surface, Float3 centre, const Edges *edges, TreeBlock *blocks);
 
-MeshGrid grid_for(Float3 half_size, size_t cells);
 void grid_fill(MeshParams *mesh);

@@ -111,7 +111,7 @@ static LwStatus prepare(LwWorld *world, Commit *commit, LwError *error)
     }
     if (world->envs.count > world->arena.env_room || added_bytes > world->arena.bytes - world->arena.used)
         TRY(allocate_arena(world, added_bytes, &commit->fresh, error));
-    TRY(geometries_upload(&world->geometries, device, error));
+    TRY(geometries_upload(&world->geometries, error));
     if (device_has_own_memory(device) && !world->device_header)
         TRY(device->backend->allocate(device, sizeof(WorldParams), &world->device_header, error));
 
@@ -202,7 +202,7 @@ static LwStatus apply(LwWorld *world, Commit *commit, LwError *error)
     world->device_is_stale = status != LW_OK;
     world->params = status != LW_OK ? NULL : own_memory ? world->device_header : &world->header;
     if (status == LW_OK)
-        geometries_sweep(&world->geometries, world->device);
+        geometries_sweep(&world->geometries);
     return status;
 }
 

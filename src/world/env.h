@@ -5,7 +5,7 @@
 
 typedef struct Obstacle {
     char *name;         /* NULL if it has none */
-    LwMesh *mesh;       /* as it was given; `geometry` keeps it alive */
+    Bulk *bulk;         /* as it was given; `geometry` keeps it alive */
     Geometry *geometry; /* NULL for a primitive */
     int32_t slot;
     uint32_t kind, flags, groups;

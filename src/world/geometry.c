@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 
-static Geometry **bucket_of(const Geometries *all, const LwMesh *source, Float3 stretch)
+static Geometry **bucket_of(const Geometries *all, const Bulk *source, Float3 stretch)
 {
     uint64_t hash = hash_add(hash_add(0, (uintptr_t)source), bits_of_float(stretch.x));
     hash = hash_add(hash_add(hash, bits_of_float(stretch.y)), bits_of_float(stretch.z));
@@ -20,8 +20,8 @@ static bool make_room(Geometries *all)
 {
     if (all->count < all->bucket_count)
         return true;
-    Geometries grown = {NEW_ARRAY(Geometry *, hash_table_size(all->count)), hash_table_size(all->count), all->count,
-                        all->pending};
+    Geometries grown = {all->device, NEW_ARRAY(Geometry *, hash_table_size(all->count)), hash_table_size(all->count),
+                        all->count, all->pending};
     if (!grown.buckets)
         return false;
     for (size_t i = 0; i < all->bucket_count; i++) {
@@ -49,25 +49,27 @@ static bool same_stretch(Float3 a, Float3 b)
     return a.x == b.x && a.y == b.y && a.z == b.z;
 }
 
-LwStatus geometry_acquire(Geometries *all, LwMesh *source, Float3 stretch, Geometry **geometry, LwError *error)
+LwStatus geometry_acquire(Geometries *all, Bulk *source, Float3 stretch, Geometry **geometry, LwError *error)
 {
+    if (source->device && source->device->info.gpu != all->device->info.gpu)
+        return FAIL_ARGUMENT(error, "it is on %s, but the world is on %s", source->device->info.name,
+                             all->device->info.name);
     if (!make_room(all))
         return FAIL_MEMORY(error);
     Geometry *found = *bucket_of(all, source, stretch);
     while (found && !(found->source == source && same_stretch(found->stretch, stretch)))
         found = found->next_in_bucket;
     if (!found) {
-        LwMesh *mesh = source;
-        if (same_stretch(stretch, float3_of(1.0f, 1.0f, 1.0f)))
-            mesh_retain(source);
-        else
-            TRY(mesh_stretch(source, stretch, &mesh, error));
+        LwMesh *stretched = NULL;
+        if (!same_stretch(stretch, float3_of(1.0f, 1.0f, 1.0f)))
+            TRY(mesh_stretch((LwMesh *)source, stretch, &stretched, error));
         found = NEW(Geometry);
         if (!found) {
-            lw_mesh_release(mesh);
+            lw_mesh_release(stretched);
             return FAIL_MEMORY(error);
         }
-        *found = (Geometry){.source = mesh_retain(source), .stretch = stretch, .mesh = mesh, .owner = all};
+        *found =
+            (Geometry){bulk_retain(source), stretch, stretched ? &stretched->bulk : bulk_retain(source), .owner = all};
         add_to_bucket(all, found);
         all->count++;
         mark_pending(found);
@@ -89,13 +91,18 @@ void geometry_release(Geometry *geometry)
         mark_pending(geometry);
 }
 
+static bool needs_copy(const Geometry *geometry)
+{
+    return device_has_own_memory(geometry->owner->device) && !geometry->bulk->device;
+}
+
 static LwStatus upload(Geometry *geometry, LwDevice *device, LwError *error)
 {
     const Backend *backend = device->backend;
-    size_t bytes = (size_t)geometry->mesh->info.bytes;
+    size_t bytes = geometry->bulk->bytes;
     void *address = NULL;
     TRY(backend->allocate(device, bytes, &address, error));
-    LwStatus status = backend->start_copy(device, address, geometry->mesh->params, bytes, error);
+    LwStatus status = backend->start_copy(device, address, geometry->bulk->params, bytes, error);
     if (status == LW_OK)
         status = backend->finish_copies(device, error);
     if (status == LW_OK)
@@ -105,18 +112,18 @@ static LwStatus upload(Geometry *geometry, LwDevice *device, LwError *error)
     return status;
 }
 
-LwStatus geometries_upload(Geometries *all, LwDevice *device, LwError *error)
+LwStatus geometries_upload(Geometries *all, LwError *error)
 {
     for (Geometry *geometry = all->pending; geometry; geometry = geometry->next_pending) {
-        if (!device_has_own_memory(device))
-            geometry->address = geometry->mesh->params;
+        if (!needs_copy(geometry))
+            geometry->address = geometry->bulk->params;
         else if (geometry->users && !geometry->address)
-            TRY(upload(geometry, device, error));
+            TRY(upload(geometry, all->device, error));
     }
     return LW_OK;
 }
 
-void geometries_sweep(Geometries *all, LwDevice *device)
+void geometries_sweep(Geometries *all)
 {
     while (all->pending) {
         Geometry *geometry = all->pending;
@@ -129,10 +136,10 @@ void geometries_sweep(Geometries *all, LwDevice *device)
             link = &(*link)->next_in_bucket;
         *link = geometry->next_in_bucket;
         all->count--;
-        if (device_has_own_memory(device))
-            device->backend->free(device, geometry->address);
-        lw_mesh_release(geometry->mesh);
-        lw_mesh_release(geometry->source);
+        if (needs_copy(geometry))
+            all->device->backend->free(all->device, geometry->address);
+        bulk_release(geometry->bulk);
+        bulk_release(geometry->source);
         free(geometry);
     }
 }

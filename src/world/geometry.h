@@ -1,4 +1,4 @@
-/* The meshes that a world uses, each held once however many obstacles share it. One that loses its last
+/* The bulk data that a world uses, each held once however many obstacles share it. One that loses its last
  * obstacle stays until the next commit, because queries may still reach it. */
 #pragma once
 
@@ -8,10 +8,10 @@
 typedef struct Geometries Geometries;
 
 typedef struct Geometry {
-    LwMesh *source;
-    Float3 stretch; /* the part of an obstacle's scale that is not uniform */
-    LwMesh *mesh;   /* the source, stretched */
-    void *address;  /* of its MeshParams on the device; NULL before it is committed */
+    Bulk *source;
+    Float3 stretch; /* the part of a mesh's scale that is not uniform */
+    Bulk *bulk;     /* the source, stretched */
+    void *address;  /* of its Params on the device; NULL before it is committed */
     size_t users;
     Geometries *owner;
     struct Geometry *next_in_bucket, *next_pending;
@@ -19,17 +19,18 @@ typedef struct Geometry {
 } Geometry;
 
 struct Geometries {
+    LwDevice *device;
     Geometry **buckets;
     size_t bucket_count, count;
     Geometry *pending;
 };
 
-LwStatus geometry_acquire(Geometries *all, LwMesh *source, Float3 stretch, Geometry **geometry, LwError *error);
+LwStatus geometry_acquire(Geometries *all, Bulk *source, Float3 stretch, Geometry **geometry, LwError *error);
 /* These two take NULL. */
 void geometry_retain(Geometry *geometry);
 void geometry_release(Geometry *geometry);
 
 /* Gives every geometry in use an address. */
-LwStatus geometries_upload(Geometries *all, LwDevice *device, LwError *error);
+LwStatus geometries_upload(Geometries *all, LwError *error);
 /* Frees those that nothing uses. No query may be able to reach them. */
-void geometries_sweep(Geometries *all, LwDevice *device);
+void geometries_sweep(Geometries *all);

@@ -2,6 +2,7 @@
 
 #include "world/kinds.h"
 
+#include "geometry/voxels.h"
 #include "shapes/placement.h"
 
 static LwStatus check_size(float value, const char *name, LwError *error)
@@ -99,14 +100,14 @@ static void describe_plane(const Obstacle *obstacle, Hull *hull, Placement *plac
 
 static float uniform_scale(const Obstacle *obstacle)
 {
-    return float3_largest(vec3_first(vec3_abs(vec3_of(float3_at(obstacle->scale)))));
+    return obstacle->kind == LW_MESH ? float3_largest(vec3_first(vec3_abs(vec3_of(float3_at(obstacle->scale))))) : 1.0f;
 }
 
 static LwStatus take_mesh(const LwObstacleDef *def, Obstacle *obstacle, LwError *error)
 {
     if (!def->mesh)
         return fail_missing(error, "the mesh");
-    obstacle->mesh = def->mesh;
+    obstacle->bulk = &def->mesh->bulk;
     bool given = def->scale[0] != 0.0f || def->scale[1] != 0.0f || def->scale[2] != 0.0f;
     for (int i = 0; i < 3; i++) {
         float scale = obstacle->scale[i] = given ? def->scale[i] : 1.0f;
@@ -120,17 +121,35 @@ static LwStatus take_mesh(const LwObstacleDef *def, Obstacle *obstacle, LwError 
     return LW_OK;
 }
 
-static void describe_mesh(const Obstacle *obstacle, Hull *hull, Placement *placement, Detail *detail)
+static LwStatus take_voxels(const LwObstacleDef *def, Obstacle *obstacle, LwError *error)
 {
-    const MeshParams *mesh = obstacle->geometry->mesh->params;
+    if (!def->voxels)
+        return fail_missing(error, "the voxel field");
+    obstacle->bulk = &def->voxels->bulk;
+    return LW_OK;
+}
+
+static LwStatus take_cloud(const LwObstacleDef *def, Obstacle *obstacle, LwError *error)
+{
+    if (!def->cloud)
+        return fail_missing(error, "the cloud");
+    obstacle->bulk = (Bulk *)def->cloud;
+    return def->radius == 0.0f ? LW_OK : take_sphere(def, obstacle, error);
+}
+
+static void describe_bulk(const Obstacle *obstacle, Hull *hull, Placement *placement, Detail *detail)
+{
+    const Bulk *bulk = obstacle->geometry->bulk;
     detail->geometry = obstacle->geometry->address;
     detail->scale = uniform_scale(obstacle);
+    detail->per_metre = 1.0f / detail->scale;
+    detail->margin = obstacle->radius;
     detail->solid = !(obstacle->flags & LW_OBSTACLE_NOT_SOLID);
-    /* Padded, so that rounding cannot cull a centre that touches the mesh. */
-    Box box = box_grown((Box){.high = mesh->grid.half_size}, 4e-6f * float3_largest(mesh->grid.half_size));
+    /* Padded, so that rounding cannot cull a centre that touches it. */
+    Box box = box_grown((Box){.high = bulk->half_size}, obstacle->radius + 4e-6f * float3_largest(bulk->half_size));
     hull->size = float3_scale(box.high, detail->scale);
     hull->link = SHAPE_CUBOID;
-    placement->offset = float3_scale(mesh->centre, detail->scale);
+    placement->offset = float3_scale(bulk->centre, detail->scale);
 }
 
 const Kind *kind_of(uint32_t kind)
@@ -141,7 +160,9 @@ const Kind *kind_of(uint32_t kind)
         [LW_CAPSULE] = {"capsule", CHECKER_PRIM, take_capsule, describe_capsule},
         [LW_CYLINDER] = {"cylinder", CHECKER_PRIM, take_cylinder, describe_cylinder},
         [LW_PLANE] = {"plane", CHECKER_PRIM, take_plane, describe_plane},
-        [LW_MESH] = {"mesh", CHECKER_MESH, take_mesh, describe_mesh},
+        [LW_MESH] = {"mesh", CHECKER_MESH, take_mesh, describe_bulk},
+        [LW_VOXELS] = {"voxel", CHECKER_VOXEL, take_voxels, describe_bulk},
+        [LW_CLOUD] = {"point_cloud", CHECKER_CLOUD, take_cloud, describe_bulk},
     };
     return kind > 0 && kind < COUNT_OF(kinds) ? kinds + kind : NULL;
 }
@@ -169,10 +190,12 @@ LwStatus env_define(Env *env, Geometries *geometries, int32_t slot, const LwObst
                              env->obstacles.items[namesake].slot);
     if (!env_reserve(env, 1) || (def->name && !(obstacle.name = text_copy(def->name))))
         return FAIL_MEMORY(error);
-    if (obstacle.mesh) {
+    if (obstacle.bulk) {
         float scale = uniform_scale(&obstacle);
         Float3 stretch = {obstacle.scale[0] / scale, obstacle.scale[1] / scale, obstacle.scale[2] / scale};
-        LwStatus status = geometry_acquire(geometries, obstacle.mesh, stretch, &obstacle.geometry, error);
+        LwStatus status =
+            geometry_acquire(geometries, obstacle.bulk, def->kind == LW_MESH ? stretch : float3_of(1.0f, 1.0f, 1.0f),
+                             &obstacle.geometry, error);
         if (status != LW_OK) {
             free(obstacle.name);
             return status;
@@ -192,7 +215,9 @@ void obstacle_def(const Env *env, size_t index, LwObstacleDef *def)
                           obstacle->groups,
                           .radius = obstacle->radius,
                           .height = obstacle->height,
-                          .mesh = obstacle->mesh};
+                          .mesh = obstacle->kind == LW_MESH ? (LwMesh *)obstacle->bulk : NULL,
+                          .voxels = obstacle->kind == LW_VOXELS ? (LwVoxels *)obstacle->bulk : NULL,
+                          .cloud = obstacle->kind == LW_CLOUD ? (LwCloud *)obstacle->bulk : NULL};
     memcpy(full.pose, env->poses.items[index].pose, sizeof full.pose);
     memcpy(full.dims, obstacle->dims, sizeof full.dims);
     memcpy(full.base, obstacle->base, sizeof full.base);

@@ -24,8 +24,9 @@ LwStatus lw_obstacle_set(LwWorld *world, int32_t env, int32_t slot, const LwObst
     LwObstacleDef def;
     TRY(check_slot(world, env, slot, error));
     TRY(DEF_READ(LwObstacleDef, &def, given, error));
-    if (def.kind == LW_MESH && !def.mesh)
-        return fail_missing(error, "the mesh");
+    if ((def.kind == LW_MESH && !def.mesh) || (def.kind == LW_VOXELS && !def.voxels) ||
+        (def.kind == LW_CLOUD && !def.cloud))
+        return fail_missing(error, "the obstacle's mesh, voxels or cloud");
     LwStatus status = env_define(world->envs.items + env, &world->geometries, slot, &def, error);
     const char *kind = kind_of(def.kind) ? kind_of(def.kind)->name : "obstacle";
     if (status == LW_OK)

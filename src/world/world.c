@@ -34,7 +34,7 @@ LwStatus world_create(LwDevice *device, size_t env_count, LwWorld **result, LwEr
     LwWorld *world = NEW(LwWorld);
     if (!world)
         return FAIL_MEMORY(error);
-    world->device = device_retain(device);
+    world->device = world->geometries.device = device_retain(device);
     LwStatus status = world_reserve(world, env_count, error);
     if (status != LW_OK) {
         lw_world_release(world);
@@ -63,7 +63,7 @@ void lw_world_release(LwWorld *world)
         return;
     for (size_t i = 0; i < world->envs.count; i++)
         env_replace(world->envs.items + i, NULL);
-    geometries_sweep(&world->geometries, world->device);
+    geometries_sweep(&world->geometries);
     world_free_arena(world, &world->arena);
     if (device_has_own_memory(world->device))
         world->device->backend->free(world->device, world->device_header);

@@ -52,6 +52,13 @@ static inline uint32_t world_checkers(const LwWorld *world)
     return checkers;
 }
 
+/* Reads first, so that threads that query do not fight over the cache line. */
+static inline void world_note_stream_use(const LwWorld *world)
+{
+    if (!world->used_on_streams)
+        ((LwWorld *)world)->used_on_streams = true;
+}
+
 enum { ALL_ENVS = -1 };
 /* Brings an environment's poses up to date with those that were set from device memory. */
 LwStatus world_pull_poses(LwWorld *world, int32_t env, LwError *error);

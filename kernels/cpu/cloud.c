@@ -1,0 +1,49 @@
+/* The point-cloud checker. */
+#include "cpu/asking.h"
+
+#include "shapes/cloud.h"
+
+typedef struct Job {
+    Walk walk;
+    CloudSearch search;
+    uint32_t link;
+    int pair;
+} Job;
+
+LW_INLINE bool job_start(Tile *tile, bool swept, int pair, Job *job)
+{
+    Question question = pair_question(tile, pair, swept);
+    job->search = cloud_search(&question);
+    job->pair = pair;
+    return true;
+}
+
+LW_INLINE void job_visit_node(Job *job, bool swept)
+{
+    cloud_search_node(&job->search, swept, job->link, &job->walk);
+}
+
+LW_INLINE void job_visit_leaf(Job *job, bool swept)
+{
+    cloud_search_leaf(&job->search, swept, job->link);
+}
+
+/* Its blocks are small and few; fetching them early gains nothing. */
+LW_INLINE void job_prefetch(const Job *job)
+{
+    (void)job;
+}
+
+LW_INLINE void job_finish(Tile *tile, bool swept, Job *job)
+{
+    pair_answer(tile, job->pair, cloud_answer(&job->search, swept));
+}
+
+#include "cpu/interleave.h"
+
+void ISA_NAME(cloud_contacts)(Tile *tile)
+{
+    tile->swept ? run_jobs(tile, true) : run_jobs(tile, false);
+}
+
+DEFINE_ASK(cloud)

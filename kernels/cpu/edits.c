@@ -1,0 +1,30 @@
+/* The kernels that change what queries read. */
+#define LW_LANES 1
+
+#include "cpu/kernels.h"
+#include "shapes/placement.h"
+#include "shapes/voxel_values.h"
+
+void cpu_set_poses(const PosesArgs *args, int64_t row)
+{
+    EnvParams *env = (EnvParams *)world_env(lw_ldg(args->world), args->envs ? args->envs[row] : (int32_t)row);
+    if (!env)
+        return;
+    env_set_poses(env, args, row, 0, 1);
+    env_refit(env, false, 0, 1);
+    env_refit(env, true, 0, 1);
+    env_mark_broken(env, env_has_lost_hull(env, 0, 1));
+}
+
+void cpu_set_voxels(const VoxelsArgs *given)
+{
+    VoxelsArgs args = *given;
+    for (int64_t cell = 0; cell < (int64_t)args.nx * args.ny * args.nz; cell++)
+        voxels_store(&args, cell);
+    float largest = 0.0f;
+    for (int32_t i = 0; i < args.nx; i++)
+        for (int32_t j = 0; j < args.ny; j++)
+            for (int32_t k = 0; k < args.nz; k++)
+                largest = larger(largest, voxels_step(&args, i, j, k));
+    args.field->largest_step = bits_of_float(largest);
+}

@@ -1,0 +1,34 @@
+/* What meshes, clouds and voxel fields have in common: the first member of each. */
+#pragma once
+
+#include "common/mesh_params.h"
+#include "device/device.h"
+
+typedef struct Bulk {
+    References references;
+    void *params; /* what kernels read */
+    size_t bytes;
+    /* If it is set, `params` is in its memory. If not, it is on the host, and the same bytes serve a GPU. */
+    LwDevice *device;
+    Float3 centre, half_size; /* of a box outside which the signed distance is no less than to the box */
+} Bulk;
+
+static inline Bulk *bulk_retain(Bulk *bulk)
+{
+    reference_add(&bulk->references);
+    return bulk;
+}
+
+/* Frees the struct that it starts, with the last reference. Takes NULL. */
+void bulk_release(Bulk *bulk);
+
+/* The finest grid of cubes over a box that has no more than `cells`. */
+MeshGrid grid_for(Float3 half_size, size_t cells);
+
+/* Adds a part to an allocation of *used bytes, and returns its offset. */
+static inline uint64_t take_room(size_t *used, size_t bytes)
+{
+    size_t offset = round_up(*used, CACHE_LINE);
+    *used = offset + round_up(bytes, CACHE_LINE);
+    return offset;
+}

@@ -1,0 +1,198 @@
+#include "geometry/cloud.h"
+
+#include "base/def.h"
+#include "base/pose.h"
+
+enum { MOST_POINTS = 1 << 30 };
+
+typedef struct Gatherer {
+    const LwCloudDef *def;
+    bool posed;
+    Quad axes[3], origin; /* of the sensor */
+    Box excluded;         /* around all the spheres */
+    Quad *points;
+    uint32_t count;
+} Gatherer;
+
+static bool is_excluded(const Gatherer *gatherer, Float3 point)
+{
+    const LwCloudDef *def = gatherer->def;
+    if (float3_largest(
+            float3_max(float3_sub(gatherer->excluded.low, point), float3_sub(point, gatherer->excluded.high))) > 0.0f)
+        return false;
+    for (const float *sphere = def->exclude_spheres; sphere < def->exclude_spheres + 4 * (ptrdiff_t)def->exclude_count;
+         sphere += 4) {
+        Float3 offset = float3_sub(point, float3_at(sphere));
+        float reach = sphere[3] + def->exclude_margin;
+        if (sphere[3] >= 0.0f && float3_dot(offset, offset) <= reach * reach)
+            return true;
+    }
+    return false;
+}
+
+static inline void gather(Gatherer *gatherer, float x, float y, float z)
+{
+    Quad point = {x, y, z, 0.0f};
+    if (gatherer->posed)
+        point = gatherer->origin + gatherer->axes[0] * x + gatherer->axes[1] * y + gatherer->axes[2] * z;
+    gatherer->points[gatherer->count] = point;
+    gatherer->count +=
+        fabsf(point[0]) + fabsf(point[1]) + fabsf(point[2]) < LARGEST_LENGTH &&
+        !(gatherer->def->exclude_count && is_excluded(gatherer, float3_of(point[0], point[1], point[2])));
+}
+
+static void gather_depths(Gatherer *gatherer)
+{
+    const LwCloudDef *def = gatherer->def;
+    bool whole = def->depth_type == LW_UINT16;
+    float scale = def->depth_scale != 0.0f ? def->depth_scale
+                  : whole                  ? 1e-3f
+                                           : 1.0f,
+          most = def->max_depth != 0.0f ? def->max_depth : INFINITY;
+    for (int32_t row = 0; row < def->height; row++) {
+        for (int32_t column = 0; column < def->width; column++) {
+            int64_t pixel = (int64_t)row * def->width + column;
+            float z =
+                scale * (whole ? (float)((const uint16_t *)def->depth)[pixel] : ((const float *)def->depth)[pixel]);
+            if (z > 0.0f && z <= most)
+                gather(gatherer, ((float)column - def->cx) * z / def->fx, ((float)row - def->cy) * z / def->fy, z);
+        }
+    }
+}
+
+static Gatherer gatherer_for(const LwCloudDef *def, Quad *points)
+{
+    Pose pose = pose_from_floats(def->sensor_pose), turn = {0.0, 0.0, 0.0, pose.qw, pose.qx, pose.qy, pose.qz};
+    Gatherer gatherer = {def, pose.qw != 1.0 || pose.x != 0.0 || pose.y != 0.0 || pose.z != 0.0,
+                         .origin = {(float)pose.x, (float)pose.y, (float)pose.z}, .excluded = box_empty(),
+                         .points = points};
+    for (int i = 0; i < 3; i++) {
+        Pose axis = pose_times(turn, pose_at(i == 0, i == 1, i == 2));
+        gatherer.axes[i] = (Quad){(float)axis.x, (float)axis.y, (float)axis.z};
+    }
+    for (ptrdiff_t i = 0; i < def->exclude_count; i++) {
+        const float *sphere = def->exclude_spheres + 4 * i;
+        if (sphere[3] >= 0.0f)
+            gatherer.excluded = box_join(gatherer.excluded, box_grown((Box){float3_at(sphere), float3_at(sphere)},
+                                                                      sphere[3] + def->exclude_margin));
+    }
+    return gatherer;
+}
+
+static LwStatus check_def(const LwCloudDef *def, int64_t *count, LwError *error)
+{
+    *count = def->depth ? (int64_t)def->width * def->height : def->point_count;
+    if (def->points && def->depth)
+        return FAIL_ARGUMENT(error, "give points or depth, not both");
+    if (*count < 0 || *count > MOST_POINTS || (*count && !def->points && !def->depth))
+        return FAIL_ARGUMENT(error, "there are %lld points; give an array of 0 to %d", (long long)*count, MOST_POINTS);
+    if (def->depth && !(def->width > 0 && def->height > 0 && def->fx > 0.0f && def->fy > 0.0f &&
+                        isfinite(def->fx + def->fy + def->cx + def->cy + def->depth_scale) &&
+                        def->depth_scale >= 0.0f && def->max_depth >= 0.0f))
+        return FAIL_ARGUMENT(error, "a depth image needs a positive width, height, fx and fy, finite cx and cy, and no "
+                                    "negative depth_scale or max_depth");
+    if (def->depth && def->depth_type != LW_FLOAT32 && def->depth_type != LW_UINT16)
+        return FAIL_ARGUMENT(error, "depth_type must be LW_FLOAT32 or LW_UINT16");
+    float sum = def->exclude_margin;
+    for (int i = 0; i < 7; i++)
+        sum += fabsf(def->sensor_pose[i]);
+    if (def->exclude_count < 0 || (def->exclude_count && !def->exclude_spheres) || def->exclude_margin < 0.0f)
+        return FAIL_ARGUMENT(error,
+                             "exclude_spheres must hold exclude_count rows, and exclude_margin must not be negative");
+    for (ptrdiff_t i = 0; i < 4 * (ptrdiff_t)def->exclude_count; i++)
+        sum += fabsf(def->exclude_spheres[i]);
+    return sum < LARGEST_LENGTH
+               ? LW_OK
+               : FAIL_ARGUMENT(error, "sensor_pose, exclude_spheres and exclude_margin must be finite");
+}
+
+/* Filling a cell costs a twentieth of sorting a point. */
+static size_t cells_for(size_t points)
+{
+    const size_t most = 1 << 17;
+    return 32 * points < most ? 32 * points + 1 : most;
+}
+
+static bool pack(LwCloud *cloud, Quad *points, Quad *spare, uint32_t count, CloudNodes *nodes)
+{
+    if (!count)
+        points[0] = (Quad){0.0f};
+    if (!cloud_tree_build(points, spare, count ? count : 1, nodes))
+        return false;
+    Box box = points_box(points, count);
+    Float3 centre = box_centre(box), half_size = float3_max(float3_sub(box.high, centre), float3_sub(centre, box.low));
+    CloudParams head = {
+        grid_for(half_size, cells_for(count)), {centre.x, centre.y, centre.z, 0.0f}, .point_count = count};
+    size_t bytes = sizeof head + nodes->count * sizeof(CloudNode);
+    head.gaps = take_room(&bytes, (size_t)head.grid.nx * head.grid.ny * head.grid.nz);
+    for (int axis = 0; axis < 3; axis++)
+        head.axes[axis] = take_room(&bytes, ((size_t)count + LEAF_POINTS) * sizeof(float));
+    CloudParams *params = allocate_aligned(bytes);
+    if (!params)
+        return false;
+    *params = head;
+    memcpy(params + 1, nodes->items, nodes->count * sizeof(CloudNode));
+    float *x = AT_OFFSET(float, params, head.axes[0]), *y = AT_OFFSET(float, params, head.axes[1]),
+          *z = AT_OFFSET(float, params, head.axes[2]);
+    for (uint32_t i = 0; i < count + LEAF_POINTS; i++) {
+        Quad point = points[i < count ? i : 0];
+        x[i] = point[0];
+        y[i] = point[1];
+        z[i] = point[2];
+    }
+    cloud_grid_fill(params, points, (uint8_t *)spare);
+    cloud->bulk = (Bulk){1, params, bytes, NULL, centre, half_size};
+    cloud->info = (LwCloudInfo){sizeof cloud->info, x, y, z, count, (int64_t)bytes};
+    return true;
+}
+
+static LwStatus create(const LwCloudDef *given, LwCloud **result, LwError *error)
+{
+    LwCloudDef def;
+    int64_t most = 0;
+    TRY(DEF_READ(LwCloudDef, &def, given, error));
+    TRY(check_def(&def, &most, error));
+    size_t room = (size_t)most + 1;
+    Quad *points = malloc(2 * room * sizeof(Quad) + cells_for(room));
+    LwCloud *cloud = NEW(LwCloud);
+    CloudNodes nodes = {0};
+    bool ready = points && cloud;
+    if (ready) {
+        Gatherer gatherer = gatherer_for(&def, points);
+        for (int64_t i = 0; def.points && i < most; i++)
+            gather(&gatherer, def.points[3 * i], def.points[3 * i + 1], def.points[3 * i + 2]);
+        if (def.depth)
+            gather_depths(&gatherer);
+        ready = pack(cloud, points, points + room, gatherer.count, &nodes);
+    }
+    free(points);
+    free(nodes.items);
+    if (!ready) {
+        free(cloud);
+        return FAIL_MEMORY(error);
+    }
+    *result = cloud;
+    return LW_OK;
+}
+
+LwCloud *lw_cloud_create(const LwCloudDef *def, LwError *error)
+{
+    LwCloud *cloud = NULL;
+    LwStatus status = create(def, &cloud, error);
+    return handle_or_null(status, cloud, error);
+}
+
+LwCloud *lw_cloud_retain(LwCloud *cloud)
+{
+    return cloud ? (LwCloud *)bulk_retain(&cloud->bulk) : NULL;
+}
+
+void lw_cloud_release(LwCloud *cloud)
+{
+    bulk_release((Bulk *)cloud);
+}
+
+const LwCloudInfo *lw_cloud_info(const LwCloud *cloud)
+{
+    return cloud ? &cloud->info : NULL;
+}

@@ -1,0 +1,8 @@
+#pragma once
+
+#include "geometry/bulk.h"
+
+struct LwVoxels {
+    Bulk bulk;
+    LwVoxelsDef info;
+};
