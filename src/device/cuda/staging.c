@@ -1,0 +1,145 @@
+#include "device/cuda/staging.h"
+
+/* Each column starts on a cache line of the GPU, and each full chunk has whole warps. */
+enum { COLUMN_ALIGNMENT = 128, ROW_MULTIPLE = 32 };
+
+size_t chunk_bytes(const Columns *columns, int64_t rows)
+{
+    size_t bytes = 0;
+    for (const Column *column = columns->items; column < columns->items + columns->count; column++)
+        bytes += COLUMN_ALIGNMENT + column->item_bytes * (size_t)(column->role == WHOLE_INPUT ? column->length : rows);
+    return bytes;
+}
+
+int64_t chunk_rows(const Columns *columns, size_t bytes)
+{
+    size_t fixed = chunk_bytes(columns, 0), each = chunk_bytes(columns, 1) - fixed;
+    return bytes < fixed ? 0 : (int64_t)((bytes - fixed) / (each ? each : 1));
+}
+
+typedef struct Range {
+    int64_t first, count;
+} Range;
+
+/* Some rows, and where their columns lie in a stage. */
+typedef struct Chunk {
+    Range rows;
+    size_t columns[MOST_COLUMNS];
+    size_t roles[ROLE_COUNT + 1];
+} Chunk;
+
+static Range items_for(const Job *job, const Column *column, Range rows)
+{
+    int64_t per_batch = job->args.query.per_batch, entry = rows.first / per_batch;
+    if (column->role == WHOLE_INPUT)
+        return (Range){0, column->length};
+    if (column->role == ENTRY_INPUT)
+        return (Range){entry, (rows.first + rows.count - 1) / per_batch - entry + 1};
+    return (Range){rows.first + column->shift, rows.count};
+}
+
+static void lay_out(const Job *job, Range rows, Chunk *chunk)
+{
+    size_t used = 0;
+    chunk->rows = rows;
+    for (Role role = WHOLE_INPUT; role < ROLE_COUNT; role++) {
+        chunk->roles[role] = used;
+        for (int i = 0; i < job->columns.count; i++) {
+            const Column *column = job->columns.items + i;
+            if (column->role != role)
+                continue;
+            chunk->columns[i] = used;
+            used += round_up(column->item_bytes * (size_t)items_for(job, column, rows).count, COLUMN_ALIGNMENT);
+        }
+    }
+    chunk->roles[ROLE_COUNT] = used;
+}
+
+static void pack(const Column *column, Range items, char *to)
+{
+    while (items.count > 0) {
+        int64_t first = items.first % column->length, left = column->length - first;
+        size_t bytes = column->item_bytes * (size_t)(items.count < left ? items.count : left);
+        memcpy(to, column->host + column->item_bytes * (size_t)first, bytes);
+        to += bytes;
+        items = (Range){0, items.count - left};
+    }
+}
+
+static RobotArgs args_for(const Job *job, const Chunk *chunk, const Stage *stage)
+{
+    RobotArgs args = job->args;
+    for (int i = 0; i < job->columns.count; i++) {
+        const char *on_device = stage->device + chunk->columns[i];
+        memcpy((char *)&args + job->columns.items[i].field, &on_device, sizeof on_device);
+    }
+    QueryArgs *query = &args.query;
+    query->count = chunk->rows.count;
+    query->phase = chunk->rows.first % query->per_batch;
+    if (job->columns.masks_by_row)
+        query->masks.count = chunk->rows.count;
+    else if (query->masks.items && !args.robot.bodies) /* a robot's masks are by sphere, not by row */
+        query->mask_phase = chunk->rows.first % query->masks.count;
+    args.scratch = stage->work;
+    return args;
+}
+
+/* Columns of a role before `from` are in the stage already. */
+static cudaError_t send(const Job *job, const Chunk *chunk, Role from, const Stage *stage, size_t work_bytes)
+{
+    for (int i = 0; i < job->columns.count; i++) {
+        const Column *column = job->columns.items + i;
+        if (column->role >= from && column->role != ROW_OUTPUT)
+            pack(column, items_for(job, column, chunk->rows), stage->pinned + chunk->columns[i]);
+    }
+    size_t inputs = chunk->roles[from], outputs = chunk->roles[ROW_OUTPUT], end = chunk->roles[ROLE_COUNT];
+    RobotArgs args = args_for(job, chunk, stage);
+    CUDA_TRY(cudaMemcpyAsync(stage->device + inputs, stage->pinned + inputs, outputs - inputs, cudaMemcpyHostToDevice,
+                             stage->stream));
+    CUDA_TRY(job->launch(&args, work_bytes, stage->stream));
+    return cudaMemcpyAsync(stage->pinned + outputs, stage->device + outputs, end - outputs, cudaMemcpyDeviceToHost,
+                           stage->stream);
+}
+
+static cudaError_t receive(const Job *job, const Chunk *chunk, const Stage *stage)
+{
+    CUDA_TRY(cudaStreamSynchronize(stage->stream));
+    for (int i = 0; i < job->columns.count; i++) {
+        const Column *column = job->columns.items + i;
+        if (column->role == ROW_OUTPUT)
+            memcpy(column->host + column->item_bytes * (size_t)chunk->rows.first, stage->pinned + chunk->columns[i],
+                   column->item_bytes * (size_t)chunk->rows.count);
+    }
+    return cudaSuccess;
+}
+
+static cudaError_t run_chunks(const Job *job, const Scratch *scratch)
+{
+    int64_t count = job->args.query.count, rows = chunk_rows(&job->columns, scratch->size.chunk_bytes);
+    if (rows < count && rows > ROW_MULTIPLE)
+        rows -= rows % ROW_MULTIPLE;
+    if (!rows)
+        return cudaErrorInvalidValue;
+    int64_t chunk_count = (count + rows - 1) / rows, stages = scratch->size.stages;
+    Chunk chunks[MOST_STAGES] = {0};
+    for (int64_t turn = 0; turn < chunk_count + stages; turn++) {
+        const Stage *stage = scratch->stages + turn % stages;
+        Chunk *chunk = chunks + turn % stages;
+        if (turn >= stages)
+            CUDA_TRY(receive(job, chunk, stage));
+        if (turn < chunk_count) {
+            int64_t first = turn * rows;
+            lay_out(job, (Range){first, count - first < rows ? count - first : rows}, chunk);
+            CUDA_TRY(send(job, chunk, turn < stages ? WHOLE_INPUT : ENTRY_INPUT, stage, scratch->size.work_bytes));
+        }
+    }
+    return cudaSuccess;
+}
+
+cudaError_t run_staged(const Job *job, const Scratch *scratch)
+{
+    cudaError_t result = run_chunks(job, scratch);
+    for (int i = 0; result != cudaSuccess && i < scratch->size.stages; i++)
+        cudaStreamSynchronize(scratch->stages[i].stream);
+    return result;
+}

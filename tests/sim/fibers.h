@@ -1,0 +1,81 @@
+/* Each CUDA thread is a fiber. One runs until it has to meet others, and then hands over to the next. */
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <stddef.h>
+#include <stdint.h>
+#if !defined(__x86_64__) || defined(SIM_UCONTEXT)
+#include <ucontext.h>
+#endif
+
+extern uint3 threadIdx, blockIdx;
+extern dim3 blockDim, gridDim;
+
+namespace sim
+{
+
+[[noreturn]] __attribute__((format(printf, 1, 2), cold)) void fault(const char *format, ...);
+
+#if defined(__x86_64__) && !defined(SIM_UCONTEXT)
+#define SIM_OWN_SWITCH 1
+struct Place {
+    void *stack, *frame, *code;
+};
+
+/* Inline and by a jump: a return to another fiber's caller would be mispredicted every time. */
+inline __attribute__((always_inline)) void jump(Place *from, Place *to)
+{
+    asm volatile("lea 1f(%%rip), %%rax\n"
+                 "mov %%rsp, 0(%0)\n mov %%rbp, 8(%0)\n mov %%rax, 16(%0)\n"
+                 "mov 0(%1), %%rsp\n mov 8(%1), %%rbp\n jmp *16(%1)\n"
+                 "1:"
+                 : "+D"(from), "+S"(to)
+                 :
+                 : "rax", "rbx", "rcx", "rdx", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15", "xmm0", "xmm1",
+                   "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13",
+                   "xmm14", "xmm15", "memory", "cc");
+}
+#else
+using Place = ucontext_t;
+
+inline void jump(Place *from, Place *to)
+{
+    if (from != to)
+        swapcontext(from, to);
+}
+#endif
+
+enum Meeting : uint32_t { VOTE = 1, SHUFFLE, WARP_BARRIER };
+
+struct Handover {
+    Place *from, *to;
+};
+
+/* Each records that the running thread has arrived, and picks the next to run. */
+Handover arrive_in_warp(Meeting kind, uint32_t mask, uint32_t value, uint32_t source_lane);
+Handover arrive_in_block(bool vote, int line);
+
+/* What each thread takes away from its last meeting. */
+extern uint32_t results[];
+
+inline __attribute__((always_inline)) uint32_t meet(Handover handover)
+{
+    jump(handover.from, handover.to);
+    return results[threadIdx.x];
+}
+
+/* A kernel with its argument's type erased. */
+struct Kernel {
+    void (*call)(void (*function)(), const void *args);
+    void (*function)();
+    size_t args_bytes;
+};
+
+cudaError_t launch(Kernel kernel, dim3 grid, dim3 block, const void *args, size_t shared_bytes, cudaStream_t stream);
+void run_grid(Kernel kernel, unsigned blocks, unsigned threads, const void *args, bool reverse);
+
+/* All memory that a kernel may touch is in this range. */
+extern uintptr_t arena_start, arena_bytes;
+
+} // namespace sim
