@@ -4,6 +4,10 @@ add_library(leeway_workloads STATIC ${workload_sources})
 target_include_directories(leeway_workloads PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(leeway_workloads PUBLIC leeway_base)
 
+leeway_sources(program_sources program)
+add_executable(leeway-bench ${program_sources} peers/obstacles.c peers/plain.c)
+target_link_libraries(leeway-bench PRIVATE leeway_workloads leeway)
+
 if(LEEWAY_HAS_CUDA AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/gpu/CMakeLists.txt)
   add_subdirectory(gpu)
 endif()

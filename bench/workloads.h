@@ -32,6 +32,7 @@ typedef struct WorkloadSize {
     int32_t envs;      /* environments */
     int32_t obstacles; /* in each environment */
     int32_t detail;    /* triangles of a mesh, points of a cloud, or cells along one side of a grid */
+    bool quick;        /* a sixteenth of the batch and the environments, and less detail, for smoke runs */
 } WorkloadSize;
 
 /* The names are:
@@ -51,6 +52,8 @@ Workload workload_read(LwDevice *device, const char *folder, const char *urdf, c
 /* These two put the spheres of `base` in a sensor's picture of its first environment. */
 Workload workload_in_voxels(LwDevice *device, const Workload *base, int32_t side);
 Workload workload_in_cloud(LwDevice *device, const Workload *base, int32_t points);
+/* Keeps every `stride`-th batch entry. */
+void workload_thin(Workload *workload, int64_t stride);
 void workload_release(Workload *workload);
 
 /* The number of spheres, configurations or edges. */

@@ -184,14 +184,15 @@ static const struct {
     const char *name;
     Workload (*make)(LwDevice *device, WorkloadSize size);
     WorkloadSize size;
+    bool is_grid;
 } makers[] = {
     {"shelves", shelves, {.batch = 700, .envs = 700}},
     {"scattered", scattered, {.batch = 700, .envs = 700}},
     {"clutter", clutter, {.batch = 256, .envs = 16, .obstacles = 1000}},
     {"meshes", meshes, {.batch = 256, .envs = 8, .obstacles = 33}},
     {"scan", scan, {.batch = 256, .envs = 1, .detail = 400000}},
-    {"terrain", terrain, {.batch = 256, .envs = 1, .detail = 1000}},
-    {"voxels", voxels, {.batch = 700, .envs = 700, .detail = 128}},
+    {"terrain", terrain, {.batch = 256, .envs = 1, .detail = 1000}, true},
+    {"voxels", voxels, {.batch = 700, .envs = 700, .detail = 128}, true},
     {"cloud", cloud, {.batch = 700, .envs = 700, .detail = 100000}},
     {"configs", configs, {.batch = 700, .envs = 700}},
     {"edges", edges, {.batch = 700, .envs = 700}},
@@ -206,15 +207,31 @@ Workload workload_make(LwDevice *device, const char *name, WorkloadSize size)
         size.envs = size.envs ? size.envs : makers[i].size.envs;
         size.obstacles = size.obstacles ? size.obstacles : makers[i].size.obstacles;
         size.detail = size.detail ? size.detail : makers[i].size.detail;
+        if (size.quick) {
+            size.batch = (size.batch + 15) / 16;
+            size.envs = (size.envs + 15) / 16;
+            size.detail /= makers[i].is_grid ? 4 : 16;
+        }
         return makers[i].make(device, size);
     }
     quit(2, "there is no workload named \"%s\"", name);
 }
 
+void workload_thin(Workload *workload, int64_t stride)
+{
+    int64_t floats = workload->horizon * workload->sphere_count * workload->width;
+    workload->batch = (workload->batch + stride - 1) / stride;
+    for (int64_t kept = 1; kept < workload->batch; kept++) {
+        memmove(workload->values + kept * floats, workload->values + kept * stride * floats, floats * sizeof(float));
+        workload->env_idx[kept] = workload->env_idx[kept * stride];
+    }
+}
+
 void workload_release(Workload *workload)
 {
     lw_world_release(workload->world);
-    lw_robot_release(workload->robot);
+    if (workload->robot)
+        lw_robot_release(workload->robot);
     free(workload->values);
     free(workload->env_idx);
     *workload = (Workload){0};
