@@ -128,6 +128,14 @@ bool file_starts_with(const File *file, const char *prefix)
     return file->size >= strlen(prefix) && memcmp(file->data, prefix, strlen(prefix)) == 0;
 }
 
+bool is_padding(const char *bytes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (bytes[i] && !strchr(" \r\n\x1a", bytes[i]))
+            return false;
+    return true;
+}
+
 size_t line_of(const char *text, const char *place)
 {
     size_t line = 1;

@@ -20,6 +20,8 @@ void file_close(File *file);
 LwStatus file_to_text(File *file, LwError *error);
 
 bool file_starts_with(const File *file, const char *prefix);
+/* Whether it is only zeros and line ends, as writers leave after binary data. */
+bool is_padding(const char *bytes, size_t count);
 /* Counted from 1. */
 size_t line_of(const char *text, const char *place);
 

@@ -7,6 +7,8 @@
 #define FAR_FROM_ORIGIN 8192.0f
 /* Metres. Buildings are this large too, so it is only a warning. */
 #define SUSPICIOUS_SIZE 50.0f
+/* A lidar sees a few hundred. */
+#define SUSPICIOUS_CLOUD_SIZE 500.0f
 
 /* Whether the mesh's holes, seen along any axis, are a good part of its outline. */
 static bool is_far_from_closed(const LwMesh *mesh)
@@ -52,25 +54,53 @@ static void warn_about_mesh(SceneReader *reader, const LwObstacleDef *def, Known
              def->name);
 }
 
+static void warn_if_far(SceneReader *reader, const char *name, float reach)
+{
+    if (reach >= FAR_FROM_ORIGIN && !reader->warned_far)
+        warn(&reader->reading,
+             "\"%s\" reaches %g m from the origin, where float32 cannot hold a millimetre; move the scene's origin "
+             "nearer",
+             name, reach);
+    reader->warned_far |= reach >= FAR_FROM_ORIGIN;
+}
+
+static void warn_about_cloud(SceneReader *reader, const LwObstacleDef *def, Known *known)
+{
+    const LwCloudInfo *info = lw_cloud_info(def->cloud);
+    if (known->warned_size || !info->point_count || !reader->reading.warn)
+        return;
+    known->warned_size = true;
+    float size = 0.0f;
+    const float *const axes[] = {info->x, info->y, info->z};
+    for (size_t axis = 0; axis < COUNT_OF(axes); axis++) {
+        float low = INFINITY, high = -INFINITY;
+        for (int64_t i = 0; i < info->point_count; i++) {
+            low = smaller(low, axes[axis][i]);
+            high = larger(high, axes[axis][i]);
+        }
+        size = larger(size, high - low);
+        warn_if_far(reader, def->name, larger(-low, high));
+    }
+    if (size > SUSPICIOUS_CLOUD_SIZE)
+        warn(&reader->reading, "point cloud \"%s\" is %g m across; if it is in millimetres, convert it to metres",
+             def->name, size);
+}
+
 LwStatus scene_add(SceneReader *reader, int32_t slot, const LwObstacleDef *def, Known *known, LwError *error)
 {
     TRY(as_input_error(
         env_define(reader->envs.items + reader->envs.count - 1, &reader->world->geometries, slot, def, error), error));
-    float farthest = 0.0f;
     for (int i = 0; i < 3; i++) {
         float own = def->mesh ? larger(-def->mesh->info.low[i], def->mesh->info.high[i]) *
                                     (def->scale[i] != 0.0f ? fabsf(def->scale[i]) : 1.0f)
                               : 0.0f;
-        farthest = larger(farthest, larger(fabsf(def->pose[i]), own));
+        warn_if_far(reader, def->name,
+                    larger(larger(fabsf(def->pose[i]), own), larger(fabsf(def->base[i]), fabsf(def->tip[i]))));
     }
-    if (farthest >= FAR_FROM_ORIGIN && !reader->warned_far)
-        warn(&reader->reading,
-             "\"%s\" reaches %g m from the origin, where float32 cannot hold a millimetre; move the scene's origin "
-             "nearer",
-             def->name, farthest);
-    reader->warned_far |= farthest >= FAR_FROM_ORIGIN;
-    if (known && def->kind == LW_MESH)
+    if (known && def->mesh && !def->mesh->heights.heights) /* terrain is large, and always closed */
         warn_about_mesh(reader, def, known);
+    if (known && def->cloud)
+        warn_about_cloud(reader, def, known);
     return LW_OK;
 }
 

@@ -10,7 +10,9 @@ typedef struct Known {
     uint64_t hash;
     char *key; /* NULL in an empty place */
     size_t key_bytes;
-    LwMesh *mesh;
+    LwMesh *mesh; /* one of these three */
+    LwCloud *cloud;
+    LwVoxels *voxels;
     bool warned_size, warned_open;
 } Known;
 
@@ -23,9 +25,15 @@ typedef struct SceneReader {
     bool warned_far;
 } SceneReader;
 
-/* These lend the mesh until the reading ends. */
+/* These lend the geometry until the reading ends. */
 LwStatus scene_mesh_from_file(SceneReader *reader, const char *name, Known **known, LwError *error);
 LwStatus scene_mesh_from_soup(SceneReader *reader, const Soup *soup, Known **known, LwError *error);
+LwStatus scene_cloud_from_soup(SceneReader *reader, const Soup *soup, Known **known, LwError *error);
+LwStatus scene_cloud_from_file(SceneReader *reader, const char *name, Known **known, LwError *error);
+LwStatus scene_heights_from_file(SceneReader *reader, const char *name, double cell_size, Known **known,
+                                 LwError *error);
+/* `def` has all but the shape and the values. */
+LwStatus scene_voxels_from_file(SceneReader *reader, const char *name, LwVoxelsDef def, Known **known, LwError *error);
 void scene_forget_known(SceneReader *reader);
 
 /* Lists of three, or one flat list. */

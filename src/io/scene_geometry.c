@@ -1,6 +1,7 @@
 /* A scene's bulk data, read and built once however often it is named or repeated. */
 #include "base/hash.h"
 #include "io/scene.h"
+#include "io/sensor_files.h"
 
 static Known *place_of(Known *table, size_t places, uint64_t hash, const char *key, size_t key_bytes)
 {
@@ -12,7 +13,7 @@ static Known *place_of(Known *table, size_t places, uint64_t hash, const char *k
     }
 }
 
-/* Takes over the key, which may be NULL if memory ran out. A new entry has no mesh yet. */
+/* Takes over the key, which may be NULL if memory ran out. A new entry has no geometry yet. */
 static LwStatus look_up(SceneReader *reader, char *key, size_t key_bytes, Known **found, LwError *error)
 {
     size_t places = hash_table_size(reader->known_count + 1);
@@ -40,11 +41,41 @@ static LwStatus look_up(SceneReader *reader, char *key, size_t key_bytes, Known 
     return LW_OK;
 }
 
-LwStatus scene_mesh_from_file(SceneReader *reader, const char *name, Known **known, LwError *error)
+/* One file gives other geometry as another kind or with other sizes. The key starts with the path. */
+static LwStatus look_up_file(SceneReader *reader, const char *name, LwKind kind, double size, double unobserved,
+                             Known **known, LwError *error)
 {
     char *path = NULL;
     TRY(find_file(&reader->reading, name, &path, error));
-    TRY(look_up(reader, path, strlen(path) + 1, known, error));
+    double variant[] = {kind, size, unobserved};
+    size_t path_bytes = strlen(path) + 1;
+    char *key = malloc(path_bytes + sizeof variant);
+    if (key) {
+        memcpy(key, path, path_bytes);
+        memcpy(key + path_bytes, variant, sizeof variant);
+    }
+    free(path);
+    return look_up(reader, key, path_bytes + sizeof variant, known, error);
+}
+
+/* The key starts with a zero, as no path does. */
+static LwStatus look_up_soup(SceneReader *reader, const Soup *soup, Known **known, LwError *error)
+{
+    size_t head[2] = {0, soup->vertices.count}, vertex_bytes = soup->vertices.count * sizeof(Float3),
+           face_bytes = soup->faces.count * sizeof(Face);
+    char *key = malloc(sizeof head + vertex_bytes + face_bytes);
+    if (key)
+        memcpy(key, head, sizeof head);
+    if (key && vertex_bytes)
+        memcpy(key + sizeof head, soup->vertices.items, vertex_bytes);
+    if (key && face_bytes)
+        memcpy(key + sizeof head + vertex_bytes, soup->faces.items, face_bytes);
+    return look_up(reader, key, sizeof head + vertex_bytes + face_bytes, known, error);
+}
+
+LwStatus scene_mesh_from_file(SceneReader *reader, const char *name, Known **known, LwError *error)
+{
+    TRY(look_up_file(reader, name, LW_MESH, 0.0, 0.0, known, error));
     return (*known)->mesh ? LW_OK : mesh_load((*known)->key, &(*known)->mesh, error);
 }
 
@@ -52,16 +83,32 @@ LwStatus scene_mesh_from_soup(SceneReader *reader, const Soup *soup, Known **kno
 {
     if (!soup->vertices.count || !soup->faces.count)
         return FAIL_INPUT(error, "it has no triangles");
-    size_t head[2] = {0, soup->vertices.count}, vertex_bytes = soup->vertices.count * sizeof(Float3),
-           face_bytes = soup->faces.count * sizeof(Face);
-    char *key = malloc(sizeof head + vertex_bytes + face_bytes);
-    if (key) {
-        memcpy(key, head, sizeof head);
-        memcpy(key + sizeof head, soup->vertices.items, vertex_bytes);
-        memcpy(key + sizeof head + vertex_bytes, soup->faces.items, face_bytes);
-    }
-    TRY(look_up(reader, key, sizeof head + vertex_bytes + face_bytes, known, error));
+    TRY(look_up_soup(reader, soup, known, error));
     return (*known)->mesh ? LW_OK : soup_to_mesh(soup, &(*known)->mesh, error);
+}
+
+LwStatus scene_cloud_from_file(SceneReader *reader, const char *name, Known **known, LwError *error)
+{
+    TRY(look_up_file(reader, name, LW_CLOUD, 0.0, 0.0, known, error));
+    return (*known)->cloud ? LW_OK : cloud_load((*known)->key, &(*known)->cloud, error);
+}
+
+LwStatus scene_cloud_from_soup(SceneReader *reader, const Soup *soup, Known **known, LwError *error)
+{
+    TRY(look_up_soup(reader, soup, known, error));
+    return (*known)->cloud ? LW_OK : soup_to_cloud(soup, &(*known)->cloud, error);
+}
+
+LwStatus scene_heights_from_file(SceneReader *reader, const char *name, double cell_size, Known **known, LwError *error)
+{
+    TRY(look_up_file(reader, name, LW_MESH, cell_size, 1.0, known, error));
+    return (*known)->mesh ? LW_OK : heights_load(&reader->reading, (*known)->key, cell_size, &(*known)->mesh, error);
+}
+
+LwStatus scene_voxels_from_file(SceneReader *reader, const char *name, LwVoxelsDef def, Known **known, LwError *error)
+{
+    TRY(look_up_file(reader, name, LW_VOXELS, def.voxel_size, def.unobserved, known, error));
+    return (*known)->voxels ? LW_OK : voxels_load(reader->world->device, (*known)->key, def, &(*known)->voxels, error);
 }
 
 void scene_forget_known(SceneReader *reader)
@@ -69,6 +116,8 @@ void scene_forget_known(SceneReader *reader)
     for (size_t i = 0; i < reader->known_places; i++) {
         free(reader->known[i].key);
         lw_mesh_release(reader->known[i].mesh);
+        lw_cloud_release(reader->known[i].cloud);
+        lw_voxels_release(reader->known[i].voxels);
     }
     free(reader->known);
 }

@@ -4,9 +4,11 @@
 
 #define COMMON_KEYS "pose enable slot groups color material texture "
 
+typedef struct SceneKind SceneKind;
+
 typedef struct Entry {
     const cJSON *object;
-    uint32_t kind;
+    const SceneKind *kind;
     int64_t slot;
 } Entry;
 
@@ -100,24 +102,75 @@ static LwStatus read_mesh(Fields *fields, LwError *error)
     return status;
 }
 
-static const struct {
+static LwStatus read_voxels(Fields *fields, LwError *error)
+{
+    LwVoxelsDef def = {.size = sizeof def, .flags = LW_VOXELS_UNOBSERVED_GIVEN};
+    const char *name = NULL;
+    TRY(read_text(member(fields->object, "file_path"), "file_path", &name, error));
+    TRY(number_field(fields, "voxel_size", &def.voxel_size, error));
+    def.unobserved = -def.voxel_size;
+    if (member(fields->object, "unobserved"))
+        TRY(number_field(fields, "unobserved", &def.unobserved, error));
+    return scene_voxels_from_file(fields->reader, name, def, &fields->known, error);
+}
+
+static LwStatus read_cloud(Fields *fields, LwError *error)
+{
+    const cJSON *points = member(fields->object, "points");
+    if (member(fields->object, "radius"))
+        TRY(number_field(fields, "radius", &fields->def.radius, error));
+    if (!member(fields->object, "file_path") == !points)
+        return FAIL_INPUT(error, "give either file_path or points");
+    if (!points) {
+        const char *name = NULL;
+        TRY(read_text(member(fields->object, "file_path"), "file_path", &name, error));
+        return scene_cloud_from_file(fields->reader, name, &fields->known, error);
+    }
+    Soup soup = {0};
+    LwStatus status = read_points(points, "points", &soup, error);
+    if (status == LW_OK)
+        status = scene_cloud_from_soup(fields->reader, &soup, &fields->known, error);
+    soup_free(&soup);
+    return status;
+}
+
+static LwStatus read_heightfield(Fields *fields, LwError *error)
+{
+    const char *name = NULL;
+    float rounded;
+    TRY(read_text(member(fields->object, "file_path"), "file_path", &name, error));
+    TRY(number_field(fields, "cell_size", &rounded, error));
+    return scene_heights_from_file(fields->reader, name, member(fields->object, "cell_size")->valuedouble,
+                                   &fields->known, error);
+}
+
+struct SceneKind {
+    const char *name;
+    LwKind kind;
     const char *keys;
     LwStatus (*read)(Fields *fields, LwError *error);
-} readers[] = {
-    [LW_CUBOID] = {"dims ", read_cuboid},
-    [LW_SPHERE] = {"radius position ", read_sphere},
-    [LW_CAPSULE] = {"radius base tip ", read_capsule},
-    [LW_CYLINDER] = {"radius height ", read_cylinder},
-    [LW_PLANE] = {"", read_plane},
-    [LW_MESH] = {"file_path vertices faces scale solid ", read_mesh},
+};
+
+static const SceneKind scene_kinds[] = {
+    {"cuboid", LW_CUBOID, "dims ", read_cuboid},
+    {"sphere", LW_SPHERE, "radius position ", read_sphere},
+    {"capsule", LW_CAPSULE, "radius base tip ", read_capsule},
+    {"cylinder", LW_CYLINDER, "radius height ", read_cylinder},
+    {"plane", LW_PLANE, "", read_plane},
+    {"mesh", LW_MESH, "file_path vertices faces scale solid ", read_mesh},
+    {"voxel", LW_VOXELS, "file_path voxel_size unobserved ", read_voxels},
+    {"point_cloud", LW_CLOUD, "file_path points radius ", read_cloud},
+    {"heightfield", LW_MESH, "file_path cell_size ", read_heightfield},
 };
 
 static LwStatus read_entry(SceneReader *reader, Entry entry, LwError *error)
 {
-    Fields fields = {
-        reader, entry.object, {.size = sizeof fields.def, .name = entry.object->string, .kind = entry.kind}, NULL};
+    Fields fields = {reader,
+                     entry.object,
+                     {.size = sizeof fields.def, .name = entry.object->string, .kind = entry.kind->kind},
+                     NULL};
     if (!cJSON_IsNull(entry.object))
-        TRY(check_keys(entry.object, readers[entry.kind].keys, COMMON_KEYS, error));
+        TRY(check_keys(entry.object, entry.kind->keys, COMMON_KEYS, error));
     if (member(entry.object, "pose")) {
         TRY(read_numbers(member(entry.object, "pose"), "pose", fields.def.pose, 7, error));
         TRY(as_input_error(check_pose(fields.def.pose, error), error));
@@ -129,26 +182,30 @@ static LwStatus read_entry(SceneReader *reader, Entry entry, LwError *error)
         TRY(read_whole(member(entry.object, "groups"), "groups", 1, UINT32_MAX, &groups, error));
     fields.def.flags = enabled ? 0 : LW_OBSTACLE_DISABLED;
     fields.def.groups = (uint32_t)groups;
-    TRY(readers[entry.kind].read(&fields, error));
-    fields.def.mesh = fields.known ? fields.known->mesh : NULL;
+    TRY(entry.kind->read(&fields, error));
+    if (fields.known) {
+        fields.def.mesh = fields.known->mesh;
+        fields.def.cloud = fields.known->cloud;
+        fields.def.voxels = fields.known->voxels;
+    }
     return scene_add(reader, (int32_t)entry.slot, &fields.def, fields.known, error);
 }
 
 static LwStatus placed(LwStatus status, Entry entry, LwError *error)
 {
     if (status != LW_OK)
-        error_add_place(error, "%s \"%s\"", kind_of(entry.kind)->name, entry.object->string);
+        error_add_place(error, "%s \"%s\"", entry.kind->name, entry.object->string);
     return status;
 }
 
-static LwStatus find_kind(const char *name, uint32_t *kind, LwError *error)
+static LwStatus find_kind(const char *name, const SceneKind **kind, LwError *error)
 {
     char known[200] = "";
-    for (*kind = 1; kind_of(*kind); ++*kind)
-        if (strcmp(kind_of(*kind)->name, name) == 0)
+    for (*kind = scene_kinds; *kind < scene_kinds + COUNT_OF(scene_kinds); ++*kind)
+        if (strcmp((*kind)->name, name) == 0)
             return LW_OK;
-    for (uint32_t other = 1; kind_of(other); other++)
-        snprintf(known + strlen(known), sizeof known - strlen(known), "%s ", kind_of(other)->name);
+    for (size_t i = 0; i < COUNT_OF(scene_kinds); i++)
+        snprintf(known + strlen(known), sizeof known - strlen(known), "%s ", scene_kinds[i].name);
     fail_unknown("obstacle kind", name, known, error);
     return LW_ERROR_INPUT;
 }

@@ -1,5 +1,6 @@
 /* Writes a world as a JSON scene. Side files are named by their content and written first, so that a scene
  * saved earlier stays whole until the new one replaces it. */
+#include "base/array.h"
 #include "base/escape.h"
 #include "base/hash.h"
 #include "io/soup.h"
@@ -7,16 +8,26 @@
 #include "world/world.h"
 
 typedef struct Saved {
-    const LwMesh *mesh;
+    const void *source;
     char *path;
 } Saved;
 
 typedef struct Saver {
     const char *path;
     FILE *stream;
-    Saved *saved; /* a hash table with room for every geometry of the world */
+    Saved *saved; /* a hash table with room for all the world's bulk data */
     size_t places;
 } Saver;
+
+/* The kinds of a scene are those of the API, and this one. */
+enum { HEIGHTFIELD = LW_CLOUD + 1 };
+
+static uint32_t scene_kind_of(const LwObstacleDef *def)
+{
+    bool plain = def->scale[0] == 1.0f && def->scale[1] == 1.0f && def->scale[2] == 1.0f &&
+                 !(def->flags & LW_OBSTACLE_NOT_SOLID);
+    return def->kind == LW_MESH && def->mesh->heights.heights && plain ? HEIGHTFIELD : def->kind;
+}
 
 static void write_numbers(FILE *stream, const char *key, const float *numbers, int count)
 {
@@ -24,32 +35,102 @@ static void write_numbers(FILE *stream, const char *key, const float *numbers, i
     for (int i = 0; i < count; i++) {
         char text[32];
         format_float(text, numbers[i]);
+        if (isinf(numbers[i])) /* JSON has no word for it */
+            snprintf(text, sizeof text, "%s1e999", numbers[i] < 0.0f ? "-" : "");
         fprintf(stream, i ? ", %s" : "%s", text);
     }
     fputs(count > 1 ? "]" : "", stream);
 }
 
-static LwStatus write_side_file(Saver *saver, const LwMesh *mesh, LwError *error)
+static LwStatus open_side_file(const Saver *saver, Saved *saved, const char *kind, uint64_t hash, const char *extension,
+                               Draft *draft, LwError *error)
 {
-    size_t place = hash_add(0, (uintptr_t)mesh) & (saver->places - 1);
-    while (saver->saved[place].mesh && saver->saved[place].mesh != mesh)
+    saved->path = text_format("%.*s%s-%016llx.%s", (int)path_folder_length(saver->path), saver->path, kind,
+                              (unsigned long long)hash, extension);
+    return saved->path ? draft_open(saved->path, draft, error) : FAIL_MEMORY(error);
+}
+
+static LwStatus save_mesh(const Saver *saver, Saved *saved, const LwMeshInfo *info, LwError *error)
+{
+    uint64_t hash = hash_bytes(hash_bytes(0, info->vertices, (size_t)info->vertex_count * sizeof(Float3)), info->faces,
+                               (size_t)info->face_count * sizeof(Face));
+    Draft draft;
+    TRY(open_side_file(saver, saved, "mesh", hash, "stl", &draft, error));
+    stl_write(info, draft.stream);
+    return draft_complete(&draft, error);
+}
+
+static LwStatus save_array(const Saver *saver, Saved *saved, const char *kind, const float *values,
+                           const int64_t *shape, int axes, LwError *error)
+{
+    size_t bytes = sizeof(float);
+    for (int axis = 0; axis < axes; axis++)
+        bytes *= (size_t)shape[axis];
+    uint64_t hash = hash_bytes(hash_bytes(0, shape, (size_t)axes * sizeof *shape), values, bytes);
+    Draft draft;
+    TRY(open_side_file(saver, saved, kind, hash, "npy", &draft, error));
+    npy_write_header(draft.stream, "<f4", shape, axes);
+    fwrite(values, 1, bytes, draft.stream);
+    return draft_complete(&draft, error);
+}
+
+static LwStatus save_cloud(const Saver *saver, Saved *saved, const LwCloudInfo *info, LwError *error)
+{
+    Float3 *points = NEW_ARRAY(Float3, info->point_count);
+    if (!points)
+        return FAIL_MEMORY(error);
+    for (int64_t i = 0; i < info->point_count; i++)
+        points[i] = float3_of(info->x[i], info->y[i], info->z[i]);
+    LwStatus status =
+        save_array(saver, saved, "cloud", (const float *)points, (int64_t[]){info->point_count, 3}, 2, error);
+    free(points);
+    return status;
+}
+
+static LwStatus save_voxels(const Saver *saver, Saved *saved, const LwVoxels *voxels, LwError *error)
+{
+    const LwVoxelsDef *info = lw_voxels_info(voxels);
+    float *values = NEW_ARRAY(float, (int64_t)info->nx * info->ny * info->nz);
+    LwStatus status = values ? lw_voxels_get(voxels, values, error) : FAIL_MEMORY(error);
+    if (status == LW_OK)
+        status = save_array(saver, saved, "voxels", values, (int64_t[]){info->nx, info->ny, info->nz}, 3, error);
+    free(values);
+    return status;
+}
+
+static LwStatus write_side_file(Saver *saver, const LwObstacleDef *def, LwError *error)
+{
+    const LwHeightsDef *heights = scene_kind_of(def) == HEIGHTFIELD ? &def->mesh->heights : NULL;
+    const void *source = heights      ? (const void *)heights
+                         : def->mesh  ? (const void *)def->mesh
+                         : def->cloud ? (const void *)def->cloud
+                                      : def->voxels;
+    size_t place = hash_add(0, (uintptr_t)source) & (saver->places - 1);
+    while (saver->saved[place].source && saver->saved[place].source != source)
         place = (place + 1) & (saver->places - 1);
     Saved *saved = saver->saved + place;
-    if (!saved->mesh) {
-        const LwMeshInfo *info = &mesh->info;
-        uint64_t hash = hash_bytes(hash_bytes(0, info->vertices, (size_t)info->vertex_count * sizeof(Float3)),
-                                   info->faces, (size_t)info->face_count * sizeof(Face));
-        *saved = (Saved){mesh, text_format("%.*smesh-%016llx.stl", (int)path_folder_length(saver->path), saver->path,
-                                           (unsigned long long)hash)};
-        if (!saved->path)
-            return FAIL_MEMORY(error);
-        Draft draft;
-        TRY(draft_open(saved->path, &draft, error));
-        stl_write(info, draft.stream);
-        TRY(draft_complete(&draft, error));
-    }
+    saved->source = source;
+    if (!saved->path)
+        TRY(heights
+                ? save_array(saver, saved, "heights", heights->heights, (int64_t[]){heights->nx, heights->ny}, 2, error)
+            : def->mesh  ? save_mesh(saver, saved, &def->mesh->info, error)
+            : def->cloud ? save_cloud(saver, saved, lw_cloud_info(def->cloud), error)
+                         : save_voxels(saver, saved, def->voxels, error));
     fprintf(saver->stream, ", \"file_path\": \"%s\"", saved->path + path_folder_length(saved->path));
     return LW_OK;
+}
+
+static void write_bulk_keys(FILE *stream, const LwObstacleDef *def)
+{
+    if (scene_kind_of(def) == HEIGHTFIELD) {
+        fprintf(stream, ", \"cell_size\": %.17g", def->mesh->heights.cell_size);
+    } else if (def->mesh) {
+        write_numbers(stream, "scale", def->scale, 3);
+        fputs(def->flags & LW_OBSTACLE_NOT_SOLID ? ", \"solid\": false" : "", stream);
+    } else if (def->voxels) {
+        write_numbers(stream, "voxel_size", &lw_voxels_info(def->voxels)->voxel_size, 1);
+        write_numbers(stream, "unobserved", &lw_voxels_info(def->voxels)->unobserved, 1);
+    }
 }
 
 static void write_name(FILE *stream, const Env *env, const LwObstacleDef *def, int32_t slot)
@@ -60,11 +141,17 @@ static void write_name(FILE *stream, const Env *env, const LwObstacleDef *def, i
     write_json_text(stream, def->name ? def->name : made);
 }
 
+static LwObstacleDef def_at(const Env *env, size_t index)
+{
+    LwObstacleDef def = {.size = sizeof def};
+    obstacle_def(env, index, &def);
+    return def;
+}
+
 static LwStatus write_obstacle(Saver *saver, const Env *env, size_t index, LwError *error)
 {
     FILE *stream = saver->stream;
-    LwObstacleDef def = {.size = sizeof def};
-    obstacle_def(env, index, &def);
+    LwObstacleDef def = def_at(env, index);
     int32_t slot = env->obstacles.items[index].slot;
     if (check_pose(def.pose, error) != LW_OK) {
         error_add_place(error, "slot %d", slot);
@@ -84,11 +171,9 @@ static LwStatus write_obstacle(Saver *saver, const Env *env, size_t index, LwErr
         write_numbers(stream, "base", def.base, 3);
         write_numbers(stream, "tip", def.tip, 3);
     }
-    if (def.kind == LW_MESH) {
-        TRY(write_side_file(saver, def.mesh, error));
-        write_numbers(stream, "scale", def.scale, 3);
-        fputs(def.flags & LW_OBSTACLE_NOT_SOLID ? ", \"solid\": false" : "", stream);
-    }
+    if (def.mesh || def.cloud || def.voxels)
+        TRY(write_side_file(saver, &def, error));
+    write_bulk_keys(stream, &def);
     if (def.groups != UINT32_MAX)
         fprintf(stream, ", \"groups\": %u", def.groups);
     fputs(def.flags & LW_OBSTACLE_DISABLED ? ", \"enable\": false}" : "}", stream);
@@ -99,13 +184,15 @@ static LwStatus write_env(Saver *saver, const Env *env, LwError *error)
 {
     bool any_kind = false;
     fputs("  {", saver->stream);
-    for (uint32_t kind = 1; kind_of(kind); kind++) {
+    for (uint32_t kind = 1; kind <= HEIGHTFIELD; kind++) {
         bool any = false;
         for (size_t index = 0; index < env->obstacles.count; index++) {
-            if (env->obstacles.items[index].kind != kind)
+            LwObstacleDef def = def_at(env, index);
+            if (scene_kind_of(&def) != kind)
                 continue;
             if (!any)
-                fprintf(saver->stream, "%s\n    \"%s\": {", any_kind ? "," : "", kind_of(kind)->name);
+                fprintf(saver->stream, "%s\n    \"%s\": {", any_kind ? "," : "",
+                        kind == HEIGHTFIELD ? "heightfield" : kind_of(kind)->name);
             fputs(any ? ",\n      " : "\n      ", saver->stream);
             TRY(write_obstacle(saver, env, index, error));
             any = any_kind = true;
@@ -130,6 +217,15 @@ static LwStatus write_world(Saver *saver, const LwWorld *world, LwError *error)
     return LW_OK;
 }
 
+static size_t count_bulk_obstacles(const LwWorld *world)
+{
+    size_t count = 0;
+    for (const Env *env = world->envs.items; env < world->envs.items + world->envs.count; env++)
+        for (size_t index = 0; index < env->obstacles.count; index++)
+            count += kind_of(env->obstacles.items[index].kind)->checker != CHECKER_PRIM;
+    return count;
+}
+
 LwStatus lw_world_save(LwWorld *world, const char *path, LwError *error)
 {
     if (!world)
@@ -139,7 +235,7 @@ LwStatus lw_world_save(LwWorld *world, const char *path, LwError *error)
     TRY(world_pull_poses(world, ALL_ENVS, error));
     Draft draft;
     TRY(draft_open(path, &draft, error));
-    size_t places = hash_table_size(world->geometries.count);
+    size_t places = hash_table_size(count_bulk_obstacles(world));
     Saver saver = {path, draft.stream, NEW_ARRAY(Saved, places), places};
     locale_t locale = plain_numbers_begin();
     LwStatus status = saver.saved ? write_world(&saver, world, error) : FAIL_MEMORY(error);

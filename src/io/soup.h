@@ -28,6 +28,7 @@ LwStatus soup_to_mesh(const Soup *soup, LwMesh **mesh, LwError *error);
 LwStatus stl_read(File *file, Soup *soup, LwError *error);
 LwStatus obj_read(File *file, Soup *soup, LwError *error);
 LwStatus ply_read(File *file, Soup *soup, LwError *error);
+LwStatus pcd_read(File *file, Soup *soup, LwError *error);
 LwStatus assimp_read(const char *path, Soup *soup, LwError *error);
 
 void stl_write(const LwMeshInfo *mesh, FILE *stream);

@@ -3,14 +3,6 @@
 
 enum { HEADER_BYTES = 80, FIRST_TRIANGLE = 84, TRIANGLE_BYTES = 50, NORMAL_BYTES = 12 };
 
-static bool all_padding(const char *bytes, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (bytes[i] && !strchr(" \r\n\x1a", bytes[i]))
-            return false;
-    return true;
-}
-
 static LwStatus read_binary(const File *file, size_t count, Soup *soup, LwError *error)
 {
     if (file->size < FIRST_TRIANGLE)
@@ -22,7 +14,7 @@ static LwStatus read_binary(const File *file, size_t count, Soup *soup, LwError 
         return FAIL_INPUT(error, "is cut off, or is not STL: its header promises %zu triangles, and it holds %zu",
                           count, present);
     if (present > count &&
-        !all_padding(file->data + FIRST_TRIANGLE + count * TRIANGLE_BYTES, body - count * TRIANGLE_BYTES))
+        !is_padding(file->data + FIRST_TRIANGLE + count * TRIANGLE_BYTES, body - count * TRIANGLE_BYTES))
         return FAIL_INPUT(error, "its header promises %zu triangles, but it has data for %zu; export it again", count,
                           present);
     if (count > MOST_FACES || !LIST_RESERVE(&soup->vertices, 3 * count) || !LIST_RESERVE(&soup->faces, count))
