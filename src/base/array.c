@@ -76,7 +76,7 @@ static LwStatus parse_shape(const char *text, Array *array, LwError *error)
     return LW_OK;
 }
 
-LwStatus npy_parse(const File *file, Array *array, LwError *error)
+LwStatus npy_parse_head(const File *file, size_t whole_size, Array *array, LwError *error)
 {
     if (!file_is_npy(file) || file->size < 12)
         return FAIL_INPUT(error, file_starts_with(file, "PK")
@@ -94,12 +94,17 @@ LwStatus npy_parse(const File *file, Array *array, LwError *error)
         (Array){.data = file->data + start + length, .fortran_order = *header_value(header, "fortran_order") == 'T'};
     TRY(parse_type(header_value(header, "descr"), &array->type, error));
     TRY(parse_shape(header_value(header, "shape"), array, error));
-    size_t needed = (size_t)array->count * array->type.bytes, present = file->size - start - length;
+    size_t needed = (size_t)array->count * array->type.bytes, present = whole_size - start - length;
     if (present != needed)
         return FAIL_INPUT(error, "%s: its shape %s needs %zu bytes of data, and it has %zu",
                           present < needed ? "is cut off" : "holds more than one array",
                           shape_text(array->shape, array->axes).text, needed, present);
     return LW_OK;
+}
+
+LwStatus npy_parse(const File *file, Array *array, LwError *error)
+{
+    return npy_parse_head(file, file->size, array, error);
 }
 
 double array_at(const Array *array, int64_t index)

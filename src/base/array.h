@@ -28,6 +28,8 @@ typedef struct Array {
 
 bool file_is_npy(const File *file);
 LwStatus npy_parse(const File *file, Array *array, LwError *error);
+/* From the start of a longer file. */
+LwStatus npy_parse_head(const File *file, size_t whole_size, Array *array, LwError *error);
 
 /* Indices count in C order, whatever the file's. */
 double array_at(const Array *array, int64_t index);

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static LwStatus fail_to_write(const Draft *draft, LwError *error)
@@ -32,6 +33,11 @@ LwStatus draft_open(const char *path, Draft *draft, LwError *error)
     if (!draft->path || !draft->temporary) {
         draft_close(draft);
         return FAIL_MEMORY(error);
+    }
+    struct stat about;
+    if (stat(path, &about) == 0 && !S_ISREG(about.st_mode)) { /* renaming would put a file in a device's place */
+        draft_close(draft);
+        return FAIL(error, LW_ERROR_SYSTEM, "%s: cannot be written: it is a folder or a device, not a file", path);
     }
     int descriptor = open_unnamed(draft);
     if (descriptor < 0) { /* not every file system has them */

@@ -1,22 +1,13 @@
 #include "base/error.h"
 
+#include "base/escape.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 /* Unlikely in an LwError that the caller never initialised. */
 enum { FIRST_FAILURE = 0x4c774531 };
-
-/* Messages quote files, and reach terminals and logs: no C0 or C1 control character may survive. */
-static void keep_to_plain_text(char *message)
-{
-    for (unsigned char *c = (unsigned char *)message; *c; c++) {
-        if (c[0] == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0)
-            c[0] = c[1] = '?';
-        else if (*c < ' ' || *c == 0x7f)
-            *c = '?';
-    }
-}
 
 void error_write(LwError *error, LwStatus status, const char *format, ...)
 {
@@ -26,7 +17,7 @@ void error_write(LwError *error, LwStatus status, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
-    keep_to_plain_text(error->message);
+    make_plain_text(error->message); /* messages quote files, and reach terminals and logs */
     error->status = status;
     error->internal = 0;
 }

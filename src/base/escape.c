@@ -7,7 +7,7 @@ typedef struct Character {
     const char *bytes;
     int length;
     unsigned code;
-    bool odd; /* a control character, or a byte that is not UTF-8 */
+    bool odd; /* a control character, one that reorders a line, or a byte that is not UTF-8 */
 } Character;
 
 static Character next_character(const char **text)
@@ -19,8 +19,12 @@ static Character next_character(const char **text)
         code = code << 6 | (at[i] & 0x3fu);
         length = (at[i] & 0xc0) == 0x80 ? length : 0;
     }
+    static const unsigned least[] = {0, 0, 0x80, 0x800, 0x10000};
+    if (code < least[length] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000))
+        length = 0;
+    bool reorders = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
     Character character = {*text, length ? length : 1, length ? code : at[0],
-                           !length || code < ' ' || (code >= 0x7f && code < 0xa0)};
+                           !length || code < ' ' || (code >= 0x7f && code < 0xa0) || reorders};
     *text += character.length;
     return character;
 }
@@ -63,6 +67,15 @@ void write_plain_text(FILE *stream, const char *text)
     while (*text) {
         Character character = next_character(&text);
         write_character(stream, character.odd ? (Character){.bytes = "?", .length = 1} : character);
+    }
+}
+
+void make_plain_text(char *text)
+{
+    for (const char *at = text; *at;) {
+        Character character = next_character(&at);
+        if (character.odd)
+            memset(text + (character.bytes - text), '?', (size_t)character.length);
     }
 }
 

@@ -14,7 +14,7 @@
 /* A pipe cannot say its size in advance, so its limit must be cheap to reach. */
 #define PIPE_LIMIT MEBIBYTES(256)
 
-static LwStatus fail_to_read(LwError *error)
+LwStatus fail_to_read(LwError *error)
 {
     return errno == ENOMEM ? FAIL_MEMORY(error) : FAIL_INPUT(error, "cannot be read: %s", strerror(errno));
 }
@@ -58,7 +58,10 @@ LwStatus file_from_descriptor(int descriptor, size_t limit, File *file, LwError 
         return fail_to_read(error);
     if (mapped)
         *file = (File){mapped, (size_t)about.st_size, FILE_MAPPED};
-    return LW_OK;
+    if (!file_starts_with(file, "version https://git-lfs"))
+        return LW_OK;
+    file_close(file);
+    return FAIL_INPUT(error, "is a Git LFS pointer, not the data; run `git lfs pull`");
 }
 
 LwStatus file_open(const char *path, size_t limit, File *file, LwError *error)
@@ -69,10 +72,6 @@ LwStatus file_open(const char *path, size_t limit, File *file, LwError *error)
         return fail_to_read(error);
     LwStatus status = file_from_descriptor(descriptor, limit, file, error);
     close(descriptor);
-    if (status == LW_OK && file_starts_with(file, "version https://git-lfs")) {
-        file_close(file);
-        return FAIL_INPUT(error, "is a Git LFS pointer, not the data; run `git lfs pull`");
-    }
     return status;
 }
 
@@ -108,11 +107,14 @@ LwStatus file_to_text(File *file, LwError *error)
     char *text = malloc(size + 1);
     if (!text)
         return FAIL_MEMORY(error);
+    errno = 0;
     if (!utf16) {
         memcpy(text, file->data + mark, size);
     } else if (!convert_utf16(file, text, &size) || memchr(text, 0, size)) {
+        bool no_memory = errno == ENOMEM;
         free(text);
-        return FAIL_INPUT(error, "starts as UTF-16 but does not go on so; save it as UTF-8");
+        return no_memory ? FAIL_MEMORY(error)
+                         : FAIL_INPUT(error, "starts as UTF-16 but does not go on so; save it as UTF-8");
     }
     text[size] = 0;
     /* Old Mac files and Excel's "CSV (Macintosh)" end lines with a carriage return alone. */

@@ -15,6 +15,8 @@ typedef struct File {
 LwStatus file_open(const char *path, size_t limit, File *file, LwError *error);
 LwStatus file_from_descriptor(int descriptor, size_t limit, File *file, LwError *error);
 void file_close(File *file);
+/* With the cause that errno has. */
+LwStatus fail_to_read(LwError *error);
 
 /* Turns the contents into UTF-8 without a byte-order mark, followed by a NUL. */
 LwStatus file_to_text(File *file, LwError *error);

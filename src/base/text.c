@@ -62,11 +62,33 @@ bool word_is(Word word, const char *text)
     return strlen(text) == (size_t)word.length && strncasecmp(word.text, text, (size_t)word.length) == 0;
 }
 
+/* Up to 15 digits and their power of ten are both exact, so their quotient is what strtod gives, more slowly. */
+static bool short_decimal(Word word, double *number)
+{
+    bool negative = word.length && word.text[0] == '-', fraction = false;
+    int64_t whole = 0, divisor = 1;
+    int digits = 0;
+    for (int i = negative; i < word.length; i++) {
+        if (word.text[i] == '.' && !fraction) {
+            fraction = true;
+            continue;
+        }
+        if (word.text[i] < '0' || word.text[i] > '9' || ++digits > 15)
+            return false;
+        whole = 10 * whole + (word.text[i] - '0');
+        divisor *= fraction ? 10 : 1;
+    }
+    *number = (negative ? -(double)whole : (double)whole) / (double)divisor;
+    return digits > 0;
+}
+
 bool word_number(Word word, double *number)
 {
+    if (short_decimal(word, number))
+        return true;
     char *end = NULL;
     *number = word.length ? strtod(word.text, &end) : 0.0;
-    return end == word.text + word.length;
+    return word.length && end == word.text + word.length;
 }
 
 LwStatus scan_numbers(Scanner *scanner, float *numbers, int count, LwError *error)

@@ -1,9 +1,10 @@
 #include "cli/batch.h"
 
 #include <math.h>
+#include <unistd.h>
 
-/* With all their results, about 200 MB. */
-enum { STRETCH_SPHERES = 1 << 22 };
+/* With all their results, about 200 MB. Shorter ones let a terminal show progress, unless the run is timed. */
+enum { STRETCH_SPHERES = 1 << 22, WATCHED_STRETCH_SPHERES = 1 << 17 };
 
 static int64_t least(int64_t a, int64_t b)
 {
@@ -17,7 +18,8 @@ static int64_t total_rows(const Batch *batch)
 
 static Stretch stretch_from(const Batch *batch, int64_t row)
 {
-    int64_t per_entry = batch->horizon * batch->per_step, most = STRETCH_SPHERES / batch->row_weight + 1,
+    int64_t spheres = isatty(STDERR_FILENO) && !batch->options->repeat ? WATCHED_STRETCH_SPHERES : STRETCH_SPHERES;
+    int64_t per_entry = batch->horizon * batch->per_step, most = spheres / batch->row_weight + 1,
             entry = row / per_entry;
     if (per_entry > most && !batch->options->swept) {
         int64_t rows = least(most, per_entry - row % per_entry);
@@ -62,9 +64,8 @@ static void tally_stretch(Batch *batch)
 static LwStatus run_stretch(Batch *batch, double started, LwError *error)
 {
     Stretch stretch = batch->stretch;
-    array_to_floats(&batch->rows.array, stretch.first_row * batch->row_width, stretch.rows * batch->row_width,
-                    batch->floats);
-    input_forget(&batch->rows);
+    TRY(input_floats(&batch->rows, stretch.first_row * batch->row_width, stretch.rows * batch->row_width, batch->floats,
+                     error));
     indices_read(&batch->env_idx, stretch.first_entry, stretch.entries, batch->envs);
     TRY(batch->bind(batch, error));
     int64_t repeats = batch->options->repeat ? batch->options->repeat : 1;
@@ -85,7 +86,7 @@ LwStatus batch_run(Batch *batch, LwError *error)
     const Options *options = batch->options;
     int32_t env_count = lw_world_env_count(batch->world);
     TRY(indices_open(options->env_idx, batch->entries, env_count, "environment", &batch->env_idx, error));
-    TRY(switches_load(options->enable, &batch->switches, error));
+    TRY(switches_load(options->enable, env_count, &batch->switches, error));
     if (env_count > 1 && !options->env_idx)
         fprintf(stderr, "leeway: warning: there are %d environments, and without --env-idx only the first is used\n",
                 env_count);

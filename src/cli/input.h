@@ -7,21 +7,24 @@
 /* What a table's columns should be. Each name may list its spellings with '|' between. */
 typedef struct Columns {
     const char *const *names;
-    int count; /* 0 takes them as they come */
+    int count;    /* 0 takes them as they come */
+    bool streams; /* the caller reads it only through input_floats, so it need not fit in memory */
 } Columns;
 
 typedef struct Input {
     const char *name; /* for messages */
     File file;
-    Array array;
+    Array array; /* without data if it streams */
     double *table;
+    FILE *stream;
+    int64_t data_offset;
 } Input;
 
 /* "-" is standard input. A zeroed input may be closed. */
 LwStatus input_open(const char *path, Columns columns, Input *input, LwError *error);
 void input_close(Input *input);
-/* Lets the system drop what has been read so far. */
-void input_forget(const Input *input);
+/* Numbers of the array, counted in C order. */
+LwStatus input_floats(const Input *input, int64_t first, int64_t count, float *into, LwError *error);
 
 /* Parses input->file into an array [rows, columns]. */
 LwStatus table_parse(Input *input, Columns columns, LwError *error);
@@ -36,7 +39,7 @@ typedef struct Switches {
     int32_t envs, slots;
 } Switches;
 
-LwStatus switches_load(const char *path, Switches *switches, LwError *error);
+LwStatus switches_load(const char *path, int32_t env_count, Switches *switches, LwError *error);
 
 /* [B, 4], [B, N, 4] or [B, H, N, 4]. */
 LwStatus spheres_open(const char *path, Input *input, LwError *error);

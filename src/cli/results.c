@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <math.h>
+#include <signal.h>
 #include <sys/stat.h>
 
 static int64_t width_of(const Result *result)
@@ -141,6 +142,16 @@ LwStatus results_write(Results *results, int64_t rows, LwError *error)
             return draft_finish(results->drafts + i, error);
     }
     results->rows_done += rows;
+    return results->text == stdout && ferror(stdout) ? FAIL(error, LW_ERROR_SYSTEM, "standard output cannot be written")
+                                                     : LW_OK;
+}
+
+static LwStatus publish_drafts(Results *results, LwError *error)
+{
+    for (Draft *draft = results->drafts; draft < results->drafts + results->count && draft->path; draft++)
+        TRY(draft_finish(draft, error));
+    for (Draft *draft = results->drafts; draft < results->drafts + results->count && draft->path; draft++)
+        TRY(draft_publish(draft, error));
     return LW_OK;
 }
 
@@ -148,11 +159,12 @@ LwStatus results_publish(Results *results, LwError *error)
 {
     if (results->format == FORMAT_JSON)
         fputs("\n]\n", results->text);
-    for (Draft *draft = results->drafts; draft < results->drafts + results->count && draft->path; draft++)
-        TRY(draft_finish(draft, error));
-    for (Draft *draft = results->drafts; draft < results->drafts + results->count && draft->path; draft++)
-        TRY(draft_publish(draft, error));
-    return LW_OK;
+    /* An interrupt now would leave some results new and some old. It is too late to save any time. */
+    void (*on_interrupt)(int) = signal(SIGINT, SIG_IGN), (*on_end)(int) = signal(SIGTERM, SIG_IGN);
+    LwStatus status = publish_drafts(results, error);
+    signal(SIGINT, on_interrupt);
+    signal(SIGTERM, on_end);
+    return status;
 }
 
 void results_close(Results *results)

@@ -7,30 +7,33 @@
 #include <strings.h>
 
 /* Before cJSON allocates anything. It also cuts a string at \u0000, which could change a path. */
-static LwStatus check_json_limits(const char *text, LwError *error)
+static LwStatus check_json_limits(const char *text, bool *cut_off, LwError *error)
 {
-    size_t depth = 0, values = 0;
+    size_t depth = 0, values = 0, quotes = 0;
     bool quoted = false;
     for (const char *at = text; *(at += strcspn(at, quoted ? "\"\\" : "\",[]{}")); at++) {
         if (*at == '\\' && strncmp(at + 1, "u0000", 5) == 0)
             return FAIL_INPUT(error, "line %zu: a string holds \\u0000", line_of(text, at));
         quoted ^= *at == '"';
+        quotes += *at == '"';
         depth += (*at == '[' || *at == '{') - (depth && (*at == ']' || *at == '}'));
         values += *at == ',' || *at == '[' || *at == '{';
         at += *at == '\\' && at[1];
         if (depth > MOST_NESTING)
             return FAIL_INPUT(error, "line %zu: nested deeper than the limit of %d", line_of(text, at), MOST_NESTING);
-        if (values > MOST_VALUES)
+        if (values + quotes / 4 > MOST_VALUES) /* a key or a string takes half a value's memory */
             return FAIL_INPUT(error,
                               "holds more than the limit of %d values; put meshes and points in files of their own",
                               MOST_VALUES);
     }
+    *cut_off = depth > 0;
     return LW_OK;
 }
 
 static LwStatus json_parse(const File *file, cJSON **root, LwError *error)
 {
-    TRY(check_json_limits(file->data, error));
+    bool cut_off = false;
+    TRY(check_json_limits(file->data, &cut_off, error));
     const char *end = file->data;
     errno = 0;
     *root = cJSON_ParseWithLengthOpts(file->data, file->size + 1, &end, true);
@@ -38,18 +41,22 @@ static LwStatus json_parse(const File *file, cJSON **root, LwError *error)
         return LW_OK;
     if (errno == ENOMEM)
         return FAIL_MEMORY(error);
+    /* Python writes these. As YAML, which includes JSON, they are numbers. */
+    if (strncmp(end, "NaN", 3) == 0 || strncmp(end + (*end == '-'), "Infinity", 8) == 0)
+        return yaml_parse(file, root, error);
     const char *line = end;
     while (line > file->data && line[-1] != '\n')
         line--;
-    if (!end[strspn(end, " \t\r\n")])
+    if (cut_off && (!end[strspn(end, " \t\r\n")] || !strpbrk(end, "]}")))
         return FAIL_INPUT(error, "line %zu: the JSON ends before it is complete; is the file cut off?",
                           line_of(file->data, end));
     const char *shown = end - line > 12 ? end - 12 : line + strspn(line, " \t");
     int length = (int)strcspn(shown, "\r\n");
-    return FAIL_INPUT(error,
-                      "line %zu, column %td: not valid JSON near `%.*s`; it allows no comments, NaN or comma before a "
-                      "closing bracket",
-                      line_of(file->data, end), end - line + 1, length < 32 ? length : 32, shown);
+    return FAIL_INPUT(
+        error,
+        "line %zu, column %td: not valid JSON near `%.*s`; it allows no comments, single quotes or comma before a "
+        "closing bracket",
+        line_of(file->data, end), end - line + 1, length < 32 ? length : 32, shown);
 }
 
 LwStatus document_parse(const File *file, const char *path, cJSON **root, LwError *error)
@@ -57,7 +64,7 @@ LwStatus document_parse(const File *file, const char *path, cJSON **root, LwErro
     char first = file->data[strspn(file->data, " \t\r\n")];
     if (!first)
         return FAIL_INPUT(error, "is empty");
-    if (first != '{' && first != '[')
+    if (first != '{' && first != '[' && first != '/') /* a slash starts a comment, which only JSON's dialects have */
         return yaml_parse(file, root, error);
     LwStatus status = json_parse(file, root, error);
     bool named_yaml = strcasecmp(path_extension(path), "yaml") == 0 || strcasecmp(path_extension(path), "yml") == 0;

@@ -22,7 +22,7 @@ static LwStatus read_by_format(const char *path, File *file, Soup *soup, LwError
 LwStatus soup_load(const char *path, Soup *soup, LwError *error)
 {
     File file;
-    LwStatus status = file_open(path, BULK_FILE_LIMIT, &file, error);
+    LwStatus status = file_open(path, MESH_FILE_LIMIT, &file, error);
     if (status == LW_OK)
         status = read_by_format(path, &file, soup, error);
     file_close(&file);

@@ -129,7 +129,8 @@ static LwStatus read_row(Ply *ply, const Element *element, Soup *soup, LwError *
             TRY(read_value(ply, property.count_type, &count, error));
         for (size_t item = 0; (double)item < count; item++) {
             TRY(read_value(ply, property.type, &value, error));
-            if (property.use == USE_CORNERS && !(value >= 0.0 && value < (double)soup->vertices.count))
+            if (property.use == USE_CORNERS &&
+                !(value >= 0.0 && value < (double)soup->vertices.count && value <= INT32_MAX && value == floor(value)))
                 return FAIL_INPUT(error, "it uses vertex %g, but %zu come before it", value, soup->vertices.count);
             if (property.use == USE_CORNERS && !LIST_PUSH(&ply->corners, (int32_t)value))
                 return FAIL_MEMORY(error);

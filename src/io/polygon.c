@@ -77,12 +77,18 @@ static void clip_ears(Soup *soup, const int32_t *indices, size_t count, Corner *
     }
 }
 
+LwStatus soup_reserve_faces(Soup *soup, size_t more, LwError *error)
+{
+    if (soup->faces.count + more > MOST_FILE_FACES)
+        return FAIL_INPUT(error, "it has more than the limit of %d triangles; simplify or split it", MOST_FILE_FACES);
+    return LIST_RESERVE(&soup->faces, soup->faces.count + more) ? LW_OK : FAIL_MEMORY(error);
+}
+
 LwStatus soup_add_polygon(Soup *soup, const int32_t *indices, size_t count, LwError *error)
 {
     if (count < 3)
         return FAIL_INPUT(error, "a face has %zu corners; it needs at least 3", count);
-    if (!LIST_RESERVE(&soup->faces, soup->faces.count + count - 2))
-        return FAIL_MEMORY(error);
+    TRY(soup_reserve_faces(soup, count - 2, error));
     if (count == 3) {
         soup->faces.items[soup->faces.count++] = (Face){indices[0], indices[1], indices[2]};
         return LW_OK;

@@ -83,12 +83,15 @@ static bool try_upward(Candidate *candidate, const char *file, const char *name,
 
 static LwStatus find_in_package(const Reading *reading, const char *name, Candidate *candidate, LwError *error)
 {
-    /* Last of all, a package that was unpacked under another name, such as "robot-main". */
     if (try_package_list(candidate, reading->package_path, name) || try_upward(candidate, reading->path, name, false) ||
         try_package_list(candidate, getenv("ROS_PACKAGE_PATH"), name) ||
-        try_package_list(candidate, getenv("AMENT_PREFIX_PATH"), name) ||
-        (strchr(name, '/') && try_upward(candidate, reading->path, name, true)))
+        try_package_list(candidate, getenv("AMENT_PREFIX_PATH"), name))
         return LW_OK;
+    /* Last of all, a package that was unpacked under another name, such as "robot-main". */
+    if (strchr(name, '/') && try_upward(candidate, reading->path, name, true)) {
+        warn(reading, "no folder has the name of package://%s; reading %s for it", name, candidate->path);
+        return LW_OK;
+    }
     return FAIL_INPUT(error,
                       "package://%.300s is not above this file, in ROS_PACKAGE_PATH or in AMENT_PREFIX_PATH; give the "
                       "folder that holds the package as --package-path, or package_path in C",

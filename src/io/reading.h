@@ -6,8 +6,9 @@
 
 /* The limits that docs/formats.md lists. */
 #define DOCUMENT_LIMIT MEBIBYTES(256)
+#define MESH_FILE_LIMIT MEBIBYTES(1024)
 #define BULK_FILE_LIMIT MEBIBYTES(8192)
-enum { MOST_NESTING = 64, MOST_VALUES = 1 << 23, MOST_SCENE_ENVS = 1 << 20 };
+enum { MOST_NESTING = 64, MOST_VALUES = 1 << 23, MOST_SCENE_ENVS = 1 << 20, MOST_FILE_FACES = 1 << 24 };
 
 typedef struct Reading {
     const char *path; /* of the file being read; those that it names are relative to it */

@@ -13,7 +13,7 @@ typedef struct Object {
 bool is_planning_scene(const cJSON *root)
 {
     return member(root, "world") || member(root, "collision_objects") || member(root, "robot_model_name") ||
-           member(root, "robot_state");
+           member(root, "robot_state") || member(member(root, "scene"), "world");
 }
 
 /* A list, or an object with x, y, z and perhaps w. */
@@ -22,8 +22,10 @@ static LwStatus read_components(const cJSON *value, const char *name, float *num
     static const char *const keys[] = {"x", "y", "z", "w"};
     if (!cJSON_IsObject(value))
         return read_numbers(value, name, numbers, count, error);
+    TRY(check_keys(value, "x y z ", count > 3 ? "w " : "", error));
     for (int i = 0; i < count; i++)
-        TRY(read_number(member(value, keys[i]), keys[i], numbers + i, error));
+        if (cJSON_HasObjectItem(value, keys[i])) /* as in any ROS message, what is left out is zero */
+            TRY(read_number(member(value, keys[i]), keys[i], numbers + i, error));
     return LW_OK;
 }
 
@@ -58,6 +60,7 @@ typedef struct Part {
 static LwStatus read_primitive(Object *object, const cJSON *shape, Part *part, LwError *error)
 {
     (void)object;
+    TRY(check_keys(shape, "type dimensions ", "polygon ", error));
     const cJSON *type = member(shape, "type"), *dimensions = member(shape, "dimensions");
     LwObstacleDef *def = &part->def;
     def->kind = type_is(type, "box", 1)        ? LW_CUBOID
@@ -133,13 +136,22 @@ static const struct {
                   {"meshes", "mesh_poses", read_mesh},
                   {"planes", "plane_poses", read_plane}};
 
+/* ADD or APPEND. ROS 2 writes the byte as a string, or in Base64. */
+static bool adds(const cJSON *operation)
+{
+    static const char *const spellings[] = {"add", "append", "0", "2", "", "\x02", "AA==\n", "Ag==\n"};
+    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+        if (type_is(operation, spellings[i], 0))
+            return true;
+    return type_is(operation, "append", 2);
+}
+
 static LwStatus read_object(Object *object, const cJSON *value, LwError *error)
 {
     TRY(check_keys(value, "id pose primitives primitive_poses meshes mesh_poses planes plane_poses ",
                    "header type operation subframe_names subframe_poses color ", error));
     const cJSON *operation = member(value, "operation");
-    if (operation && !type_is(operation, "add", 0) && !type_is(operation, "append", 2) && !type_is(operation, "", 0) &&
-        !type_is(operation, "0", 0))
+    if (operation && !adds(operation))
         return FAIL_INPUT(error, "its operation is not ADD; this is a change to a scene, not a whole one");
     Pose own;
     TRY(read_pose(member(value, "pose"), &own, error));
@@ -163,20 +175,31 @@ static LwStatus read_object(Object *object, const cJSON *value, LwError *error)
     return LW_OK;
 }
 
-/* Objects in frames that the file does not place must all be in one, which is then the world's. */
+enum { MOST_TRANSFORMS = 1000 };
+
+/* NULL if it has none. */
+static const char *frame_name(const cJSON *value)
+{
+    const char *name = text_of(value);
+    return name && name[*name == '/'] ? name + (*name == '/') : NULL;
+}
+
+/* Every object must be in one frame, which is then the world's, or in a frame that the file places in that one. */
 static LwStatus read_frame(const cJSON *root, const cJSON *value, const char **world_frame, Pose *pose, LwError *error)
 {
-    const char *frame = text_of(member(member(value, "header"), "frame_id"));
+    const char *frame = frame_name(member(member(value, "header"), "frame_id"));
     const cJSON *transforms = member(root, "fixed_frame_transforms");
     *pose = POSE_IDENTITY;
-    if (!frame || !*(frame += *frame == '/'))
-        return LW_OK;
-    int tried = 0;
-    for (const cJSON *known = transforms ? transforms->child : NULL; known && tried++ < 1000; known = known->next) {
-        const char *child = text_of(member(known, "child_frame_id"));
-        if (child && strcmp(child + (*child == '/'), frame) == 0)
-            return read_pose(member(known, "transform"), pose, error);
+    for (const cJSON *known = frame && transforms ? transforms->child : NULL; known; known = known->next) {
+        const char *child = frame_name(member(known, "child_frame_id"));
+        if (child && strcmp(child, frame) == 0) {
+            TRY(read_pose(member(known, "transform"), pose, error));
+            frame = frame_name(member(member(known, "header"), "frame_id"));
+            break;
+        }
     }
+    if (!frame)
+        return LW_OK;
     if (*world_frame && strcmp(*world_frame, frame) != 0)
         return FAIL_INPUT(
             error,
@@ -188,10 +211,19 @@ static LwStatus read_frame(const cJSON *root, const cJSON *value, const char **w
 
 LwStatus scene_read_planning_scene(SceneReader *reader, const cJSON *root, LwError *error)
 {
+    if (member(root, "scene")) { /* the answer of the service get_planning_scene */
+        TRY(check_keys(root, "scene ", "", error));
+        root = member(root, "scene");
+    }
     const cJSON *world = member(root, "collision_objects") ? root : member(root, "world");
     if (world != root)
         TRY(check_keys(root, "world name robot_state robot_model_name fixed_frame_transforms ",
                        "allowed_collision_matrix link_padding link_scale object_colors is_diff ", error));
+    if (cJSON_GetArraySize(member(root, "fixed_frame_transforms")) > MOST_TRANSFORMS)
+        return FAIL_INPUT(error, "it has more than the limit of %d fixed_frame_transforms", MOST_TRANSFORMS);
+    if (cJSON_IsTrue(member(root, "is_diff")))
+        warn(&reader->reading,
+             "is_diff is true, so it may lack obstacles that were there before; save the whole scene");
     if (world)
         TRY(check_keys(world, "collision_objects octomap ", "", error));
     if (cJSON_GetArraySize(member(member(member(world, "octomap"), "octomap"), "data")) ||
@@ -207,6 +239,8 @@ LwStatus scene_read_planning_scene(SceneReader *reader, const cJSON *root, LwErr
     const char *world_frame = NULL;
     for (const cJSON *value = objects ? objects->child : NULL; value; value = value->next) {
         Object object = {.reader = reader};
+        if (cJSON_IsString(value) && strcmp(value->valuestring, "...") == 0)
+            return FAIL_INPUT(error, "collision_objects is cut short with \"...\"; use ros2 topic echo --full-length");
         TRY(read_text(member(value, "id"), "a collision object's id", &object.id, error));
         LwStatus status = read_frame(root, value, &world_frame, &object.pose, error);
         if (status != LW_OK || (status = read_object(&object, value, error)) != LW_OK) {

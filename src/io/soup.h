@@ -19,6 +19,8 @@ static inline void soup_free(Soup *soup)
 
 typedef LIST(int32_t) Corners;
 
+/* Makes room for more triangles, within the limit. */
+LwStatus soup_reserve_faces(Soup *soup, size_t more, LwError *error);
 /* Cuts a polygon, convex or not, into triangles. Its vertices must be there. */
 LwStatus soup_add_polygon(Soup *soup, const int32_t *indices, size_t count, LwError *error);
 /* Welds and mends. */

@@ -17,7 +17,8 @@ static LwStatus read_binary(const File *file, size_t count, Soup *soup, LwError 
         !is_padding(file->data + FIRST_TRIANGLE + count * TRIANGLE_BYTES, body - count * TRIANGLE_BYTES))
         return FAIL_INPUT(error, "its header promises %zu triangles, but it has data for %zu; export it again", count,
                           present);
-    if (count > MOST_FACES || !LIST_RESERVE(&soup->vertices, 3 * count) || !LIST_RESERVE(&soup->faces, count))
+    TRY(soup_reserve_faces(soup, count, error));
+    if (!LIST_RESERVE(&soup->vertices, 3 * count))
         return FAIL_MEMORY(error);
     for (int32_t i = 0; i < (int32_t)count; i++) {
         memcpy(soup->vertices.items + 3 * (size_t)i,

@@ -9,9 +9,24 @@ static LwStatus at_line(LwStatus status, const Element *element, LwError *error)
     return as_input_error(status, error);
 }
 
+/* URDF lets tools add elements of their own, but a slip in one of ours would move or drop a shape. */
+static LwStatus refuse_misspelt(const Element *parent, const char *name, LwError *error)
+{
+    for (const Element *child = parent->first_child; child; child = child->next)
+        if (strcmp(child->name, name) != 0 && slips_between(child->name, name) <= (strlen(name) > 5 ? 2 : 1))
+            return FAIL_INPUT(error, "line %zu: unknown element <%s>; did you mean <%s>?", child->line, child->name,
+                              name);
+    return LW_OK;
+}
+
 static LwStatus read_origin(const Element *parent, Pose *pose, LwError *error)
 {
     const Element *origin = xml_child(parent, "origin");
+    TRY(refuse_misspelt(parent, "origin", error));
+    for (const char **pair = origin ? origin->attributes : NULL; pair && pair[0]; pair += 2)
+        if (strcmp(pair[0], "xyz") != 0 && strcmp(pair[0], "rpy") != 0 &&
+            (slips_between(pair[0], "xyz") <= 1 || slips_between(pair[0], "rpy") <= 1))
+            return FAIL_INPUT(error, "line %zu: <origin> has \"%s\"; did you mean xyz or rpy?", origin->line, pair[0]);
     double xyz[3] = {0.0}, rpy[3] = {0.0}, quaternion[4] = {0.0, 0.0, 0.0, 1.0};
     TRY(xml_numbers(origin, "xyz", xyz, 3, error));
     TRY(xml_numbers(origin, "rpy", rpy, 3, error));
@@ -87,13 +102,9 @@ static LwStatus read_collision(const Element *collision, int32_t link, LwModel *
 static LwStatus read_link(const Element *link, LwModel *model, LwError *error)
 {
     TRY(at_line(model_add_link(model, xml_attribute(link, "name"), error), link, error));
-    for (const Element *child = link->first_child; child; child = child->next) {
-        if (strcmp(child->name, "collision") == 0)
-            TRY(read_collision(child, (int32_t)model->links.count - 1, model, error));
-        else if (slips_between(child->name, "collision") <= 2)
-            return FAIL_INPUT(error, "line %zu: unknown element <%s>; did you mean <collision>?", child->line,
-                              child->name);
-    }
+    TRY(refuse_misspelt(link, "collision", error));
+    EACH_CHILD(collision, link, "collision")
+        TRY(read_collision(collision, (int32_t)model->links.count - 1, model, error));
     return LW_OK;
 }
 
@@ -126,6 +137,8 @@ static LwStatus read_joint(const Element *element, LwModel *model, LwError *erro
         return FAIL_INPUT(
             error, "line %zu: a <joint> needs a name, a parent link and a child link, and a <mimic> needs a joint",
             element->line);
+    TRY(refuse_misspelt(element, "axis", error));
+    TRY(refuse_misspelt(element, "mimic", error));
     TRY(read_joint_type(element, &joint.type, error));
     TRY(at_line(model_need_link(model, parent, &joint.parent, error), element, error));
     TRY(at_line(model_need_link(model, child, &joint.child, error), element, error));

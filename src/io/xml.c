@@ -108,10 +108,17 @@ static LwStatus parse_as(const char *encoding, const char *text, Element **root,
     return status;
 }
 
+static bool is_ascii(const char *text)
+{
+    while (*text && (unsigned char)*text < 0x80)
+        text++;
+    return !*text;
+}
+
 LwStatus xml_parse(const char *text, Element **root, LwError *error)
 {
     LwStatus status = parse_as("UTF-8", text, root, error);
-    return status == LW_ERROR_INPUT ? parse_as("ISO-8859-1", text, root, error) : status;
+    return status == LW_ERROR_INPUT && !is_ascii(text) ? parse_as("ISO-8859-1", text, root, error) : status;
 }
 
 void xml_free(Element *root)

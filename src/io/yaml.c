@@ -20,6 +20,7 @@ typedef struct Anchor {
 } Anchor;
 
 typedef struct Builder {
+    const char *text;
     yaml_parser_t parser;
     yaml_event_t event;
     Anchor *anchors; /* a hash table */
@@ -43,8 +44,13 @@ static LwStatus next_event(Builder *builder)
     if (parser->error == YAML_READER_ERROR)
         return FAIL_INPUT(builder->error, "byte %zu: %s; save the file as UTF-8", parser->problem_offset,
                           parser->problem);
-    return FAIL_INPUT(builder->error, "line %zu, column %zu: not valid YAML: %s %s", parser->problem_mark.line + 1,
-                      parser->problem_mark.column + 1, parser->problem, parser->context ? parser->context : "");
+    const char *hint = strstr(builder->text, "\n\t") ? "; indent with spaces, not tabs"
+                       : strstr(builder->text, "\xc2\xa0")
+                           ? "; the file has no-break spaces, which YAML takes for letters"
+                           : "";
+    return FAIL_INPUT(builder->error, "line %zu, column %zu: not valid YAML: %s%s%s%s", parser->problem_mark.line + 1,
+                      parser->problem_mark.column + 1, parser->problem, parser->context ? " " : "",
+                      parser->context ? parser->context : "", hint);
 }
 
 static Anchor *anchor_place(Anchor *anchors, size_t places, const char *name)
@@ -83,8 +89,8 @@ static bool plain_number(Word word, double *number)
 {
     Word unsigned_part = {word.text + (word.text[0] == '-' || word.text[0] == '+'), 0};
     unsigned_part.length = word.length - (int)(unsigned_part.text - word.text);
-    *number = word_is(unsigned_part, ".nan") ? NAN : word.text[0] == '-' ? -INFINITY : INFINITY;
-    if (word_is(unsigned_part, ".nan") || word_is(unsigned_part, ".inf"))
+    *number = word_is(unsigned_part, ".nan") || word_is(word, "NaN") ? NAN : word.text[0] == '-' ? -INFINITY : INFINITY;
+    if (isnan(*number) || word_is(unsigned_part, ".inf") || word_is(unsigned_part, "Infinity"))
         return true;
     return unsigned_part.length && strchr(".0123456789", unsigned_part.text[0]) && word_number(word, number);
 }
@@ -194,7 +200,8 @@ static LwStatus build(Builder *builder, size_t depth, cJSON **value, Size *size)
     if (depth > MOST_NESTING || ++builder->values > MOST_VALUES / 2)
         return FAIL_HERE(builder, "past the limit of %d levels or %d values", MOST_NESTING, MOST_VALUES / 2);
     bool scalar = event->type == YAML_SCALAR_EVENT, list = event->type == YAML_SEQUENCE_START_EVENT;
-    if (scalar && memchr(event->data.scalar.value, 0, event->data.scalar.length))
+    /* Alone, it is how ROS 2 writes a byte of 0, and reads as the empty text. */
+    if (scalar && event->data.scalar.length > 1 && memchr(event->data.scalar.value, 0, event->data.scalar.length))
         return FAIL_HERE(builder, "a string holds %s", "\\0");
     const yaml_char_t *anchor = scalar ? event->data.scalar.anchor
                                 : list ? event->data.sequence_start.anchor
@@ -235,8 +242,11 @@ static LwStatus build_document(Builder *builder, cJSON **root)
 
 LwStatus yaml_parse(const File *file, cJSON **root, LwError *error)
 {
-    Builder builder = {.spent = cJSON_CreateArray(), .error = error};
     *root = NULL;
+    const char *directive = strstr(file->data, "%TAG"); /* libyaml copies and searches them for every value */
+    if (directive)
+        return FAIL_INPUT(error, "line %zu: %%TAG directives are not read; remove it", line_of(file->data, directive));
+    Builder builder = {.text = file->data, .spent = cJSON_CreateArray(), .error = error};
     if (!builder.spent || !yaml_parser_initialize(&builder.parser)) {
         cJSON_Delete(builder.spent);
         return FAIL_MEMORY(error);
