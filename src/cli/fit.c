@@ -1,9 +1,195 @@
-#include "cli/cli.h"
+#include "base/escape.h"
+#include "base/text.h"
+#include "cli/results.h"
 
-static LwStatus run(const Options *options, LwError *error)
+#include <math.h>
+#include <strings.h>
+
+typedef struct FitOptions {
+    Options common;
+    int64_t spheres;
+    float bulge, scale;
+    Texts left_out, link_bulges;
+    const char *srdf, *urdf;
+} FitOptions;
+
+#define AT(field) offsetof(FitOptions, field)
+
+// clang-format off
+static const Option fit_options[] = {
+    {"--spheres", "N", COUNT, AT(spheres), "use at most N spheres in all, and make the worst bulge least"},
+    {"--bulge", "M", POSITIVE, AT(bulge), "use as few spheres as stand at most M off the geometry"},
+    {"--link-bulge", "LINK=M", TEXTS, AT(link_bulges), "give a link a bulge of its own; may be repeated"},
+    {"--leave-out", "LINK", TEXTS, AT(left_out), "give a link no spheres; may be repeated"},
+    {"--srdf", "FILE", TEXT, AT(srdf), "an SRDF to keep and extend"},
+    {"--urdf", "FILE", TEXT, AT(urdf), "the kinematics of an XRDF or a robot YAML"},
+    {"--scale", "S", POSITIVE, AT(scale), "of a mesh that is fitted alone; 0.001 for millimetres"},
+    {0},
+};
+// clang-format on
+
+/* What has to be released. */
+typedef struct Run {
+    LIST(char *) links;
+    LIST(float) bulges;
+    LwModel *model;
+    LwMesh *mesh;
+    LwFit *fit;
+    char *urdf, *srdf;
+} Run;
+
+static LwStatus read_link_bulge(const char *text, Run *run, LwError *error)
 {
-    (void)options;
-    return FAIL_ARGUMENT(error, "leeway fit is not written yet");
+    const char *equals = strrchr(text, '=');
+    double bulge;
+    if (!equals || !word_number((Word){equals + 1, (int)strlen(equals + 1)}, &bulge))
+        return FAIL_ARGUMENT(error, "--link-bulge needs a link and metres, as in hand=0.01, not \"%s\"", text);
+    bool room = LIST_PUSH(&run->bulges, (float)bulge) && LIST_PUSH(&run->links, NULL);
+    if (room && (run->links.items[run->links.count - 1] = text_format("%.*s", (int)(equals - text), text)))
+        return LW_OK;
+    return FAIL_MEMORY(error);
 }
 
-const Command fit_command = {.name = "fit", .arguments = "", .purpose = "", .examples = "", .letter = 'f', .run = run};
+static bool is_mesh_file(const char *path)
+{
+    static const char *const extensions[] = {"stl", "obj", "ply", "dae", "gltf", "glb"};
+    for (size_t i = 0; i < COUNT_OF(extensions); i++)
+        if (strcasecmp(path_extension(path), extensions[i]) == 0)
+            return true;
+    return false;
+}
+
+static LwStatus fit_mesh(const FitOptions *options, const LwFitDef *def, Run *run, LwError *error)
+{
+    const char *path = options->common.files.items[0];
+    float scale = options->scale;
+    if (options->srdf || options->urdf || def->link_count || def->left_out_count)
+        return FAIL_ARGUMENT(error, "%s is a mesh; --srdf, --urdf, --link-bulge and --leave-out are for robots", path);
+    run->mesh = lw_mesh_load(path, error);
+    run->fit = lw_obstacle_fit(LW_DEF(LwObstacleDef, .name = path + path_folder_length(path), .kind = LW_MESH,
+                                      .scale = {scale, scale, scale}, .mesh = run->mesh),
+                               def, error);
+    if (!run->fit || !options->common.out)
+        return run->fit ? LW_OK : error->status;
+    const LwFitInfo *info = lw_fit_info(run->fit);
+    Draft draft;
+    TRY(open_in_folder(options->common.out, "spheres", "npy", &draft, error));
+    npy_write_header(draft.stream, "<f4", (int64_t[]){info->sphere_count, 4}, 2);
+    fwrite(info->spheres, 4 * sizeof(float), (size_t)info->sphere_count, draft.stream);
+    return draft_complete(&draft, error);
+}
+
+static LwStatus fit_robot(const FitOptions *options, const LwFitDef *def, Run *run, LwError *error)
+{
+    const Options *common = &options->common;
+    if (options->scale != 0.0f)
+        return FAIL_ARGUMENT(error, "--scale is for a mesh; a URDF gives its own scales");
+    run->model =
+        lw_model_create(LW_DEF(LwModelDef, .path = common->files.items[0], .srdf = options->srdf, .urdf = options->urdf,
+                               .package_path = common->package_path, .warn = print_warning),
+                        error);
+    run->fit = lw_model_fit(run->model, def, error);
+    if (!run->fit || !common->out)
+        return run->fit ? LW_OK : error->status;
+    Draft trial; /* makes the folder */
+    TRY(open_in_folder(common->out, "robot", "urdf", &trial, error));
+    draft_close(&trial);
+    run->urdf = text_format("%s/robot.urdf", common->out);
+    run->srdf = text_format("%s/robot.srdf", common->out);
+    if (!run->urdf || !run->srdf)
+        return FAIL_MEMORY(error);
+    return lw_model_save(run->model,
+                         LW_DEF(LwModelSaveDef, .urdf = run->urdf, .srdf = run->srdf, .warn = print_warning), error);
+}
+
+/* Rounded up, so that it is still a bound. */
+static double shown_millimetres(double metres)
+{
+    return ceil(metres * 1e5) / 100.0;
+}
+
+static void print_report(const FitOptions *options, const Run *run)
+{
+    const LwFitInfo *info = lw_fit_info(run->fit);
+    puts("spheres  bulge (mm)  link");
+    for (int32_t i = 0; i < info->link_count; i++) {
+        printf("%7d  %10.2f  ", info->link_sphere_counts[i], shown_millimetres(info->link_bulges[i]));
+        write_plain_text(stdout, info->link_names[i]);
+        putchar('\n');
+    }
+    printf("%d sphere%s, worst bulge %.2f mm\n", info->sphere_count, info->sphere_count == 1 ? "" : "s",
+           shown_millimetres(info->bulge));
+    if (!options->common.out) {
+        puts("nothing was written; add --out DIR");
+        return;
+    }
+    printf("wrote %s in ", run->model ? "robot.urdf and robot.srdf" : "spheres.npy");
+    write_plain_text(stdout, options->common.out);
+    putchar('\n');
+}
+
+/* Fitting always runs on the CPU, but a device that cannot be used is refused as by every command. */
+static LwStatus check_device(const Options *options, LwError *error)
+{
+    LwDevice *device = lw_device_create(LW_DEF(LwDeviceDef, .name = options->device ? options->device : "cpu",
+                                               .instruction_set = options->instruction_set, .threads = 1),
+                                        error);
+    LwStatus status = device ? LW_OK : error->status;
+    lw_device_release(device);
+    return status;
+}
+
+static LwStatus fit(const FitOptions *options, Run *run, LwError *error)
+{
+    if (!options->spheres && options->bulge == 0.0f)
+        return FAIL_ARGUMENT(error, "give --spheres N, or --bulge M for as few spheres as stay within M metres");
+    TRY(check_device(&options->common, error));
+    for (size_t i = 0; i < options->link_bulges.count; i++)
+        TRY(read_link_bulge(options->link_bulges.items[i], run, error));
+    LwFitDef def = {sizeof def,
+                    (int32_t)options->spheres,
+                    options->bulge,
+                    options->left_out.items,
+                    (const char *const *)run->links.items,
+                    run->bulges.items,
+                    (int32_t)options->left_out.count,
+                    (int32_t)run->links.count,
+                    options->common.threads,
+                    print_warning};
+    TRY((is_mesh_file(options->common.files.items[0]) ? fit_mesh : fit_robot)(options, &def, run, error));
+    print_report(options, run);
+    if (options->bulge > 0.0f && !options->link_bulges.count && lw_fit_info(run->fit)->bulge > options->bulge)
+        print_warning(NULL, "--spheres ran out before --bulge was reached");
+    return LW_OK;
+}
+
+static LwStatus run_fit(const Options *options, LwError *error)
+{
+    Run run = {0};
+    LwStatus status = fit((const FitOptions *)options, &run, error);
+    for (size_t i = 0; i < run.links.count; i++)
+        free(run.links.items[i]);
+    free(run.links.items);
+    free(run.bulges.items);
+    free(run.urdf);
+    free(run.srdf);
+    lw_fit_release(run.fit);
+    lw_mesh_release(run.mesh);
+    lw_model_release(run.model);
+    return status;
+}
+
+const Command fit_command = {
+    .name = "fit",
+    .arguments = "URDF|MESH",
+    .purpose = "Spheres that cover a robot's collision geometry, or a mesh",
+    .examples = "leeway fit data/mesh_arm/mesh_arm.urdf --spheres 30 --out fitted\n"
+                "leeway fit data/mesh_arm/mesh_arm.urdf --bulge 0.03 --link-bulge hand=0.015 --leave-out base\n"
+                "leeway fit data/mesh_arm/hand.obj --spheres 8 --out held\n",
+    .letter = 'f',
+    .fewest_files = 1,
+    .most_files = 1,
+    .run = run_fit,
+    .options = fit_options,
+    .options_size = sizeof(FitOptions),
+};
