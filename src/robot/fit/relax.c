@@ -110,7 +110,7 @@ static void offer_site(Relaxation *relaxation, const Site *site, float most)
     const BallLanes *targets = relaxation->targets.rows.items;
     float depth = site->depth;
     EACH_NEAR(row, relaxation, targets, site->centre, depth + most)
-    excess[*row] = lanes_min(excess[*row], vec3_length(vec3_sub(targets[*row].centre, centre)) - depth);
+        excess[*row] = lanes_min(excess[*row], vec3_length(vec3_sub(targets[*row].centre, centre)) - depth);
 }
 
 /* The estimate is at most `most`. */
@@ -155,8 +155,7 @@ static Float3 pull_of_targets(Relaxation *relaxation, Site *site, float smoothin
     Vec3 centre = vec3_of(site->centre);
     Pull pull = {0};
     float fade = 0.25f / smoothing, depth = site->depth;
-    EACH_NEAR(row, relaxation, targets, site->centre, depth + relaxation->estimate + smoothing)
-    {
+    EACH_NEAR(row, relaxation, targets, site->centre, depth + relaxation->estimate + smoothing) {
         Vec3 offset = vec3_sub(targets[*row].centre, centre);
         Lanes length = vec3_length(offset);
         pull_add(&pull, offset, length,
@@ -275,8 +274,7 @@ bool relax_spheres(Relaxation *relaxation, Balls *spheres)
     for (const Site *site = relaxation->sites.items; site < relaxation->sites.items + relaxation->sites.count; site++) {
         Lanes radius = lanes_of(-1.0f);
         float slack = 1e-4f * (relaxation->estimate + fabsf(site->depth));
-        EACH_NEAR(row, relaxation, targets, site->centre, site->depth + relaxation->estimate + slack)
-        {
+        EACH_NEAR(row, relaxation, targets, site->centre, site->depth + relaxation->estimate + slack) {
             Lanes length = vec3_length(vec3_sub(relaxation->targets.rows.items[*row].centre, vec3_of(site->centre)));
             Mask own = length - site->depth <= relaxation->excess.items[*row] + slack;
             radius = lanes_max(radius, lanes_select(own, length, radius));
