@@ -1,0 +1,1 @@
+leeway_suite(queries leeway_support)

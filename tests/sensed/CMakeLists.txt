@@ -1,0 +1,1 @@
+leeway_suite(sensed leeway_support)

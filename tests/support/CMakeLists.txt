@@ -1,0 +1,11 @@
+# What the suites share. It uses only the public API, and is linked to whichever library and GPU a suite has.
+leeway_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
+add_library(leeway_support STATIC ${sources})
+target_link_libraries(leeway_support PUBLIC ${CRITERION_LIBRARY} m PRIVATE leeway_flags)
+target_include_directories(leeway_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_include_directories(leeway_support SYSTEM PUBLIC ${CRITERION_INCLUDE})
+target_compile_definitions(leeway_support PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+if(LEEWAY_HAS_CUDA)
+  target_compile_definitions(leeway_support PRIVATE WITH_CUDA)
+  target_include_directories(leeway_support SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+endif()

@@ -1,0 +1,1 @@
+leeway_suite(worlds leeway_support)
