@@ -1,3 +1,6 @@
+option(LEEWAY_BENCH_PEERS "Build Embree, FCL and nanoflann into leeway-bench" OFF)
+set(LEEWAY_VAMP_SOURCE "" CACHE PATH "With the peers: the unpacked source package of vamp-planner")
+
 # Whoever links this also links the library, real or simulated.
 leeway_sources(workload_sources workloads)
 add_library(leeway_workloads STATIC ${workload_sources})
@@ -7,6 +10,9 @@ target_link_libraries(leeway_workloads PUBLIC leeway_base)
 leeway_sources(program_sources program)
 add_executable(leeway-bench ${program_sources} peers/obstacles.c peers/plain.c)
 target_link_libraries(leeway-bench PRIVATE leeway_workloads leeway)
+if(LEEWAY_BENCH_PEERS)
+  include(peers/peers.cmake)
+endif()
 
 if(LEEWAY_HAS_CUDA AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/gpu/CMakeLists.txt)
   add_subdirectory(gpu)

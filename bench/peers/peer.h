@@ -19,8 +19,9 @@ typedef enum PeerLimit {
     PEER_NO_DEPTH = 2,  /* any negative distance stands for an overlap */
     PEER_NO_COST = 4,   /* for a cost it gives the distance, up to the activation distance */
     PEER_NO_GRADIENT = 8,
-    PEER_NO_CYLINDERS = 16, /* it and leeway get the capsule around each */
-    PEER_ONE_FOR_EIGHT = 32 /* eight spheres in a row share one answer: whether any collides */
+    PEER_NO_CYLINDERS = 16,  /* it and leeway get the capsule around each */
+    PEER_MISSES_POINTS = 32, /* it overlooks some collisions with a cloud; brute force must confirm each */
+    PEER_ONE_FOR_EIGHT = 64  /* eight spheres in a row share one answer: whether any collides */
 } PeerLimit;
 
 typedef struct Answers {

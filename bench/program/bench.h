@@ -19,6 +19,7 @@ typedef struct Bench {
     int folder_count;
     int rounds; /* the least number of timed turns */
     bool quick, peers, json;
+    bool cpu_time;   /* count the time on a processor, not on the clock */
     bool check_only; /* run each row once, test the answers, and time nothing */
 } Bench;
 
@@ -26,6 +27,7 @@ typedef struct Figure {
     double value;
     const char *unit;
     double ours, theirs; /* against a peer: millions a second */
+    int64_t only_ours;   /* answers that are free for the peer alone */
     char note[128];
     const char *skipped; /* why there is no value */
 } Figure;
@@ -103,7 +105,7 @@ const char *rate_unit(const Workload *workload);
 /* checks.c: these end the program if an answer is wrong. */
 /* Holds a query that has run against the same workload's distances. */
 void check_query(const Row *row, const Query *query);
-/* Returns the number of edges that the peer calls free and leeway blocked. */
+/* Returns how often the peer says free where leeway does not, which only some peers may. */
 int64_t check_peer(const Row *row, const Peer *peer, const Query *query, const Answers *answers);
 
 /* output.c */

@@ -116,11 +116,29 @@ static bool peer_fits(const Peer *peer, const Query *query, const float *distanc
         return fabsf(theirs - query_values(query)[i]) <= peer->tolerance;
     if ((peer->limits & PEER_NO_INSIDE) && distance < -2 * radius - query->activation + peer->tolerance)
         return true;
-    if (peer->limits & PEER_ONE_FOR_EIGHT) {
-        for (int64_t other = i / 8 * 8; other < i / 8 * 8 + 8 && other < workload_count(workload); other++)
-            distance = fminf(distance, distances[other]);
-    }
+
     return collide_fits(theirs > 0.0f, distance, query->activation, peer->tolerance);
+}
+
+/* Of the spheres that share an answer with this one. */
+static int64_t nearest_sharing(const Peer *peer, const float *distances, int64_t count, int64_t i)
+{
+    if (!(peer->limits & PEER_ONE_FOR_EIGHT))
+        return i;
+    int64_t first = i / 8 * 8, nearest = first;
+    for (int64_t other = first; other < first + 8 && other < count; other++)
+        nearest = distances[other] < distances[nearest] ? other : nearest;
+    return nearest;
+}
+
+static bool holds_a_point(const LwCloudInfo *cloud, const float *sphere)
+{
+    for (int64_t i = 0; i < cloud->point_count; i++) {
+        double x = cloud->x[i] - sphere[0], y = cloud->y[i] - sphere[1], z = cloud->z[i] - sphere[2];
+        if (x * x + y * y + z * z < sphere[3] * sphere[3])
+            return true;
+    }
+    return false;
 }
 
 /* Where two faces or obstacles are equally near, either gradient is right, so a few may differ. */
@@ -140,13 +158,24 @@ int64_t check_peer(const Row *row, const Peer *peer, const Query *query, const A
     if (query->workload->input == INPUT_EDGES)
         return check_sampled_edges(row, peer, query, answers->value);
     check_query(row, query);
-    float *distances = query_once(query->workload, MODE_DISTANCE);
-    for (int64_t i = 0; i < workload_count(query->workload); i++) {
-        if (!peer_fits(peer, query, distances, i, answers->value[i]))
-            refuse(row, i, answers->value[i], distances[i], "distance");
+    const Workload *workload = query->workload;
+    float *distances = query_once(workload, MODE_DISTANCE);
+    int64_t count = workload_count(workload), missed = 0, hits = 0;
+    for (int64_t i = 0; i < count; i++) {
+        int64_t nearest = nearest_sharing(peer, distances, count, i);
+        hits += distances[nearest] < 0.0f;
+        if (peer_fits(peer, query, distances, nearest, answers->value[i]))
+            continue;
+        if (!(peer->limits & PEER_MISSES_POINTS) || answers->value[i] != 0.0f ||
+            !holds_a_point(only_cloud(workload->world), workload->values + 4 * nearest))
+            refuse(row, i, answers->value[i], distances[nearest], "distance");
+        missed += i == nearest;
     }
+    if (missed > hits / 5)
+        quit(1, "%s.%s: the peer misses %lld collisions of %lld, so it is not set up right", row->workload, row->name,
+             (long long)missed, (long long)hits);
     free(distances);
     if (!(peer->limits & PEER_NO_GRADIENT))
         check_gradients(row, query, answers->gradient);
-    return 0;
+    return missed;
 }

@@ -24,6 +24,7 @@ static const char usage[] =
     "  --threads N             default 1, which the goals are for; 0 is every core\n"
     "  --instruction-set NAME  sse2, avx2, avx512 or neon; default the best there is\n"
     "  --rounds N              take the best of at least N turns; default 3\n"
+    "  --cpu-time              count processor time, which is steadier on a busy machine; for one thread\n"
     "  --quick                 small sizes\n"
     "  --check                 run each row once, test its answers, and time nothing\n"
     "  --json                  print JSON\n";
@@ -46,13 +47,21 @@ static int whole_number(const char *option, const char *text, int least)
 static void read_options(int argc, char **argv, Bench *bench, Choice *choice)
 {
     static const struct option options[] = {
-        {"rows", 1, NULL, 'r'},    {"list", 0, NULL, 'l'},
-        {"peers", 0, NULL, 'p'},   {"robot", 1, NULL, 'u'},
-        {"srdf", 1, NULL, 's'},    {"device", 1, NULL, 'd'},
-        {"threads", 1, NULL, 't'}, {"instruction-set", 1, NULL, 'i'},
-        {"rounds", 1, NULL, 'n'},  {"quick", 0, NULL, 'q'},
-        {"check", 0, NULL, 'c'},   {"json", 0, NULL, 'j'},
-        {"help", 0, NULL, 'h'},    {0},
+        {"rows", 1, NULL, 'r'},
+        {"list", 0, NULL, 'l'},
+        {"peers", 0, NULL, 'p'},
+        {"robot", 1, NULL, 'u'},
+        {"srdf", 1, NULL, 's'},
+        {"device", 1, NULL, 'd'},
+        {"threads", 1, NULL, 't'},
+        {"instruction-set", 1, NULL, 'i'},
+        {"rounds", 1, NULL, 'n'},
+        {"quick", 0, NULL, 'q'},
+        {"check", 0, NULL, 'c'},
+        {"json", 0, NULL, 'j'},
+        {"cpu-time", 0, NULL, 'b'},
+        {"help", 0, NULL, 'h'},
+        {0},
     };
     LwDeviceDef device = {.size = sizeof device, .name = "cpu", .threads = 1};
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
@@ -69,6 +78,7 @@ static void read_options(int argc, char **argv, Bench *bench, Choice *choice)
         case 'n': bench->rounds = whole_number("rounds", optarg, 1); break;
         case 'q': bench->quick = true; break;
         case 'c': bench->check_only = true; break;
+        case 'b': bench->cpu_time = true; break;
         case 'j': bench->json = true; break;
         case 'h': fputs(usage, stdout); exit(0);
         default: quit(2, "see leeway-bench --help");
@@ -76,6 +86,8 @@ static void read_options(int argc, char **argv, Bench *bench, Choice *choice)
         }
     }
     bench->device = must_have(lw_device_create(&device, &last_error));
+    if (bench->cpu_time && lw_device_info(bench->device)->threads != 1)
+        quit(2, "--cpu-time is for one thread of a CPU");
     choice->built_in = optind == argc;
     for (int i = optind; i < argc; i++)
         choice->built_in |= bench_add_folder(bench, argv[i]);

@@ -6,10 +6,10 @@
 #include <stdio.h>
 #include <time.h>
 
-static double now(void)
+static double now(clockid_t clock)
 {
     struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
+    clock_gettime(clock, &time);
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
@@ -22,13 +22,14 @@ void time_in_turns(const Bench *bench, Task *tasks, int count)
         }
         return;
     }
+    clockid_t clock = bench->cpu_time ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_MONOTONIC;
     /* Short tasks get more turns than were asked for: they cost little, and steady the best. */
-    double until = now() + (bench->quick ? 0.005 : 0.06) * bench->rounds;
-    for (int round = 0; round < bench->rounds || now() < until; round++) {
+    double until = now(clock) + (bench->quick ? 0.005 : 0.06) * bench->rounds;
+    for (int round = 0; round < bench->rounds || now(clock) < until; round++) {
         for (int i = 0; i < count; i++) {
-            double start = now();
+            double start = now(clock);
             tasks[i].run(tasks[i].context);
-            double seconds = now() - start;
+            double seconds = now(clock) - start;
             tasks[i].seconds = round == 0 ? seconds : fmin(seconds, tasks[i].seconds);
         }
     }

@@ -37,6 +37,7 @@ void print_start(const Bench *bench)
     if (bench->json) {
         printf("{\"threads\": %d, \"cores\": %ld, \"quick\": %s", info->threads, sysconf(_SC_NPROCESSORS_ONLN),
                bench->quick ? "true" : "false");
+        print_member("clock", bench->cpu_time ? "processor" : "wall");
         print_member("version", lw_version());
         print_member("compiler", __VERSION__);
         print_member("device", info->name);
@@ -80,7 +81,8 @@ static void print_json_row(const Bench *bench, const Row *row, const char *label
         print_member("unit", figure->unit);
         print_member("note", figure->note);
         if (row->peer)
-            printf(", \"ours\": %.6g, \"theirs\": %.6g", figure->ours, figure->theirs);
+            printf(", \"ours\": %.6g, \"theirs\": %.6g, \"only_ours\": %lld", figure->ours, figure->theirs,
+                   (long long)figure->only_ours);
         if (has_goal(bench, row))
             printf(", \"%s\": %g, \"met\": %s", row->at_least > 0 ? "at_least" : "at_most",
                    row->at_least + row->at_most, meets_goal(row, figure) ? "true" : "false");

@@ -68,6 +68,8 @@ Figure measure_two_threads(const Bench *bench, const Row *row)
     const LwDeviceInfo *info = lw_device_info(bench->device);
     if (info->gpu >= 0)
         return (Figure){.skipped = "it is about the CPU"};
+    if (bench->cpu_time)
+        return (Figure){.skipped = "--cpu-time adds up the threads"};
     Workload workloads[2];
     for (int i = 0; i < 2; i++) {
         const LwDeviceDef *def =

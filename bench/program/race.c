@@ -63,9 +63,9 @@ static Figure race(const Bench *bench, const Row *row, const Workload *workload,
 
     double ours = query_rate(&query, tasks[0].seconds), theirs = query_rate(&query, tasks[1].seconds);
     Figure figure = figure_of(ours / theirs, "x as fast", "%.3g / %.3g %s", ours, theirs, rate_unit(workload));
-    if (workload->input == INPUT_EDGES)
-        figure = figure_of(figure.value, figure.unit, "%s; %lld of %lld are blocked only here", figure.note,
-                           (long long)only_ours, (long long)count);
+    if (only_ours > 0)
+        figure = figure_of(figure.value, figure.unit, "%s; only leeway blocks %lld", figure.note, (long long)only_ours);
+    figure.only_ours = only_ours;
     figure.ours = ours;
     figure.theirs = theirs;
     query_release(&query);

@@ -22,9 +22,9 @@ static Workload trajectories_in(LwWorld *world, int64_t batch, bool into_shelves
     Workload made = blank_workload(
         (Workload){.world = world, .batch = batch, .horizon = ARM_STEPS, .sphere_count = ARM_SPHERES, .width = 4});
     for (int64_t entry = 0; entry < batch; entry++) {
-        ArmConfig start = arm_anywhere(&random);
-        ArmConfig end =
-            into_shelves ? arm_reaching(&random, shelves_bearing(made.env_idx[entry])) : arm_anywhere(&random);
+        double bearing = shelves_bearing(made.env_idx[entry]);
+        ArmConfig start = into_shelves ? arm_reaching(&random, 0.0) : arm_anywhere(&random);
+        ArmConfig end = into_shelves ? arm_reaching(&random, bearing) : arm_anywhere(&random);
         arm_trajectory(&start, &end, made.values + entry * ARM_STEPS * ARM_SPHERES * 4);
     }
     return made;
@@ -167,7 +167,7 @@ static Workload edges(LwDevice *device, WorkloadSize size)
     Random random = {8};
     Workload made = arm_in_shelves(device, size, INPUT_EDGES, 64);
     for (int64_t i = 0; i < workload_count(&made); i++) {
-        ArmConfig start = arm_reaching(&random, shelves_bearing(made.env_idx[i / made.horizon]));
+        ArmConfig start = arm_reaching(&random, 0.0);
         ArmConfig toward = arm_anywhere(&random);
         float length = 0.0f, *edge = made.values + i * made.width;
         for (int joint = 0; joint < ARM_JOINTS; joint++)

@@ -34,7 +34,7 @@ static void add_shelves(LwWorld *world, int32_t env, int32_t obstacles, Random *
 {
     enum { BOARDS = 3, FRAME = BOARDS + 3 };
     const double depth = 0.4, gap = 0.33, thickness = 0.03, height = (BOARDS - 1) * gap;
-    double away = random_between(random, 0.75, 0.9), lowest = random_between(random, 0.05, 0.25);
+    double away = random_between(random, 0.62, 0.8), lowest = random_between(random, 0.05, 0.25);
     double width = random_between(random, 0.9, 1.2);
     Pose unit = pose_times(pose_about_z(shelves_bearing(env)), pose_at(away, 0.0, lowest));
     for (int board = 0; board < BOARDS; board++)
@@ -85,18 +85,29 @@ LwWorld *clutter_world(LwDevice *device, int32_t envs, int32_t obstacles)
     return committed(world);
 }
 
+/* About 0.2 m across. */
+static LwMesh *part_mesh(Surface surface, int64_t count)
+{
+    Triangles triangles = triangles_make(surface, count);
+    for (int64_t i = 0; i < 3 * triangles.vertex_count; i++)
+        triangles.vertices[i] *= 0.1f;
+    LwMesh *mesh = triangles_to_mesh(&triangles);
+    triangles_release(&triangles);
+    return mesh;
+}
+
 LwWorld *meshes_world(LwDevice *device, int32_t envs, int32_t obstacles, int32_t triangles)
 {
     static const int32_t sizes[] = {500, 2000, 1000, 24000, 6000, 12000};
     static const Surface surfaces[] = {SURFACE_RING, SURFACE_LUMP, SURFACE_CUP};
     LwMesh *meshes[COUNT_OF(sizes)];
     for (int i = 0; i < COUNT_OF(meshes); i++)
-        meshes[i] = surface_mesh(surfaces[i % COUNT_OF(surfaces)], triangles ? triangles : sizes[i]);
+        meshes[i] = part_mesh(surfaces[i % COUNT_OF(surfaces)], triangles ? triangles : sizes[i]);
     Random random = {3};
     LwWorld *world = empty_world(device, envs);
     for (int32_t env = 0; env < envs; env++) {
         for (int32_t i = 0; i < obstacles; i++) {
-            float scale = (float)random_between(&random, 0.1, 0.2);
+            float scale = (float)random_between(&random, 1.0, 2.0);
             add(world, env, random_pose(&random, 0.9),
                 (LwObstacleDef){.kind = LW_MESH, .mesh = meshes[i % COUNT_OF(meshes)], .scale = {scale, scale, scale}});
         }

@@ -1,0 +1,24 @@
+# The peers that need other libraries. All but FCL, which comes compiled, are built for this very processor.
+enable_language(CXX)
+find_package(embree REQUIRED)
+find_package(fcl REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_path(LEEWAY_NANOFLANN_INCLUDE nanoflann.hpp REQUIRED)
+
+target_sources(leeway-bench PRIVATE peers/embree.cpp peers/fcl.cpp peers/nanoflann.cpp)
+target_include_directories(leeway-bench SYSTEM PRIVATE ${LEEWAY_NANOFLANN_INCLUDE})
+target_link_libraries(leeway-bench PRIVATE embree fcl Eigen3::Eigen)
+target_compile_definitions(leeway-bench PRIVATE BENCH_PEERS)
+# Eigen's alignment follows the instruction set, and must stay what the FCL library was built with.
+target_compile_definitions(leeway-bench PRIVATE EIGEN_MAX_ALIGN_BYTES=16 EIGEN_MAX_STATIC_ALIGN_BYTES=16)
+set_source_files_properties(peers/plain.c peers/embree.cpp peers/nanoflann.cpp PROPERTIES COMPILE_OPTIONS -march=native)
+
+if(LEEWAY_VAMP_SOURCE)
+  find_path(LEEWAY_PDQSORT_INCLUDE pdqsort.h REQUIRED)
+  target_sources(leeway-bench PRIVATE peers/vamp.cpp)
+  target_include_directories(leeway-bench SYSTEM PRIVATE ${LEEWAY_VAMP_SOURCE}/src/impl ${LEEWAY_PDQSORT_INCLUDE})
+  target_compile_definitions(leeway-bench PRIVATE BENCH_VAMP)
+  # The flags of VAMP's own release build.
+  set_source_files_properties(peers/vamp.cpp PROPERTIES COMPILE_OPTIONS
+    "-march=native;-mavx2;-fno-signed-zeros;-fno-rounding-math;-fassociative-math;-Wno-ignored-attributes")
+endif()
