@@ -62,6 +62,7 @@ SIM_INLINE unsigned lane()
 // clang-format off
 template <typename T> SIM_INLINE T __ldg(const T *pointer) { return *sim::global(pointer); }
 template <typename T> SIM_INLINE T __ldcg(const T *pointer) { return *sim::global(pointer); }
+template <typename T> SIM_INLINE T __ldca(const T *pointer) { return *sim::global(pointer); }
 template <typename T> SIM_INLINE T __ldcs(const T *pointer) { return *sim::global(pointer); }
 template <typename T> SIM_INLINE void __stcs(T *pointer, T value) { *sim::global(pointer) = value; }
 template <typename T> SIM_INLINE void __stcg(T *pointer, T value) { *sim::global(pointer) = value; }
