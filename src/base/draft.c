@@ -80,7 +80,7 @@ void draft_close(Draft *draft)
 {
     if (draft->stream)
         fclose(draft->stream);
-    if (draft->named)
+    if (draft->named && draft->temporary)
         unlink(draft->temporary);
     free(draft->path);
     free(draft->temporary);

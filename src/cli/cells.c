@@ -43,7 +43,7 @@ static Word next_cell(Scanner *scanner, char separator)
     return (Word){start, (int)(end - start)};
 }
 
-bool cells_split(Scanner *scanner, char separator, Cells *cells)
+bool cells_of_line(Scanner *scanner, char separator, Cells *cells)
 {
     size_t filled = cells->count = 0;
     for (bool more = true; more && cells->count <= MOST_COLUMNS;) {
@@ -80,7 +80,7 @@ bool cell_number(Word cell, double *number, Decimal *decimal)
     text[0] = typeset_minus ? '-' : text[0];
     char *comma = strchr(text, ',');
     *decimal = comma ? DECIMAL_COMMA : strchr(text, '.') ? DECIMAL_POINT : DECIMAL_EITHER;
-    if (comma && isdigit((unsigned char)comma[1]))
+    if (comma && comma > text && isdigit((unsigned char)comma[1]))
         *comma = '.';
     return word_number((Word){text, length}, number);
 }

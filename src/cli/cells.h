@@ -13,7 +13,7 @@ bool line_is_comment(const char *line);
 
 /* Splits the scanner's line, without quotes, padding, a comment or empty cells at its end, and leaves the
  * scanner at the end of it. A separator of ' ' stands for any run of blanks. False if memory ran out. */
-bool cells_split(Scanner *scanner, char separator, Cells *cells);
+bool cells_of_line(Scanner *scanner, char separator, Cells *cells);
 
 typedef enum Decimal { DECIMAL_EITHER, DECIMAL_POINT, DECIMAL_COMMA } Decimal;
 

@@ -35,7 +35,7 @@ static void warn_at(const Table *table, size_t line, const char *what)
 
 static LwStatus split(Table *table, Scanner *line, char separator, LwError *error)
 {
-    if (!cells_split(line, separator, &table->cells))
+    if (!cells_of_line(line, separator, &table->cells))
         return FAIL_MEMORY(error);
     if (table->cells.count > MOST_COLUMNS)
         return FAIL_INPUT(error, "line %zu has more than the limit of %d cells", line->line, MOST_COLUMNS);

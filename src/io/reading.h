@@ -24,7 +24,7 @@ LwStatus reading_open(const Reading *reading, const char *text, File *file, LwEr
 
 /* Finds a file that the one being read names: by a relative, absolute or Windows path, file:// or package://.
  * The caller frees *found. */
-LwStatus find_file(const Reading *reading, const char *name, char **found, LwError *error);
+LwStatus find_file(const Reading *reading, const char *given, char **found, LwError *error);
 
 /* What was wrong with a definition that came from a file is wrong with the file. */
 static inline LwStatus as_input_error(LwStatus status, LwError *error)

@@ -35,12 +35,11 @@ static LwStatus read_npy_points(const File *file, Soup *soup, LwError *error)
     if (width < 3 || width > WIDEST_POINT || array.axes > 3 || maybe_transposed || (array.axes == 1 && width > 3))
         return FAIL_INPUT(error, "has shape %s; points are [n, 3] or [height, width, 3], each starting with x, y, z",
                           shape_text(array.shape, array.axes).text);
-    if (!LIST_RESERVE(&soup->vertices, (size_t)(array.count / width)))
-        return FAIL_MEMORY(error);
     for (int64_t first = 0; first < array.count; first += width) {
         float v[3];
         array_to_floats(&array, first, 3, v);
-        soup->vertices.items[soup->vertices.count++] = float3_at(v);
+        if (!LIST_PUSH(&soup->vertices, float3_at(v)))
+            return FAIL_MEMORY(error);
     }
     return LW_OK;
 }
