@@ -62,7 +62,7 @@ static LwStatus save(const LwModel *model, const LwModelSaveDef *def, Draft draf
     }
     if (def->srdf) {
         TRY(draft_open(def->srdf, drafts + 1, error));
-        TRY(srdf_write(model, drafts[1].stream, error));
+        TRY(srdf_write(&(Reading){def->srdf, NULL, def->warn, def->warn_context}, model, drafts[1].stream, error));
     }
     for (int i = 0; i < 2; i++)
         TRY(drafts[i].path ? draft_finish(drafts + i, error) : LW_OK);

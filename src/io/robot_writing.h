@@ -29,4 +29,5 @@ void write_attribute(FILE *stream, const char *name, const char *value);
 
 /* Sets *relative to a mesh or texture that it names by a relative path, if any; the caller frees that. */
 LwStatus urdf_write(const LwModel *model, FILE *stream, char **relative, LwError *error);
-LwStatus srdf_write(const LwModel *model, FILE *stream, LwError *error);
+/* Warns of the pairs that it disables for overlapping. */
+LwStatus srdf_write(const Reading *reading, const LwModel *model, FILE *stream, LwError *error);

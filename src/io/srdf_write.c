@@ -92,7 +92,23 @@ static void write_pairs(const LwModel *model, const uint8_t *reasons, FILE *stre
     }
 }
 
-LwStatus srdf_write(const LwModel *model, FILE *stream, LwError *error)
+/* The links themselves may well be apart, and are now unguarded against each other. */
+static void warn_of_overlaps(const Reading *reading, const LwModel *model, const uint8_t *reasons)
+{
+    size_t links = model->links.count, count = 0, first = 0;
+    for (size_t i = 0; i < links * links; i++)
+        if (reasons[i] == ALWAYS &&
+            model_rigid_root(model, (int32_t)(i / links)) != model_rigid_root(model, (int32_t)(i % links)))
+            first = count++ ? first : i;
+    if (count)
+        warn(reading,
+             "%zu pair%s of links, such as \"%s\" and \"%s\", disabled because their spheres always overlap; "
+             "with less bulge they may not",
+             count, count == 1 ? "" : "s", model->links.items[first / links].name,
+             model->links.items[first % links].name);
+}
+
+LwStatus srdf_write(const Reading *reading, const LwModel *model, FILE *stream, LwError *error)
 {
     Splice splice;
     Pairs pairs = {0};
@@ -102,6 +118,7 @@ LwStatus srdf_write(const LwModel *model, FILE *stream, LwError *error)
         splice_enter(&splice, splice.root);
         write_pairs(model, pairs.reasons, stream);
         splice_leave(&splice, splice.root);
+        warn_of_overlaps(reading, model, pairs.reasons);
     }
     splice_end(&splice);
     layout_free(&pairs.layout);

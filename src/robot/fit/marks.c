@@ -105,8 +105,9 @@ static bool find_layer(Shape *shape, View view, float level, float finest, Sampl
     return true;
 }
 
-/* Likewise with about `wanted` cells, unless the shape is too small for so many. */
-static bool sample_layer(Shape *shape, View view, float level, size_t wanted, Samples *cells, Balls *inside)
+/* Likewise with about `wanted` cells, unless the shape is too small for so many. Returns their side, or 0 if
+ * memory ran out. */
+static float sample_layer(Shape *shape, View view, float level, size_t wanted, Samples *cells, Balls *inside)
 {
     size_t inside_before = inside ? inside->count : 0;
     float side = 0.3f * (shape->bound.radius + level);
@@ -114,13 +115,13 @@ static bool sample_layer(Shape *shape, View view, float level, size_t wanted, Sa
         if (inside)
             inside->count = inside_before;
         if (!find_layer(shape, view, level, side, cells, inside))
-            return false;
+            return 0.0f;
         float ratio = (float)cells->count / (float)wanted;
         if ((ratio > 0.75f || side < shape->rounding) && cells->count)
             break;
         side *= ratio < 0.01f ? 0.25f : sqrtf(ratio);
     }
-    return true;
+    return side;
 }
 
 static bool add_feet(const Samples *samples, Balls *feet)
@@ -136,10 +137,12 @@ bool marks_find_targets(Shape *shape, size_t spheres, float bulge, Marks *target
     Samples cells = {0};
     Balls *all = &targets->all;
     all->count = 0;
+    size_t wanted = 200 + 50 * spheres;
+    targets->spacing = sample_layer(shape, VIEW_COVERED, 0.0f, wanted, &cells, all);
     /* The nearest points to a layer further out gather on edges and corners, which spheres reach last. */
-    bool done = sample_layer(shape, VIEW_COVERED, 0.0f, 200 + 50 * spheres, &cells, all) && add_feet(&cells, all) &&
-                sample_layer(shape, VIEW_COVERED, 1.5f * bulge, 200 + 50 * spheres, &cells, NULL) &&
-                add_feet(&cells, all) && marks_pack(targets);
+    bool done = targets->spacing > 0.0f && add_feet(&cells, all) &&
+                sample_layer(shape, VIEW_COVERED, 1.5f * bulge, wanted, &cells, NULL) > 0.0f && add_feet(&cells, all) &&
+                marks_pack(targets);
     free(cells.items);
     return done;
 }
@@ -149,7 +152,8 @@ bool marks_find_probes(Shape *shape, size_t spheres, float bulge, const Balls *l
     Samples cells = {0};
     float level = PROBE_SHARE * bulge;
     probes->all.count = 0;
-    bool done = sample_layer(shape, VIEW_SOLID, level, 300 + 70 * spheres, &cells, NULL);
+    probes->spacing = sample_layer(shape, VIEW_SOLID, level, 400 + 100 * spheres, &cells, NULL);
+    bool done = probes->spacing > 0.0f;
     for (Sample *cell = cells.items; done && cell < cells.items + cells.count; cell++)
         cell->at = float3_step(sample_foot(*cell), cell->gradient, level);
     done = done && shape_ask(shape, VIEW_SOLID, &cells);

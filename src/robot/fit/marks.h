@@ -15,6 +15,7 @@ typedef struct BallLanes {
 /* Balls, and a copy in chunks of neighbours, with the last one repeated to fill the last chunk. */
 typedef struct Marks {
     Balls all;
+    float spacing;          /* between neighbours, as they were found */
     LIST(BallLanes) rows;   /* CHUNK_ROWS for each chunk */
     LIST(BallLanes) bounds; /* a lane for each chunk */
 } Marks;

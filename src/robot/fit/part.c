@@ -2,8 +2,8 @@
 
 #include "robot/fit/proof.h"
 
-enum { STEPS = 40, PROOF_ROUNDS = 4 };
-#define HEAT 0.2f
+enum { STEPS = 45 };
+#define HEAT 0.12f
 #define TOLERANCE 0.008f /* of the bulge, for each of the two proofs */
 
 void part_free(Part *part)
@@ -49,6 +49,15 @@ static bool refresh_marks(Part *part, size_t count)
            recall_strays(part, bulge) && relax_assess(relaxation);
 }
 
+/* Brings the estimate close to what a proof would give. */
+static bool settle(Part *part, int rounds)
+{
+    for (; rounds > 0; rounds--)
+        if (!relax_sharpen(&part->relaxation, &part->shape) || !relax_run(&part->relaxation, STEPS / 3, 0.2f * HEAT))
+            return false;
+    return true;
+}
+
 bool part_start(Part *part)
 {
     Relaxation *relaxation = &part->relaxation;
@@ -76,6 +85,8 @@ bool part_shuffle(Part *part, int tries)
         done = sites_copy(&kept, &relaxation->sites) && relax_add(relaxation, moved) &&
                relax_run(relaxation, STEPS / 3, HEAT) && relax_remove(relaxation, moved) &&
                relax_run(relaxation, STEPS, HEAT);
+        if (done && relaxation->estimate < before)
+            done = settle(part, 2);
         if (done && relaxation->estimate >= before)
             done = sites_copy(&relaxation->sites, &kept) && relax_assess(relaxation);
     }
@@ -83,12 +94,27 @@ bool part_shuffle(Part *part, int tries)
     return done;
 }
 
-static bool prove_once(Part *part, Balls *spheres, float *bulge)
+bool part_shrink(Part *part, float limit, bool *shrunk)
+{
+    Relaxation *relaxation = &part->relaxation;
+    Sites kept = {0};
+    bool done = sites_copy(&kept, &relaxation->sites) && relax_remove(relaxation, 1) &&
+                relax_run(relaxation, 2 * STEPS, HEAT) && (relaxation->estimate >= limit || settle(part, 2));
+    *shrunk = done && relaxation->estimate < limit;
+    if (*shrunk)
+        part->bulge = part->gained_bulge = INFINITY;
+    else
+        done = done && sites_copy(&relaxation->sites, &kept) && relax_assess(relaxation);
+    free(kept.items);
+    return done;
+}
+
+static bool prove_once(Part *part, Balls *spheres, Balls *cores, float *bulge)
 {
     Relaxation *relaxation = &part->relaxation;
     float tolerance = TOLERANCE * relaxation->estimate + 0.05f * least_bulge(part);
-    if (!relax_spheres(relaxation, spheres) || (!spheres->count && !LIST_PUSH(spheres, part->shape.bound)) ||
-        !prove_cover(&part->shape, tolerance, spheres, &relaxation->targets.all) ||
+    if (!relax_spheres(relaxation, spheres, cores) ||
+        !prove_cover(&part->shape, tolerance, cores->items, spheres, &relaxation->targets.all) ||
         !prove_bulge(&part->shape, tolerance, spheres, relaxation->estimate + 2.0f * tolerance, &relaxation->probes.all,
                      bulge))
         return false;
@@ -113,18 +139,22 @@ static void note_progress(Part *part)
                      count > 3 * part->gained_count + 24;
 }
 
-bool part_prove(Part *part)
+bool part_prove(Part *part, int most_rounds)
 {
     Relaxation *relaxation = &part->relaxation;
-    Balls spheres = {0};
+    Balls spheres = {0}, cores = {0};
     bool done = true;
     for (int round = 1; done; round++) {
+        done = settle(part, 3);
         float estimate = relaxation->estimate, bulge = 0.0f;
-        done = prove_once(part, &spheres, &bulge) && relax_run(relaxation, STEPS / 2, 0.2f * HEAT);
-        if (round == PROOF_ROUNDS || bulge < 1.035f * estimate || part->bulge < 1.02f * relaxation->estimate)
+        done = done && prove_once(part, &spheres, &cores, &bulge) && relax_run(relaxation, STEPS / 2, 0.2f * HEAT);
+        if (round == most_rounds || bulge < 1.035f * estimate || part->bulge < 1.02f * relaxation->estimate)
             break;
     }
     free(spheres.items);
+    free(cores.items);
+    part->proven_count = relaxation->sites.count;
+    part->proven_estimate = relaxation->estimate;
     note_progress(part);
     return done;
 }
@@ -151,7 +181,7 @@ bool part_reach_goal(Part *part, size_t most)
         if (estimate < 1.1f * part->goal && !part_shuffle(part, count < 64 ? 6 : 1))
             return false;
         bool promising = relaxation->estimate < 0.985f * part->goal;
-        if ((last || promising) && !part_prove(part))
+        if ((last || promising) && !part_prove(part, PROOF_ROUNDS))
             return false;
         part->finished |= count >= most || hopeless;
         if (!part->finished &&

@@ -27,8 +27,7 @@ bool sites_copy(Sites *to, const Sites *from)
     return true;
 }
 
-/* From 0 to 1. */
-static float next_random(Relaxation *relaxation)
+float next_random(Relaxation *relaxation)
 {
     return (float)(hash_add(hash_add(++relaxation->random, 1), 2) >> 40) * 0x1p-24f;
 }
@@ -224,23 +223,29 @@ static Float3 take_bad_target(Relaxation *relaxation)
     return blot.centre;
 }
 
-static Float3 holder_of(const Sites *sites, Float3 target)
+/* Climbs from a target as deep as it can while its excess there stays under `most`. Left to the descent, the long and
+ * almost level way to the middle of a thick link would take thousands of steps. */
+static Site site_behind(Relaxation *relaxation, Float3 target, float most)
 {
-    const Site *holder = sites->items;
-    for (const Site *site = holder; site < sites->items + sites->count; site++)
-        if (ball_gap((Ball){site->centre, site->depth}, target) <
-            ball_gap((Ball){holder->centre, holder->depth}, target))
-            holder = site;
-    return holder->centre;
+    float smoothing = 0.1f * relaxation->estimate, stride = relaxation->estimate;
+    Site site = {target};
+    find_depth(relaxation, &site, INFINITY, smoothing);
+    for (int i = 0; i < 24; i++) {
+        Site next = {float3_step(site.centre, site.inward, stride / (float3_length(site.inward) + TINY))};
+        find_depth(relaxation, &next, site.depth + 1.01f * stride, smoothing);
+        bool better = next.depth > site.depth && ball_gap((Ball){next.centre, next.depth}, target) <= most;
+        site = better ? next : site;
+        stride *= better ? 1.5f : 0.4f;
+    }
+    return site;
 }
 
 bool relax_add(Relaxation *relaxation, size_t count)
 {
     float estimate = relaxation->estimate;
     for (size_t i = 0; i < count; i++) {
-        Float3 target = take_bad_target(relaxation), holder = holder_of(&relaxation->sites, target);
-        Site site = {float3_step(holder, float3_sub(target, holder), 0.3f + 0.6f * next_random(relaxation))};
-        find_depth(relaxation, &site, INFINITY, estimate);
+        Float3 target = take_bad_target(relaxation);
+        Site site = site_behind(relaxation, target, (0.1f + 0.7f * next_random(relaxation)) * estimate);
         offer_site(relaxation, &site, estimate);
         if (!LIST_PUSH(&relaxation->sites, site))
             return false;
@@ -268,9 +273,9 @@ bool relax_remove(Relaxation *relaxation, size_t count)
     return true;
 }
 
-bool relax_spheres(Relaxation *relaxation, Balls *spheres)
+bool relax_spheres(Relaxation *relaxation, Balls *spheres, Balls *cores)
 {
-    spheres->count = 0;
+    spheres->count = cores->count = 0;
     for (const Site *site = relaxation->sites.items; site < relaxation->sites.items + relaxation->sites.count; site++) {
         Lanes radius = lanes_of(-1.0f);
         float slack = 1e-4f * (relaxation->estimate + fabsf(site->depth));
@@ -279,7 +284,8 @@ bool relax_spheres(Relaxation *relaxation, Balls *spheres)
             Mask own = length - site->depth <= relaxation->excess.items[*row] + slack;
             radius = lanes_max(radius, lanes_select(own, length, radius));
         }
-        if (mask_any(radius >= 0.0f) && !LIST_PUSH(spheres, (Ball){site->centre, -lanes_least(-radius)}))
+        if (mask_any(radius >= 0.0f) && !(LIST_PUSH(spheres, (Ball){site->centre, -lanes_least(-radius)}) &&
+                                          LIST_PUSH(cores, (Ball){site->centre, site->depth})))
             return false;
     }
     return true;

@@ -27,16 +27,20 @@ typedef struct Relaxation {
 } Relaxation;
 
 void relaxation_free(Relaxation *relaxation);
+/* From 0 to 1. */
+float next_random(Relaxation *relaxation);
 bool sites_copy(Sites *to, const Sites *from);
 
 /* Works out depths, excesses and the estimate anew, after marks or sites have changed. */
 bool relax_assess(Relaxation *relaxation);
 /* Descends a smoothed estimate, with the smoothing falling from `heat` times the estimate to almost none, and keeps
- * the best state that it passes. This and the next three need an assessed state, and leave one. */
+ * the best state that it passes. This and the next four need an assessed state, and leave one. */
 bool relax_run(Relaxation *relaxation, int steps, float heat);
 /* Adds sites near the worst targets. */
 bool relax_add(Relaxation *relaxation, size_t count);
 /* Removes sites that carry little load. */
 bool relax_remove(Relaxation *relaxation, size_t count);
-/* The sites as spheres that just hold their targets; those without any are left out. */
-bool relax_spheres(Relaxation *relaxation, Balls *spheres);
+/* Adds targets where the shape is worse than the present ones show. The descent is quick to open such gaps. */
+bool relax_sharpen(Relaxation *relaxation, Shape *shape);
+/* Each site as a sphere that just holds its targets, and as one of its depth. Those without targets are left out. */
+bool relax_spheres(Relaxation *relaxation, Balls *spheres, Balls *cores);

@@ -48,6 +48,9 @@ static LwStatus add_solid(Shape *shape, LwObstacleDef solid, Box *box, LwError *
         *box = box_join(*box, (Box){at, at});
         shape->rounding = larger(shape->rounding, 1e-5f * (float3_length(corner) + float3_length(at)));
     }
+    View piece = solid.kind == LW_MESH ? VIEW_MESHES : lw_world_add_env(shape->world, error);
+    shape->view_count = lw_world_env_count(shape->world);
+    TRY(lw_obstacle_set(shape->world, piece, slot, &solid, error));
     return lw_obstacle_set(shape->world, VIEW_COVERED, slot, &solid, error);
 }
 
@@ -57,7 +60,8 @@ LwStatus shape_create(const LwObstacleDef *solids, size_t count, Shape *shape, L
     error = error ? error : &own;
     LwDevice *device =
         lw_device_create(LW_DEF(LwDeviceDef, .name = "cpu", .instruction_set = INSTRUCTION_SET, .threads = 1), error);
-    *shape = (Shape){lw_world_create(device, LW_DEF(LwWorldDef, .env_count = 2), error), .rounding = 1e-9f};
+    *shape =
+        (Shape){lw_world_create(device, LW_DEF(LwWorldDef, .env_count = FIRST_CONVEX_VIEW), error), .rounding = 1e-9f};
     lw_device_release(device);
     if (!shape->world)
         return error->status;
@@ -76,12 +80,12 @@ void shape_free(Shape *shape)
 
 enum { BATCH = 512 };
 
-static bool ask_batch(Shape *shape, int32_t env, Sample *samples, size_t count)
+static bool ask_batch(Shape *shape, View view, Sample *samples, size_t count)
 {
     Ball points[BATCH];
     for (size_t i = 0; i < count; i++)
         points[i] = (Ball){samples[i].at, 0.0f};
-    LwBufferDef def = {sizeof def, (const float *)points, 1, 1, (int64_t)count, .batch_env_idx = &env};
+    LwBufferDef def = {sizeof def, (const float *)points, 1, 1, (int64_t)count, .batch_env_idx = &view};
     if (!shape->buffer)
         shape->buffer = lw_buffer_create(shape->world, &def, NULL);
     if (lw_buffer_bind(shape->buffer, &def, NULL) != LW_OK ||

@@ -32,8 +32,9 @@ static inline Float3 sample_foot(Sample sample)
 }
 
 /* Bulge is measured from the solids as queries see them. What has to be covered lacks the inside of open
- * meshes, which ends nowhere in particular. */
-typedef enum View { VIEW_SOLID, VIEW_COVERED } View;
+ * meshes, which ends nowhere in particular. It is seen again in pieces: all the meshes, then each primitive. */
+typedef int32_t View;
+enum { VIEW_SOLID, VIEW_COVERED, VIEW_MESHES, FIRST_CONVEX_VIEW };
 
 typedef struct Shape {
     LwWorld *world; /* an environment for each view */
@@ -41,6 +42,7 @@ typedef struct Shape {
     Ball bound;
     float rounding; /* more than the error of a distance or a coordinate */
     bool open;
+    View view_count;
 } Shape;
 
 /* The union of the solids. Free it even if this fails. */

@@ -1,4 +1,5 @@
 /* Shares a budget of spheres between parts: the next ones always go to the part that bulges most. */
+#include "base/hash.h"
 #include "base/pool.h"
 #include "robot/fit/fit.h"
 #include "robot/model.h"
@@ -18,10 +19,10 @@ static size_t spare(const Sharing *sharing)
     return spent < sharing->budget ? sharing->budget - spent : 0;
 }
 
-/* Fewer for a large budget, where each try costs more and gains less. */
+/* Fewer for large parts, where each try costs more and gains less. */
 static int tries_for(const Sharing *sharing, int most)
 {
-    size_t tries = (size_t)most * 120 / sharing->budget;
+    size_t size = sharing->budget / sharing->count, tries = (size_t)most * 12 / (size ? size : 1);
     return tries < (size_t)most ? (int)tries : most;
 }
 
@@ -40,10 +41,17 @@ static void goal_task(const void *context, int64_t index)
         part->out_of_memory = !part_reach_goal(part, sharing->budget ? sharing->budget : MOST_PART_SPHERES);
 }
 
+/* One round of proof tells a part's marks most of what they had missed, which makes the estimates fair. */
+static void learn_task(const void *context, int64_t index)
+{
+    Part *part = ((const Sharing *)context)->parts + index;
+    part->out_of_memory = !part->finished && !(part_shuffle(part, tries_for(context, 8)) && part_prove(part, 1));
+}
+
 static void prove_task(const void *context, int64_t index)
 {
     Part *part = ((const Sharing *)context)->parts + index;
-    part->out_of_memory = !part->finished && !(part_shuffle(part, tries_for(context, 8)) && part_prove(part));
+    part->out_of_memory = !part->finished && !part_prove(part, PROOF_ROUNDS);
 }
 
 static LwStatus for_each_part(const Sharing *sharing, PoolTask *task, LwError *error)
@@ -79,27 +87,65 @@ static size_t portion(const Part *part, size_t divisor, size_t most)
 }
 
 /* By estimates, which are cheap. Now and then a proof finds a part that no longer gains. */
-static bool share_most(const Sharing *sharing)
+static bool hand_out(const Sharing *sharing, size_t reserve, size_t divisor, int tries)
 {
-    size_t reserve = sharing->budget / 8;
     for (Part *part; spare(sharing) > reserve && (part = worst_part(sharing, false));) {
-        if (!part_grow(part, portion(part, 8, spare(sharing) - reserve)))
+        if (!part_grow(part, portion(part, divisor, spare(sharing) - reserve)) || !part_shuffle(part, tries))
             return false;
-        if (part->relaxation.estimate < 0.01f * part->shape.bound.radius && !part_prove(part))
+        bool close = part->relaxation.estimate < 0.005f * part->shape.bound.radius;
+        if (close && part_size(part) > 2 * part->proven_count && !part_prove(part, 1))
             return false;
     }
     return true;
 }
 
-static bool share_the_rest(const Sharing *sharing)
+/* The one that is likely to bulge least with a sphere fewer; later turns look further down the list. */
+static Part *likely_donor(const Sharing *sharing, const Part *needy, int turn)
+{
+    Part *donor = NULL;
+    float least = needy->relaxation.estimate;
+    for (size_t i = 0; i < sharing->count; i++) {
+        Part *part = sharing->parts + i;
+        bool passed_over = hash_add(hash_add(1, (uint64_t)turn), i) >> 63;
+        if (part->finished || part == needy || part_size(part) < 2 || passed_over)
+            continue;
+        float likely = part->relaxation.estimate * (1.0f + 0.3f / (float)part_size(part));
+        donor = likely < least ? part : donor;
+        least = smaller(likely, least);
+    }
+    return donor;
+}
+
+/* A part that took spheres while it was badly arranged may do without some by now. */
+static bool even_out(const Sharing *sharing, int turns)
+{
+    Part *needy;
+    for (int turn = 0; turn < turns && (needy = worst_part(sharing, false)); turn++) {
+        Part *donor = likely_donor(sharing, needy, turn);
+        bool given = false;
+        if (donor && !(part_shuffle(donor, 1) && part_shrink(donor, 0.99f * needy->relaxation.estimate, &given)))
+            return false;
+        if ((given && !part_grow(needy, 1)) || !part_shuffle(needy, 2))
+            return false;
+    }
+    return true;
+}
+
+/* By proofs, as estimates run a few percent low, and only a proof can confirm a goal. */
+static bool hand_out_the_rest(const Sharing *sharing)
 {
     for (Part *part; spare(sharing) && (part = worst_part(sharing, true));)
-        if (!part_grow(part, portion(part, 16, spare(sharing))) || !part_shuffle(part, tries_for(sharing, 4)) ||
-            !part_prove(part))
+        if (!part_grow(part, portion(part, 12, spare(sharing))) || !part_shuffle(part, tries_for(sharing, 4)) ||
+            !part_prove(part, PROOF_ROUNDS))
             return false;
-    Part *part;
-    for (int rounds = tries_for(sharing, 12); rounds > 0 && (part = worst_part(sharing, true)); rounds--)
-        if (!part_shuffle(part, 6) || !part_prove(part))
+    return true;
+}
+
+static bool polish_the_worst(const Sharing *sharing, int turns)
+{
+    for (Part *part; turns > 0 && (part = worst_part(sharing, true)); turns--)
+        if (!part_shuffle(part, 4) ||
+            (part->relaxation.estimate < 0.99f * part->proven_estimate && !part_prove(part, PROOF_ROUNDS)))
             return false;
     return true;
 }
@@ -131,10 +177,14 @@ static LwStatus share(const Sharing *sharing, LwError *error)
     TRY(check_goals(sharing, error));
     if (!sharing->budget)
         return LW_OK;
-    if (!share_most(sharing))
+    if (!hand_out(sharing, sharing->budget / 8, 8, 0))
+        return FAIL_MEMORY(error);
+    TRY(for_each_part(sharing, learn_task, error));
+    if (!hand_out(sharing, sharing->budget / 40, 24, tries_for(sharing, 2)) ||
+        !even_out(sharing, tries_for(sharing, 60)))
         return FAIL_MEMORY(error);
     TRY(for_each_part(sharing, prove_task, error));
-    return share_the_rest(sharing) ? LW_OK : FAIL_MEMORY(error);
+    return hand_out_the_rest(sharing) && polish_the_worst(sharing, tries_for(sharing, 12)) ? LW_OK : FAIL_MEMORY(error);
 }
 
 LwStatus fit_share(Part *parts, size_t count, const LwFitDef *def, LwError *error)
