@@ -15,12 +15,13 @@
  * LW_DEF makes one in place: LW_DEF(LwQueryDef, .activation = 0.02f). In C++ it lasts to the end of the
  * statement, and the fields must be named in their order. */
 #ifdef __cplusplus
+#pragma GCC system_header /* fields that are left out are meant to be zero */
 template <typename Def>
 inline const Def *lw_def_address(const Def &def)
 {
     return &def;
 }
-#define LW_DEF(Type, ...) lw_def_address(Type{.size = sizeof(Type), __VA_ARGS__})
+#define LW_DEF(Type, ...) lw_def_address(__extension__ Type{.size = sizeof(Type), __VA_ARGS__})
 #define LW_BEGIN_C extern "C" {
 #define LW_END_C }
 #else

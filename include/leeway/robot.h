@@ -88,7 +88,7 @@ typedef struct LwGoals {
 } LwGoals;
 
 typedef enum LwRobotBufferFlag {
-    LW_ROBOT_SWEPT = 1, /* against the world, each sphere moves straight to its place at the next step */
+    LW_ROBOT_SWEPT = 1, /* against the world only, each sphere moves straight to its place at the next step */
     LW_ROBOT_EDGES = 2  /* configs is [B, H, 2, joints]: starts and ends, for lw_robot_edges */
 } LwRobotBufferFlag;
 

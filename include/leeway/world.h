@@ -45,6 +45,8 @@ LW_API LwStatus lw_world_commit(LwWorld *world, LwError *error);
  * that they all run on, or before, one cudaStream_t, so that waiting for it is enough. */
 LW_API LwStatus lw_world_set_stream(LwWorld *world, void *stream, LwError *error);
 
+/* Lent for as long as the world lasts. */
+LW_API LwDevice *lw_world_device(const LwWorld *world);
 LW_API int32_t lw_world_env_count(const LwWorld *world);
 /* These two return the new environment's index, or -1. A duplicate shares its original's bulk data. */
 LW_API int32_t lw_world_add_env(LwWorld *world, LwError *error);

@@ -10,13 +10,16 @@
 
 #ifdef __cplusplus
 #define LW_CUDA 1
+#define LW_ANYWHERE static __host__ __device__ inline
 #define LW_INLINE static __device__ __forceinline__
 #else
 #define LW_CUDA 0
+#define LW_ANYWHERE static inline
 #define LW_INLINE static inline __attribute__((always_inline))
 #endif
 
-/* For long, rarely taken paths. A call on the GPU would need a stack in local memory. */
+/* For long functions, where a call costs little beside the time to compile every copy. A call on the GPU would need a
+ * stack in local memory. */
 #if LW_CUDA
 #define LW_OUTLINE LW_INLINE
 #else
@@ -39,6 +42,15 @@ LW_INLINE int lowest_bit(uint32_t bits)
     return __ffs((int)bits) - 1;
 #else
     return __builtin_ctz(bits);
+#endif
+}
+
+LW_INLINE int highest_bit(uint32_t bits)
+{
+#if LW_CUDA
+    return 31 - __clz((int)bits);
+#else
+    return 31 - __builtin_clz(bits);
 #endif
 }
 

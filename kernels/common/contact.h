@@ -22,6 +22,12 @@ LW_INLINE Term distance_term(Contact contact)
     return term;
 }
 
+LW_INLINE Term term_add(Term a, Term b)
+{
+    Term sum = {a.value + b.value, vec3_add(a.gradient, b.gradient), vec3_add(a.gradient_next, b.gradient_next)};
+    return sum;
+}
+
 /* The hinge: zero beyond the activation distance, a parabola within it, and linear in overlap. */
 LW_INLINE Term cost_term(Contact contact, float activation, float weight)
 {

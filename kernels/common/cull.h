@@ -7,9 +7,6 @@
 typedef struct Probe {
     Box box;
     float reach_squared; /* a box at most this far from `box` is near */
-#if LW_CUDA
-    unsigned crew; /* the lanes that share this probe and its work: one, or an aligned eight */
-#endif
 } Probe;
 
 /* A negative limit still has to reach every box that holds a centre; an infinite one no empty box. */
@@ -34,7 +31,7 @@ LW_INLINE Lanes block_gaps(const BoxBlock *block, int first, Box box)
     return vec3_dot(gap, gap);
 }
 
-/* Each back end defines these two, in its blocks.h. */
+/* Each back end defines these two, in cpu/blocks.h and cuda/crew.cuh. */
 /* A bit for each box of the block that is near the probe. */
 LW_INLINE uint32_t block_near(const BoxBlock *block, const Probe *probe);
 /* The index of the box nearest to `box` among `count` blocks, which must hold one. */

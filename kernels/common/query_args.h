@@ -67,10 +67,12 @@ LW_INLINE const EnvParams *query_env(const QueryArgs *args, WorldParams world, i
     return params && !(lw_ldg(&params->needs) & ~args->checkers) ? params : NULL;
 }
 
-/* Seconds; a time step outside this range is as bad as a NaN. */
+/* Seconds; a shorter time step is as bad as a NaN. */
+#define SHORTEST_DT 1e-12f
+
 LW_INLINE bool dt_is_usable(float dt)
 {
-    return dt > 1e-12f && dt < INFINITY;
+    return dt > SHORTEST_DT && dt < INFINITY;
 }
 
 typedef struct PosesArgs {

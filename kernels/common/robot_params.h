@@ -94,7 +94,7 @@ typedef struct RobotArgs {
 } RobotArgs;
 
 /* Floats in a configuration's row of query.spheres. */
-static inline int64_t robot_row_floats(const RobotArgs *args)
+LW_ANYWHERE int64_t robot_row_floats(const RobotArgs *args)
 {
     return (int64_t)args->robot.joint_count * (args->task == TASK_EDGES ? 2 : 1);
 }
@@ -102,7 +102,7 @@ static inline int64_t robot_row_floats(const RobotArgs *args)
 /* For two moments, each body's frame and wrench and each group's centre; then a float for each joint. */
 enum { BODY_FLOATS = 12 + 6, GROUP_FLOATS = 3 };
 
-static inline size_t robot_scratch_floats(const RobotParams *robot)
+LW_ANYWHERE size_t robot_scratch_floats(const RobotParams *robot)
 {
     return 2 * ((size_t)robot->body_count * BODY_FLOATS + (size_t)robot->group_count * GROUP_FLOATS) +
            (size_t)robot->joint_count;

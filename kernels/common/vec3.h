@@ -30,6 +30,11 @@ LW_INLINE Lanes vec3_dot(Vec3 a, Vec3 b) { return a.x * b.x + a.y * b.y + a.z * 
 LW_INLINE Lanes vec3_length(Vec3 v) { return lanes_sqrt(vec3_dot(v, v)); }
 // clang-format on
 
+LW_INLINE Vec3 vec3_cross(Vec3 a, Vec3 b)
+{
+    return vec3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
+}
+
 /* from + direction * amount */
 LW_INLINE Vec3 vec3_step(Vec3 from, Vec3 direction, Lanes amount)
 {
@@ -65,4 +70,14 @@ LW_INLINE Vec3 axes_project(Axes axes, Vec3 v)
 LW_INLINE Vec3 axes_combine(Axes axes, Vec3 components)
 {
     return vec3_step(vec3_step(vec3_scale(axes.x, components.x), axes.y, components.y), axes.z, components.z);
+}
+
+/* The quaternion (x, y, z, w) need not have unit length. */
+LW_INLINE Axes axes_of_quaternion(Lanes x, Lanes y, Lanes z, Lanes w)
+{
+    Lanes k = 2.0f / (x * x + y * y + z * z + w * w);
+    Axes axes = {vec3(1.0f - k * (y * y + z * z), k * (x * y + w * z), k * (x * z - w * y)),
+                 vec3(k * (x * y - w * z), 1.0f - k * (x * x + z * z), k * (y * z + w * x)),
+                 vec3(k * (x * z + w * y), k * (y * z - w * x), 1.0f - k * (x * x + y * y))};
+    return axes;
 }

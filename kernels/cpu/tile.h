@@ -10,10 +10,6 @@
 #include "common/contact.h"
 #include "cpu/kernels.h"
 
-#define ISA_PASTE(name, isa) name##_##isa
-#define ISA_EXPAND(name, isa) ISA_PASTE(name, isa)
-#define ISA_NAME(name) ISA_EXPAND(name, LW_ISA)
-
 enum {
     MOST_LANES = 16,
     QUEUE_PAIRS = 512,

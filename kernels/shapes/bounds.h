@@ -5,6 +5,20 @@
 #include "shapes/primitive.h"
 #include "shapes/voxel.h"
 
+LW_OUTLINE Lanes bulk_bound(Checker checker, const Hull *hull, Vec3 point, Lanes spread)
+{
+    Primitive frame = primitive_of(lw_ldg(hull));
+    Detail detail = lw_ldg(hull_detail(hull));
+    Vec3 local = vec3_scale(primitive_local(&frame, point), lanes_of(detail.per_metre));
+    Lanes bound = lanes_of(0.0f);
+#define BOUND(NAME, name)          \
+    if (checker == CHECKER_##NAME) \
+        bound = name##_bound(detail, local, spread * detail.per_metre);
+    EACH_BULK_CHECKER(BOUND)
+#undef BOUND
+    return bound * detail.scale - detail.margin;
+}
+
 /* A signed distance that the obstacle is never under, within `spread` of `point`. It is worked out as far as
  * it takes to reach `enough`. */
 LW_INLINE Lanes obstacle_bound(Checker checker, const Hull *hull, Vec3 point, Lanes spread, Lanes enough)
@@ -14,15 +28,5 @@ LW_INLINE Lanes obstacle_bound(Checker checker, const Hull *hull, Vec3 point, La
         return bound;
     /* Within the hull nothing is known: an open mesh can be deeper than its box. */
     bound = lanes_select(bound > 0.0f, bound, lanes_of(-FLT_MAX));
-    if (!mask_any(bound < enough))
-        return bound;
-    Primitive frame = primitive_of(lw_ldg(hull));
-    Detail detail = lw_ldg(hull_detail(hull));
-    Vec3 local = vec3_scale(primitive_local(&frame, point), lanes_of(detail.per_metre));
-#define BOUND(NAME, name)          \
-    if (checker == CHECKER_##NAME) \
-        bound = lanes_max(bound, name##_bound(detail, local, spread * detail.per_metre) * detail.scale - detail.margin);
-    EACH_BULK_CHECKER(BOUND)
-#undef BOUND
-    return bound;
+    return mask_any(bound < enough) ? lanes_max(bound, bulk_bound(checker, hull, point, spread)) : bound;
 }

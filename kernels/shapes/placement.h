@@ -11,16 +11,6 @@ LW_INLINE bool pose_is_usable(const float pose[7])
     return fabsf(pose[0]) + fabsf(pose[1]) + fabsf(pose[2]) < LARGEST_LENGTH && norm > 1e-20f && norm < 1e20f;
 }
 
-/* The quaternion (x, y, z, w) need not have unit length. */
-LW_INLINE Axes axes_of_quaternion(float x, float y, float z, float w)
-{
-    float k = 2.0f / (x * x + y * y + z * z + w * w);
-    Axes axes = {vec3(1.0f - k * (y * y + z * z), k * (x * y + w * z), k * (x * z - w * y)),
-                 vec3(k * (x * y - w * z), 1.0f - k * (x * x + z * z), k * (y * z + w * x)),
-                 vec3(k * (x * z + w * y), k * (y * z - w * x), 1.0f - k * (x * x + y * y))};
-    return axes;
-}
-
 /* `placement` may be NULL if the hull has the obstacle's own frame. An unusable pose leaves a NaN centre. */
 LW_INLINE void hull_place(Hull *hull, const Placement *placement, const float pose[7])
 {

@@ -64,7 +64,7 @@ static void work(Pool *pool, int self)
         while (atomic_load_explicit(&range->next, memory_order_relaxed) < range->end) {
             int64_t index = atomic_fetch_add_explicit(&range->next, 1, memory_order_relaxed);
             if (index < range->end)
-                pool->task(pool->context, index);
+                pool->task(pool->context, index, self);
         }
     }
     for (int child = 2 * self + 1; child <= 2 * self + 2 && child < active; child++)
@@ -145,7 +145,7 @@ void pool_run(Pool *pool, int64_t threads, PoolTask *task, const void *context, 
 {
     if (threads <= 1 || pool->limit == 1 || !take_workers(pool)) {
         for (int64_t index = 0; index < count; index++)
-            task(context, index);
+            task(context, index, 0);
         return;
     }
     start_workers(pool, threads);

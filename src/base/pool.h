@@ -4,7 +4,8 @@
 #include <stdint.h>
 
 typedef struct Pool Pool;
-typedef void PoolTask(const void *context, int64_t index);
+/* No two tasks that run at the same time in one pool_run have the same `worker`, which counts from 0. */
+typedef void PoolTask(const void *context, int64_t index, int worker);
 
 /* The cores that this process may run on. */
 int usable_cores(void);

@@ -56,8 +56,7 @@ static void tally_stretch(Batch *batch)
         tally->worst = badness;
         tally->worst_row = batch->stretch.first_row + row;
         tally->worst_env = env_of(batch, row);
-        for (size_t i = 0; i < COUNT_OF(batch->details); i++)
-            tally->worst_details[i] = batch->details[i] ? batch->details[i][row] : -1;
+        batch->describe(batch, row, tally->worst_details);
     }
 }
 

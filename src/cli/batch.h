@@ -39,12 +39,13 @@ struct Batch {
     int32_t *envs;
     Results results; /* the first is the value */
     Tally tally;
-    const int32_t *details[3]; /* optional, for each row; kept for the worst */
-    double *seconds;           /* for each repeat */
+    double *seconds; /* for each repeat */
 
     /* Binds the stretch, and points the results at their data. */
     LwStatus (*bind)(Batch *batch, LwError *error);
     LwStatus (*query)(Batch *batch, LwError *error);
+    /* What the summary should remember of a row, if it turns out the worst. */
+    void (*describe)(const Batch *batch, int64_t row, int32_t details[3]);
 };
 
 /* After the world, the rows and their shape are set. */

@@ -17,7 +17,7 @@ static const Option common[] = {
     {"--enable", "FILE", TEXT, AT(enable), "[environments, slots]: 0 switches an obstacle off", "qr"},
     {"--per-checker", "", FLAG, AT(per_checker), "also write each checker's own value", "q"},
     {"--repeat", "N", COUNT, AT(repeat), "run N times and print the best seconds_per_query", "qr"},
-    {"--out", "DIR", TEXT, AT(out), "write the results into this folder", "qrfbp"},
+    {"--out", "DIR", TEXT, AT(out), "write the results into this folder", "qrfb"},
     {"--format", "npy|csv|json", CHOICE, AT(format), "of the results; csv and json go to standard output without --out", "qr"},
     {"--package-path", "DIRS", TEXT, AT(package_path), "where to look for package:// paths, with ':' between folders", "qrfbp"},
     {"--device", "auto|cpu|cuda[:N]", TEXT, AT(device), "where to run (default auto: a GPU if there is one)", "qrfbpi"},

@@ -56,7 +56,6 @@ static LwStatus bind_spheres(Batch *batch, LwError *error)
         memcpy(&batch->results.list[i].data,
                (const char *)lw_buffer_output(query->buffer, query->sources[i].checker) + query->sources[i].member,
                sizeof(void *));
-    batch->details[0] = batch->mode == DISTANCE ? lw_buffer_output(query->buffer, LW_CHECKER_COMBINED)->obstacle : NULL;
     return LW_OK;
 }
 
@@ -72,6 +71,13 @@ static LwStatus query_spheres(Batch *batch, LwError *error)
     return (batch->mode == DISTANCE ? lw_query_distance
             : batch->mode == COST   ? lw_query_cost
                                     : lw_query_collide)(batch->world, ((Query *)batch)->buffer, &def, error);
+}
+
+static void describe_row(const Batch *batch, int64_t row, int32_t details[3])
+{
+    details[0] = batch->mode == DISTANCE
+                     ? lw_buffer_output(((const Query *)batch)->buffer, LW_CHECKER_COMBINED)->obstacle[row]
+                     : -1;
 }
 
 static void read_shape(Batch *batch)
@@ -116,7 +122,8 @@ static LwStatus run_query(const Options *options, LwError *error)
                              .row_width = 4,
                              .row_weight = 1,
                              .bind = bind_spheres,
-                             .query = query_spheres}};
+                             .query = query_spheres,
+                             .describe = describe_row}};
     LwStatus status = run(&query, error);
     lw_buffer_release(query.buffer);
     batch_close(&query.batch);

@@ -1,10 +1,297 @@
-#include "cli/cli.h"
+/* leeway robot */
+#include "cli/robot.h"
+#include "base/escape.h"
+#include "base/text.h"
+#include "cli/batch.h"
 
-static LwStatus run(const Options *options, LwError *error)
+typedef struct RobotRun {
+    Batch batch;
+    const RobotOptions *options;
+    LwRobot *robot;
+    LwRobotBuffer *checks, *goals;
+    int goal_results;             /* the results from this one on are of `goals` */
+    size_t members[MOST_RESULTS]; /* of LwRobotOutput */
+
+    Input goal_poses, goal_idx;
+    LwGoals goal_def;
+    int32_t goal_link;
+    float *goal_floats;
+    int32_t *goal_indices;
+} RobotRun;
+
+static void add_result(RobotRun *run, Result result, size_t member)
 {
-    (void)options;
-    return FAIL_ARGUMENT(error, "leeway robot is not written yet");
+    run->members[run->batch.results.count] = member;
+    run->batch.results.list[run->batch.results.count++] = result;
 }
 
+#define ADD(field, ...) add_result(run, (Result){.name = #field, __VA_ARGS__}, offsetof(LwRobotOutput, field))
+
+static void list_results(RobotRun *run)
+{
+    const RobotOptions *options = run->options;
+    const LwRobotInfo *info = lw_robot_info(run->robot);
+    ADD(value, .whole = false);
+    if (options->fraction)
+        ADD(fraction, .whole = false);
+    if (!options->edges) {
+        ADD(value_world, .whole = false);
+        ADD(value_self, .whole = false);
+    }
+    if (run->batch.mode != COLLIDE && info->joint_count)
+        ADD(gradient, .shape = {info->joint_count});
+    if (run->batch.mode != COLLIDE && info->joint_count && options->common.swept)
+        ADD(gradient_next, .shape = {info->joint_count});
+    ADD(world_contact, .whole = true, .shape = {2});
+    ADD(self_contact, .whole = true, .shape = {2});
+    ADD(outside_limits, .whole = true);
+    if (options->write_spheres && info->sphere_count)
+        ADD(spheres, .shape = {info->sphere_count, 4});
+    if (options->write_poses)
+        ADD(link_poses, .shape = {info->link_count, 7});
+    run->goal_results = run->batch.results.count;
+    if (!options->goals)
+        return;
+    add_result(run, (Result){.name = "goal_cost"}, offsetof(LwRobotOutput, value));
+    add_result(run, (Result){.name = "goal_gradient", .shape = {info->joint_count}}, offsetof(LwRobotOutput, gradient));
+    ADD(goal_choice, .whole = true);
+}
+
+static LwStatus bind_configs(Batch *batch, LwError *error)
+{
+    RobotRun *run = (RobotRun *)batch;
+    const RobotOptions *options = run->options;
+    LwRobotOutput out = {sizeof out, LW_WANT_PARTS | LW_WANT_CONTACTS | LW_WANT_LIMITS |
+                                         (batch->mode != COLLIDE ? LW_WANT_GRADIENT : 0) |
+                                         (options->fraction ? LW_WANT_FRACTION : 0) |
+                                         (options->write_spheres ? LW_WANT_SPHERES : 0) |
+                                         (options->write_poses ? LW_WANT_LINK_POSES : 0)};
+    LwRobotBufferDef def = {sizeof def,
+                            batch->floats,
+                            batch->stretch.entries,
+                            batch->stretch.horizon * batch->stretch.per_step,
+                            batch->envs,
+                            batch->switches.on,
+                            batch->switches.envs,
+                            batch->switches.slots,
+                            .dt = options->common.dt > 0.0f ? batch->dts : NULL,
+                            .flags = options->edges          ? LW_ROBOT_EDGES
+                                     : options->common.swept ? LW_ROBOT_SWEPT
+                                                             : 0,
+                            .out_buffer = &out};
+    TRY(lw_robot_buffer_bind(run->checks, &def, error));
+    if (options->goals) {
+        indices_read(&run->goal_idx, batch->stretch.first_entry, batch->stretch.entries, run->goal_indices);
+        out.want = LW_WANT_GRADIENT | LW_WANT_GOAL_CHOICE;
+        def.goals = &run->goal_def;
+        TRY(lw_robot_buffer_bind(run->goals, &def, error));
+    }
+    for (int i = 0; i < batch->results.count; i++)
+        memcpy(&batch->results.list[i].data,
+               (const char *)lw_robot_buffer_output(i < run->goal_results ? run->checks : run->goals) + run->members[i],
+               sizeof(void *));
+    return LW_OK;
+}
+
+static LwStatus query_configs(Batch *batch, LwError *error)
+{
+    RobotRun *run = (RobotRun *)batch;
+    const Options *common = batch->options;
+    LwRobotQueryDef def = {sizeof def,
+                           common->activation,
+                           common->weight,
+                           common->max_distance,
+                           LW_QUERY_WEIGHT_GIVEN | LW_QUERY_MAX_DISTANCE_GIVEN,
+                           NULL,
+                           run->options->self_activation,
+                           run->options->tolerance};
+    TRY((run->options->edges       ? lw_robot_edges
+         : batch->mode == DISTANCE ? lw_robot_distance
+         : batch->mode == COST     ? lw_robot_cost
+                                   : lw_robot_collide)(batch->world, run->checks, &def, error));
+    return run->options->goals ? lw_robot_goal_cost(run->goals, NULL, error) : LW_OK;
+}
+
+/* A link, and a slot or else -1 and another link. */
+static void describe_row(const Batch *batch, int64_t row, int32_t details[3])
+{
+    const LwRobotOutput *out = lw_robot_buffer_output(((const RobotRun *)batch)->checks);
+    const int32_t *world = out->world_contact + 2 * row, *self = out->self_contact + 2 * row;
+    bool own =
+        world[0] < 0 || (out->value_self && (batch->mode == DISTANCE ? out->value_self[row] < out->value_world[row]
+                                                                     : out->value_self[row] > out->value_world[row]));
+    details[0] = own ? self[0] : world[0];
+    details[1] = own ? -1 : world[1];
+    details[2] = own ? self[1] : -1;
+}
+
+static LwStatus open_configs(RobotRun *run, const char *path, LwError *error)
+{
+    Batch *batch = &run->batch;
+    const LwRobotInfo *info = lw_robot_info(run->robot);
+    bool edges = run->options->edges;
+    TRY(input_open(path, (Columns){info->joint_names, info->joint_count, .streams = true}, &batch->rows, error));
+    Array *array = &batch->rows.array;
+    if (edges && array->axes == 2 && array->shape[0] % 2 == 0 && !array->fortran_order &&
+        array->shape[0] != 2) /* a table: two rows for each */
+        *array = (Array){array->data, array->type, false, 3, {array->shape[0] / 2, 2, array->shape[1]}, array->count};
+    batch->axes = array->axes - 1 - edges;
+    if (batch->axes < 0 || array->shape[array->axes - 1] != info->joint_count ||
+        (edges && array->shape[batch->axes] != 2))
+        return FAIL_INPUT(error,
+                          "%s: has shape %s; it must be [..., %s%d], for the robot's %d joints, the first being \"%s\"",
+                          batch->rows.name, shape_text(array->shape, array->axes).text, edges ? "2, " : "",
+                          info->joint_count, info->joint_count, info->joint_count ? info->joint_names[0] : "");
+    batch->entries = batch->axes ? array->shape[0] : 1;
+    batch->horizon = batch->per_step = 1;
+    for (int axis = 1; axis < batch->axes; axis++)
+        batch->horizon *= array->shape[axis];
+    if (batch->options->swept && batch->axes != 2)
+        return FAIL_INPUT(error, "%s: has shape %s; --swept needs trajectories, [B, H, %d]", batch->rows.name,
+                          shape_text(array->shape, array->axes).text, info->joint_count);
+    batch->row_width = (int64_t)info->joint_count * (1 + edges);
+    batch->row_weight = 2 + info->joint_count / 2 + (run->options->write_spheres ? info->sphere_count : 0) +
+                        (run->options->write_poses ? info->link_count : 0);
+    return LW_OK;
+}
+
+static LwStatus open_goals(RobotRun *run, LwError *error)
+{
+    static const char *const names[] = {"x", "y", "z", "qw", "qx", "qy", "qz"};
+    const RobotOptions *options = run->options;
+    if ((run->goal_link = lw_robot_find_link(run->robot, options->link, error)) < 0)
+        return error->status;
+    TRY(input_open(options->goals, (Columns){names, COUNT_OF(names)}, &run->goal_poses, error));
+    const Array *array = &run->goal_poses.array;
+    if (array->axes < 1 || array->axes > 3 || array->shape[array->axes - 1] != 7 || !array->count ||
+        array->count > INT32_MAX)
+        return FAIL_INPUT(error, "%s: has shape %s; goals are [goals, 7] or [goals, choices, 7]", run->goal_poses.name,
+                          shape_text(array->shape, array->axes).text);
+    int32_t goals = array->axes > 1 ? (int32_t)array->shape[0] : 1;
+    if (goals > 1 && !options->goal_idx)
+        return FAIL_ARGUMENT(error, "%s has %d goals; say with --goal-idx which each batch entry has",
+                             run->goal_poses.name, goals);
+    TRY(indices_open(options->goal_idx, run->batch.entries, goals, "goal", &run->goal_idx, error));
+    run->goal_floats = NEW_ARRAY(float, array->count);
+    run->goal_indices = NEW_ARRAY(int32_t, run->batch.entries);
+    if (!run->goal_floats || !run->goal_indices)
+        return FAIL_MEMORY(error);
+    array_to_floats(array, 0, array->count, run->goal_floats);
+    run->goal_def = (LwGoals){sizeof(LwGoals),
+                              run->goal_floats,
+                              run->goal_indices,
+                              &run->goal_link,
+                              NULL,
+                              goals,
+                              array->axes == 3 ? (int32_t)array->shape[1] : 1,
+                              1};
+    return (run->goals = lw_robot_buffer_create(run->robot, NULL, error)) ? LW_OK : error->status;
+}
+
+static void summarise(const RobotRun *run)
+{
+    const Batch *batch = &run->batch;
+    const LwRobotInfo *info = lw_robot_info(run->robot);
+    FILE *stream = summary_stream(batch->options);
+    fprintf(stream, "robot: %d joints, %d spheres, %d pairs of links checked\n", info->joint_count, info->sphere_count,
+            info->checked_link_pairs);
+    if (batch_summarise(batch, run->options->edges ? "edge" : "configuration", stream)) {
+        const int32_t *details = batch->tally.worst_details;
+        if (details[0] >= 0) {
+            fputs(", link \"", stream);
+            write_plain_text(stream, info->link_names[details[0]]);
+            fputs(details[2] >= 0 ? "\" and link \"" : "\" and \"", stream);
+            write_plain_text(stream, details[2] >= 0 ? info->link_names[details[2]]
+                                                     : obstacle_name(batch->world, batch->tally.worst_env, details[1]));
+            fputc('"', stream);
+        }
+        fputc('\n', stream);
+    }
+    batch_print_timing(batch, stream);
+}
+
+static LwStatus check_options(const RobotOptions *options, LwError *error)
+{
+    if (options->edges && (options->common.swept || options->goals || options->write_spheres || options->write_poses))
+        return FAIL_ARGUMENT(error, "--edges does not go with --swept, --goals, --write-spheres or --write-poses");
+    if (!options->edges && (options->fraction || options->tolerance != 0.0f))
+        return FAIL_ARGUMENT(error, "--fraction and --tolerance are for --edges");
+    if (!options->goals != !options->link || (options->goal_idx && !options->goals))
+        return FAIL_ARGUMENT(error, "--goals and --link go together, and --goal-idx needs both");
+    return LW_OK;
+}
+
+static LwStatus run_steps(RobotRun *run, LwError *error)
+{
+    Batch *batch = &run->batch;
+    const Texts *files = &batch->options->files;
+    TRY(check_options(run->options, error));
+    TRY(load_world(batch->options, files->items + 1, files->count - 2, &batch->world, &batch->device, error));
+    TRY(load_robot(run->options, lw_world_device(batch->world), &run->robot, error));
+    TRY(open_configs(run, files->items[files->count - 1], error));
+    if (run->options->goals)
+        TRY(open_goals(run, error));
+    if (!(run->checks = lw_robot_buffer_create(run->robot, NULL, error)))
+        return error->status;
+    list_results(run);
+    TRY(batch_run(batch, error));
+    summarise(run);
+    return LW_OK;
+}
+
+static LwStatus run_robot(const Options *common, LwError *error)
+{
+    const RobotOptions *options = (const RobotOptions *)common;
+    RobotRun run = {.batch = {.options = common,
+                              .mode = options->edges ? COLLIDE : mode_of(common),
+                              .bind = bind_configs,
+                              .query = query_configs,
+                              .describe = describe_row},
+                    .options = options};
+    LwStatus status = run_steps(&run, error);
+    lw_robot_buffer_release(run.checks);
+    lw_robot_buffer_release(run.goals);
+    lw_robot_release(run.robot);
+    input_close(&run.goal_poses);
+    input_close(&run.goal_idx);
+    free(run.goal_floats);
+    free(run.goal_indices);
+    batch_close(&run.batch);
+    return status;
+}
+
+#define AT(field) offsetof(RobotOptions, field)
+
+// clang-format off
+static const Option robot_options[] = {
+    {"--srdf", "FILE", TEXT, AT(srdf), "the pairs of links that are not checked"},
+    {"--urdf", "FILE", TEXT, AT(urdf), "the kinematics for an XRDF or a cuRobo robot file"},
+    {"--joints", "A,B,...", TEXT, AT(joints), "the joints of a configuration, in order (default the file's)"},
+    {"--lock", "JOINT=VALUE", TEXTS, AT(locks), "hold a joint still; may be repeated"},
+    {"--self-activation", "M", NOT_NEGATIVE, AT(self_activation), "as --activation, between the robot's own spheres (default 0)"},
+    {"--write-spheres", "", FLAG, AT(write_spheres), "also write the spheres in the world"},
+    {"--write-poses", "", FLAG, AT(write_poses), "also write the links' poses"},
+    {"--edges", "", FLAG, AT(edges), "CONFIGS is [..., 2, joints]; certify each straight move"},
+    {"--tolerance", "M", POSITIVE, AT(tolerance), "edges: a blocked one comes this near to colliding (default 0.001)"},
+    {"--fraction", "", FLAG, AT(fraction), "edges: also write how much of each is free from its start"},
+    {"--goals", "FILE", TEXT, AT(goals), "[goals, choices, 7]: also write the cost of reaching them"},
+    {"--goal-idx", "FILE", TEXT, AT(goal_idx), "[B]: each batch entry's goal"},
+    {"--link", "NAME", TEXT, AT(link), "the link that the goals are for"},
+    {0},
+};
+// clang-format on
+
 const Command robot_command = {
-    .name = "robot", .arguments = "", .purpose = "", .examples = "", .letter = 'r', .run = run};
+    .name = "robot",
+    .arguments = "ROBOT SCENE... CONFIGS",
+    .purpose = "Joint configurations against the obstacles and the robot itself",
+    .examples = "leeway robot data/arm.urdf data/shelf.json data/arm_configs.csv --srdf data/arm.srdf\n"
+                "leeway robot arm.urdf cell.yml path.npy --mode cost --activation 0.02 --swept --out results\n"
+                "leeway robot arm.urdf cell.yml edges.npy --edges --fraction --lock finger=0.04\n",
+    .letter = 'r',
+    .fewest_files = 3,
+    .most_files = SIZE_MAX,
+    .run = run_robot,
+    .options = robot_options,
+    .options_size = sizeof(RobotOptions),
+};

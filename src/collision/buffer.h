@@ -1,14 +1,7 @@
 /* A collision buffer: a query's arrays, bound and checked once. */
 #pragma once
 
-#include "device/device.h"
-
-/* An array that the buffer allocated, kept across binds. */
-typedef struct Owned {
-    void *memory;
-    size_t bytes;
-    bool on_device;
-} Owned;
+#include "collision/arrays.h"
 
 enum { OUTPUT_ARRAYS = 4, OUTPUTS = 1 + CHECKER_COUNT };
 
@@ -18,5 +11,5 @@ struct LwCollisionBuffer {
     QueryArgs args; /* all but what a query and its world bring */
     Scratch *scratch;
     LwOutput outputs[OUTPUTS]; /* the combined one, then each checker's; size 0 if it is not wanted */
-    Owned owned[OUTPUTS][OUTPUT_ARRAYS];
+    Owned owned[OUTPUTS * OUTPUT_ARRAYS];
 };

@@ -11,12 +11,14 @@ enum { PRIM_SPHERES_PER_THREAD = 8192, OTHER_SPHERES_PER_THREAD = 1024 };
 typedef struct CpuDevice {
     LwDevice base;
     CpuKernel *kernel;
+    CpuRobotKernel *robot_kernel;
     Pool *pool;
 } CpuDevice;
 
 typedef struct InstructionSet {
     const char *name;
     CpuKernel *kernel;
+    CpuRobotKernel *robot_kernel;
     bool present;
 } InstructionSet;
 
@@ -27,10 +29,11 @@ static LwStatus choose_instruction_set(const char *name, InstructionSet *chosen,
     __builtin_cpu_init();
     bool avx2 = HAS("avx2") && HAS("fma") && HAS("bmi") && HAS("bmi2");
     bool avx512 = avx2 && HAS("avx512f") && HAS("avx512dq") && HAS("avx512vl") && HAS("avx512bw");
-    const InstructionSet best_first[] = {
-        {"avx512", query_tile_avx512, avx512}, {"avx2", query_tile_avx2, avx2}, {"sse2", query_tile_sse2, true}};
+    const InstructionSet best_first[] = {{"avx512", query_tile_avx512, robot_tile_avx512, avx512},
+                                         {"avx2", query_tile_avx2, robot_tile_avx2, avx2},
+                                         {"sse2", query_tile_sse2, robot_tile_sse2, true}};
 #else
-    const InstructionSet best_first[] = {{"neon", query_tile_neon, true}};
+    const InstructionSet best_first[] = {{"neon", query_tile_neon, robot_tile_neon, true}};
 #endif
     for (size_t i = 0; i < COUNT_OF(best_first); i++) {
         *chosen = best_first[i];
@@ -58,8 +61,9 @@ typedef struct CpuQuery {
     const QueryArgs *args;
 } CpuQuery;
 
-static void run_tile(const void *context, int64_t tile)
+static void run_tile(const void *context, int64_t tile, int worker)
 {
+    (void)worker;
     const CpuQuery *query = context;
     query->kernel(query->args, tile);
 }
@@ -72,6 +76,68 @@ static LwStatus cpu_query(LwDevice *device, const QueryArgs *args, LwMemory memo
     CpuQuery query = {cpu->kernel, args};
     pool_run(cpu->pool, threads_worth_waking(args), run_tile, &query, (args->count + TILE_SPHERES - 1) / TILE_SPHERES);
     return LW_OK;
+}
+
+struct Scratch {
+    size_t bytes;
+    _Alignas(CACHE_LINE) char memory[];
+};
+
+static size_t scratch_for_each_thread(const RobotArgs *args)
+{
+    return round_up(robot_scratch_floats(&args->robot) * CACHE_LINE, 2 * (size_t)CACHE_LINE);
+}
+
+static int64_t robot_threads(const LwDevice *device, const RobotArgs *args)
+{
+    int64_t worth_waking = args->query.count / (args->task == TASK_EDGES ? TILE_ROWS : 4 * TILE_ROWS);
+    return worth_waking < 1 ? 1 : worth_waking < device->info.threads ? worth_waking : device->info.threads;
+}
+
+static LwStatus cpu_prepare_robot(LwDevice *device, const RobotArgs *args, LwMemory memory, Scratch **scratch,
+                                  LwError *error)
+{
+    (void)memory;
+    size_t bytes = (size_t)robot_threads(device, args) * scratch_for_each_thread(args);
+    if (!*scratch || (*scratch)->bytes < bytes) {
+        Scratch *grown = allocate_aligned(sizeof *grown + bytes);
+        if (!grown)
+            return FAIL_MEMORY(error);
+        grown->bytes = bytes;
+        free(*scratch);
+        *scratch = grown;
+    }
+    pool_prepare(((CpuDevice *)device)->pool, robot_threads(device, args));
+    return LW_OK;
+}
+
+typedef struct CpuRobotQuery {
+    CpuRobotKernel *kernel;
+    const RobotArgs *args;
+    Scratch *scratch;
+} CpuRobotQuery;
+
+static void run_robot_tile(const void *context, int64_t tile, int worker)
+{
+    const CpuRobotQuery *query = context;
+    query->kernel(query->args, tile, query->scratch->memory + (size_t)worker * scratch_for_each_thread(query->args));
+}
+
+static LwStatus cpu_query_robot(LwDevice *device, const RobotArgs *args, LwMemory memory, Scratch *scratch,
+                                void *stream, LwError *error)
+{
+    (void)memory, (void)stream, (void)error;
+    CpuDevice *cpu = (CpuDevice *)device;
+    CpuRobotQuery query = {cpu->robot_kernel, args, scratch};
+    pool_run(cpu->pool, robot_threads(device, args), run_robot_tile, &query,
+             (args->query.count + TILE_ROWS - 1) / TILE_ROWS);
+    return LW_OK;
+}
+
+static void cpu_free_scratch(LwDevice *device, Scratch *scratch)
+{
+    (void)device;
+    free(scratch);
 }
 
 static LwStatus cpu_set_all_poses(LwDevice *device, const PosesArgs *args, void *stream, LwError *error)
@@ -98,6 +164,9 @@ static void cpu_close(LwDevice *device)
 static const Backend cpu_backend = {.close = cpu_close,
                                     .prepare = cpu_prepare,
                                     .query = cpu_query,
+                                    .prepare_robot = cpu_prepare_robot,
+                                    .query_robot = cpu_query_robot,
+                                    .free_scratch = cpu_free_scratch,
                                     .set_poses = cpu_set_all_poses,
                                     .set_voxels = cpu_set_all_voxels};
 
@@ -113,7 +182,10 @@ LwStatus cpu_open(const LwDeviceDef *def, LwDevice **device, LwError *error)
         free(cpu);
         return FAIL_MEMORY(error);
     }
-    *cpu = (CpuDevice){{1, &cpu_backend, {sizeof(LwDeviceInfo), "cpu", "", set.name, threads, -1}}, set.kernel, pool};
+    *cpu = (CpuDevice){{1, &cpu_backend, {sizeof(LwDeviceInfo), "cpu", "", set.name, threads, -1}},
+                       set.kernel,
+                       set.robot_kernel,
+                       pool};
     *device = &cpu->base;
     return LW_OK;
 }

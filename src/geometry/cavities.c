@@ -169,12 +169,13 @@ static void turn_open_pieces_along(Pieces *pieces)
 {
     Piece *begin = pieces->list.items, *end = begin + pieces->list.count;
     double open_volume = 0.0;
-    bool any_closed = false;
+    bool any_turned = false, all_open = true;
     for (Piece *piece = begin; piece < end; piece++) {
         open_volume += piece->open && !piece->two_sided ? piece->volume : 0.0;
-        any_closed |= !piece->open && piece->turn;
+        any_turned |= !piece->open && piece->turn;
+        all_open &= piece->open;
     }
-    for (Piece *piece = begin; any_closed && open_volume < 0.0 && piece < end; piece++)
+    for (Piece *piece = begin; (any_turned || all_open) && open_volume < 0.0 && piece < end; piece++)
         piece->turn |= piece->open && !piece->two_sided;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/def.h"
 #include "base/pose.h"
+#include "base/select.h"
 
 enum { MOST_POINTS = 1 << 30 };
 
@@ -113,6 +114,23 @@ static size_t cells_for(size_t points)
     return 32 * points < most ? 32 * points + 1 : most;
 }
 
+/* Queries are rounded relative to the centre. The box's own is the best, unless strays have pulled it far
+ * from the rest; the median of a sample is then used. */
+static Float3 choose_centre(const Quad *points, uint32_t count, Box box)
+{
+    enum { SAMPLE = 31 };
+    const float far = 8.0f; /* metres */
+    float median[3];
+    for (int axis = 0; axis < 3; axis++) {
+        Ranked sample[SAMPLE];
+        for (size_t i = 0; i < SAMPLE; i++)
+            sample[i] = (Ranked){points[i * count / SAMPLE][axis], 0};
+        select_rank(sample, SAMPLE, SAMPLE / 2);
+        median[axis] = sample[SAMPLE / 2].key;
+    }
+    return float3_length(float3_sub(box_centre(box), float3_at(median))) > far ? float3_at(median) : box_centre(box);
+}
+
 static bool pack(LwCloud *cloud, Quad *points, Quad *spare, uint32_t count, CloudNodes *nodes)
 {
     if (!count)
@@ -120,7 +138,8 @@ static bool pack(LwCloud *cloud, Quad *points, Quad *spare, uint32_t count, Clou
     if (!cloud_tree_build(points, spare, count ? count : 1, nodes))
         return false;
     Box box = points_box(points, count);
-    Float3 centre = box_centre(box), half_size = float3_max(float3_sub(box.high, centre), float3_sub(centre, box.low));
+    Float3 centre = choose_centre(points, count, box),
+           half_size = float3_max(float3_sub(box.high, centre), float3_sub(centre, box.low));
     CloudParams head = {
         grid_for(half_size, cells_for(count)), {centre.x, centre.y, centre.z, 0.0f}, .point_count = count};
     size_t bytes = sizeof head + nodes->count * sizeof(CloudNode);

@@ -111,7 +111,8 @@ static bool build_node(Builder *builder, Range range, int depth, Box *all)
         const float centres[3] = {centre.x, centre.y, centre.z}, halves[3] = {half.x, half.y, half.z};
         for (int axis = 0; axis < 3; axis++) {
             node.centres[axis][child] = centres[axis];
-            node.half_sizes[axis][child] = child < count ? halves[axis] : -INFINITY;
+            node.half_sizes[axis][child] =
+                child < count ? halves[axis] * 1.0000005f /* over its own rounding */ : -INFINITY;
         }
         *all = child < count ? box_join(*all, box) : *all;
     }

@@ -133,9 +133,11 @@ LwStatus mesh_stretch(const LwMesh *original, Float3 factors, LwMesh **mesh, LwE
         const float *v = info->vertices + 3 * i;
         surface.vertices[i] = float3_of(v[0] * factors.x, v[1] * factors.y, v[2] * factors.z);
     }
-    /* Mirroring only negates the winding number, whose magnitude is what counts. */
-    if (ready)
-        memcpy(surface.faces, info->faces, surface.face_count * sizeof(Face));
+    bool mirrored = (factors.x < 0.0f) ^ (factors.y < 0.0f) ^ (factors.z < 0.0f);
+    for (size_t i = 0; ready && i < surface.face_count; i++) {
+        Face face = ((const Face *)info->faces)[i];
+        surface.faces[i] = mirrored ? face_turned(face) : face;
+    }
     return mesh_finish(&surface, ready, 0, mesh, error);
 }
 

@@ -82,6 +82,11 @@ LwStatus lw_world_set_stream(LwWorld *world, void *stream, LwError *error)
     return LW_OK;
 }
 
+LwDevice *lw_world_device(const LwWorld *world)
+{
+    return world ? world->device : NULL;
+}
+
 int32_t lw_world_env_count(const LwWorld *world)
 {
     return world ? (int32_t)world->envs.count : 0;

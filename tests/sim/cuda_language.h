@@ -65,6 +65,7 @@ template <typename T> SIM_INLINE T __ldcg(const T *pointer) { return *sim::globa
 template <typename T> SIM_INLINE T __ldca(const T *pointer) { return *sim::global(pointer); }
 template <typename T> SIM_INLINE T __ldcs(const T *pointer) { return *sim::global(pointer); }
 template <typename T> SIM_INLINE void __stcs(T *pointer, T value) { *sim::global(pointer) = value; }
+template <typename T> SIM_INLINE void __stwb(T *pointer, T value) { *sim::global(pointer) = value; }
 template <typename T> SIM_INLINE void __stcg(T *pointer, T value) { *sim::global(pointer) = value; }
 
 template <typename T> SIM_INLINE T atomicAdd(T *at, T value) { T old = *at; *at = old + value; return old; }

@@ -26,15 +26,17 @@ static int tries_for(const Sharing *sharing, int most)
     return tries < (size_t)most ? (int)tries : most;
 }
 
-static void start_task(const void *context, int64_t index)
+static void start_task(const void *context, int64_t index, int worker)
 {
+    (void)worker;
     Part *part = ((const Sharing *)context)->parts + index;
     part->out_of_memory = !part->finished && !part_start(part);
 }
 
 /* A part's own goal, or with no budget to share, the common one. */
-static void goal_task(const void *context, int64_t index)
+static void goal_task(const void *context, int64_t index, int worker)
 {
+    (void)worker;
     const Sharing *sharing = context;
     Part *part = sharing->parts + index;
     if (part->own_goal || !sharing->budget)
@@ -42,14 +44,16 @@ static void goal_task(const void *context, int64_t index)
 }
 
 /* One round of proof tells a part's marks most of what they had missed, which makes the estimates fair. */
-static void learn_task(const void *context, int64_t index)
+static void learn_task(const void *context, int64_t index, int worker)
 {
+    (void)worker;
     Part *part = ((const Sharing *)context)->parts + index;
     part->out_of_memory = !part->finished && !(part_shuffle(part, tries_for(context, 8)) && part_prove(part, 1));
 }
 
-static void prove_task(const void *context, int64_t index)
+static void prove_task(const void *context, int64_t index, int worker)
 {
+    (void)worker;
     Part *part = ((const Sharing *)context)->parts + index;
     part->out_of_memory = !part->finished && !part_prove(part, PROOF_ROUNDS);
 }

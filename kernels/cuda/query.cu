@@ -1,0 +1,176 @@
+/* The sphere query: one kernel for each checker, one sphere for each thread. Each output is written once, by
+ * its own thread, and the later kernels of the chain fold into what the first wrote. */
+#include "cuda/launch.cuh"
+#include "shapes/near.h"
+
+struct ChainArgs {
+    QueryArgs query;
+    bool first;
+};
+
+struct Own {
+    Spheres sphere;
+    int32_t env;
+    uint32_t mask;
+    float dt;
+    bool bad;
+};
+
+struct Result {
+    Term term; /* in distance and collide mode, its value is the limit that a contact must be under */
+    int32_t obstacle;
+    bool found;
+};
+
+LW_INLINE bool is_usable(float4 sphere)
+{
+    return fabsf(sphere.x) + fabsf(sphere.y) + fabsf(sphere.z) + fabsf(sphere.w) < LARGEST_LENGTH;
+}
+
+LW_INLINE Own load_own(const QueryArgs &args, int64_t index, bool swept)
+{
+    float4 sphere = __ldcs((const float4 *)args.spheres + index);
+    Own own = {{vec3(sphere.x, sphere.y, sphere.z), vec3_zero(), sphere.w}, 0, UINT32_MAX, 1.0f, !is_usable(sphere)};
+    int64_t entry = (int64_t)((uint64_t)(args.phase + index) / (uint64_t)args.per_batch);
+    if (swept && args.phase + index - entry * args.per_batch < args.per_batch - args.per_step) {
+        float4 next = __ldcs((const float4 *)args.next_spheres + index);
+        own.bad |= !is_usable(next);
+        if (next.w >= 0.0f)
+            own.sphere.move = vec3_sub(vec3(next.x, next.y, next.z), own.sphere.start);
+    }
+    if (args.batch_env_idx)
+        own.env = lw_ldg(args.batch_env_idx + entry);
+    if (swept && args.dt)
+        own.bad |= !dt_is_usable(own.dt = lw_ldg(args.dt + entry));
+    if (args.masks.items)
+        own.mask = lw_ldg_at(args.masks, (uint64_t)(args.mask_phase + index) % (uint64_t)args.masks.count);
+    if (own.bad)
+        own.sphere = {vec3_zero(), vec3_zero(), -1.0f};
+    return own;
+}
+
+LW_INLINE void fold_contact(const QueryArgs &args, bool swept, const Own &own, const Hull *hull, Contact contact,
+                            Result *result)
+{
+    result->found = true;
+    if (args.mode == MODE_COLLIDE) {
+        result->term.value = -INFINITY;
+    } else if (args.mode == MODE_DISTANCE) {
+        result->term = distance_term(contact);
+        result->obstacle = lw_ldg(&hull_detail(hull)->slot);
+    } else {
+        Term term = cost_term(contact, args.limit, args.weight);
+        result->term =
+            term_add(result->term, swept && args.dt ? term_times_speed(term, own.sphere.move, own.dt) : term);
+    }
+}
+
+LW_INLINE void check_env(const QueryArgs &args, Checker checker, bool swept, const Own &own, const EnvParams *env,
+                         uint32_t lanes, Result *result, Walk *walk)
+{
+    Near near = near_start(env, checker, lanes);
+    for (;;) {
+        float limit = args.mode == MODE_COST ? args.limit : result->term.value, reach = limit + own.sphere.radius;
+        const Hull *hull = near_next(&near, &own.sphere, swept, limit, args.mode == MODE_DISTANCE);
+        if (!hull)
+            return;
+        bool wanted =
+            crew_mask(near.members) && (!query_filters(&args) || query_admits(&args, own.env, own.mask, hull));
+        uint32_t close = crew_bits(wanted && path_bound(checker, hull, &own.sphere, swept, 0.0f, reach) < reach);
+        if (!close)
+            continue;
+        Contact contact =
+            obstacle_contact(checker, hull, &own.sphere, swept, close, reach, args.mode == MODE_COLLIDE, walk);
+        contact.distance -= own.sphere.radius;
+        if (crew_mask(close) && contact.distance < limit)
+            fold_contact(args, swept, own, hull, contact, result);
+    }
+}
+
+LW_INLINE void store_vector(float *array, int64_t index, Vec3 v, bool add)
+{
+    if (!array)
+        return;
+    float *at = array + 3 * index;
+    if (add)
+        v = vec3_add(v, vec3(__ldcg(at), __ldcg(at + 1), __ldcg(at + 2)));
+    at[0] = v.x;
+    at[1] = v.y;
+    at[2] = v.z;
+}
+
+LW_INLINE void store_result(const Output &out, int64_t index, bool swept, const Result &result, bool add)
+{
+    out.value[index] = result.term.value + (add ? __ldcg(out.value + index) : 0.0f);
+    store_vector(out.gradient, index, result.term.gradient, add);
+    if (swept)
+        store_vector(out.gradient_next, index, result.term.gradient_next, add);
+    if (out.obstacle)
+        out.obstacle[index] = result.obstacle;
+}
+
+template <Checker checker, bool swept>
+static __global__ void __launch_bounds__(WALK_THREADS) query_kernel(const __grid_constant__ ChainArgs chain)
+{
+    __shared__ WalkStack stack;
+    Walk walk = {&stack, 0.0f, 0, 0};
+    const QueryArgs &args = chain.query;
+    int64_t index = (int64_t)blockIdx.x * WALK_THREADS + threadIdx.x;
+    if (index - eight_lane() >= args.count)
+        return;
+    bool present = index < args.count, alone = args.alone[checker].value != nullptr;
+    index = present ? index : args.count - 1;
+    Own own = load_own(args, index, swept);
+
+    /* What the earlier checkers found is a bound, unless this one's own answer is wanted. */
+    bool folds = !chain.first && args.mode != MODE_COST;
+    float before = folds && present ? __ldcg(args.combined.value + index) : 0.0f;
+    Result result = {{args.mode == MODE_COST ? 0.0f : args.limit, vec3_zero(), vec3_zero()}, OBSTACLE_NONE, false};
+    if (folds && !alone)
+        result.term.value = args.mode == MODE_DISTANCE ? before : before != 0.0f ? -INFINITY : args.limit;
+
+    WorldParams world = lw_ldg(args.world);
+    uint32_t on = crew_bits(present && own.sphere.radius >= 0.0f && result.term.value > -INFINITY);
+    for (uint32_t waiting = WHOLE_CREW; waiting;) {
+        int32_t env_index;
+        uint32_t members = crew_next_env(own.env, &waiting, &env_index);
+        const EnvParams *env = query_env(&args, world, env_index);
+        if (env)
+            check_env(args, checker, swept, own, env, members & on, &result, &walk);
+        else
+            own.bad |= crew_mask(members);
+    }
+    if (!present)
+        return;
+    if (own.bad)
+        result = {{args.mode == MODE_COST ? INFINITY : -INFINITY, vec3_zero(), vec3_zero()}, OBSTACLE_BAD_INPUT, false};
+    bool improves = result.found && (args.mode != MODE_DISTANCE || result.term.value < before);
+    if (args.mode == MODE_COLLIDE)
+        result.term.value = result.term.value < 0.0f ? 1.0f : 0.0f;
+    if (alone)
+        store_result(args.alone[checker], index, swept, result, false);
+    if (chain.first || improves)
+        store_result(args.combined, index, swept, result, !chain.first && args.mode == MODE_COST);
+}
+
+int launch_query(const QueryArgs *args, void *stream)
+{
+    ChainArgs chain = {*args, true};
+    int64_t blocks = (args->count + WALK_THREADS - 1) / WALK_THREADS;
+    int status = cudaSuccess;
+#define LAUNCH(NAME, name)                                                                                             \
+    if (status == cudaSuccess && args->checkers >> CHECKER_##NAME & 1) {                                               \
+        status = launch(args->next_spheres ? query_kernel<CHECKER_##NAME, true> : query_kernel<CHECKER_##NAME, false>, \
+                        blocks, WALK_THREADS, chain, stream);                                                          \
+        chain.first = false;                                                                                           \
+    }
+    EACH_CHECKER(LAUNCH)
+#undef LAUNCH
+    return status;
+}
+
+int probe_kernels(void)
+{
+    cudaFuncAttributes attributes;
+    return cudaFuncGetAttributes(&attributes, (const void *)query_kernel<CHECKER_PRIM, false>);
+}

@@ -1,0 +1,102 @@
+/* The cost of the links' distance from their goals. */
+#pragma once
+
+#include "robot/kinematics.h"
+
+/* A link's error in the goal's frame, and the weights of its parts. */
+typedef struct Miss {
+    Placing goal;
+    Vec3 position, rotation, position_weights, rotation_weights;
+    Lanes angle, half_cotangent; /* (angle / 2) * cot(angle / 2) */
+} Miss;
+
+LW_INLINE Vec3 load_weights(const RobotArgs *args, int32_t row, int first)
+{
+    if (!args->goal_weights)
+        return vec3_of(float3_of(1.0f, 1.0f, 1.0f));
+    const float *weights = args->goal_weights + 6 * (ptrdiff_t)row + first;
+    return vec3_of(float3_of(lw_ldg(weights), lw_ldg(weights + 1), lw_ldg(weights + 2)));
+}
+
+/* `choices` counts over all goals. */
+LW_INLINE Miss goal_miss(Rows *rows, const Placing *link, int32_t row, Ints choices)
+{
+    const RobotArgs *args = rows->args;
+    Placing goal = load_poses(rows, args->goal_poses + 7 * (ptrdiff_t)row, 7 * (int64_t)args->goal_link_count, choices,
+                              mask_not(rows->bad));
+    Placing seen = placing_seen_from(&goal, *link);
+    Quaternion turn = quaternion_of_axes(seen.axes);
+    Lanes sine = vec3_length(turn.v), angle = 2.0f * lanes_atan2(sine, turn.w);
+    Lanes per_sine = lanes_select(sine > 1e-6f, angle / lanes_max(sine, lanes_of(1e-6f)), lanes_of(2.0f));
+    Miss miss = {goal,
+                 seen.origin,
+                 vec3_scale(turn.v, per_sine),
+                 load_weights(args, row, 0),
+                 load_weights(args, row, 3),
+                 angle,
+                 0.5f * per_sine * turn.w};
+    return miss;
+}
+
+LW_INLINE Vec3 vec3_times(Vec3 a, Vec3 b)
+{
+    return vec3(a.x * b.x, a.y * b.y, a.z * b.z);
+}
+
+LW_INLINE void pull_toward_goal(const Rows *rows, int32_t body, const Placing *link, const Miss *miss, float weight)
+{
+    Vec3 force = vec3_scale(vec3_times(miss->position_weights, miss->position), lanes_of(2.0f * weight));
+    /* By the rotation vector, then through the transpose of the inverse of its left Jacobian. */
+    Vec3 pull = vec3_scale(vec3_times(miss->rotation_weights, miss->rotation), lanes_of(2.0f * weight));
+    Vec3 across = vec3_cross(miss->rotation, pull);
+    Lanes bend = lanes_select(miss->angle > 0.2f, (1.0f - miss->half_cotangent) / (miss->angle * miss->angle + TINY),
+                              lanes_of(1.0f / 12));
+    Vec3 torque = vec3_step(vec3_step(pull, across, lanes_of(0.5f)), vec3_cross(miss->rotation, across), bend);
+    force = axes_combine(miss->goal.axes, force);
+    add_wrench(rows, 0, body, force,
+               vec3_add(axes_combine(miss->goal.axes, torque), torque_of(rows, link->origin, force)));
+}
+
+/* The cost of one choice in each lane; with `pulling`, also its wrenches. */
+LW_OUTLINE Lanes choice_cost(Rows *rows, Ints choices, bool pulling)
+{
+    const RobotArgs *args = rows->args;
+    Lanes cost = lanes_of(0.0f);
+    for (int32_t row = 0; row < args->goal_link_count; row++) {
+        int32_t index = lw_ldg(args->goal_links + row);
+        if ((uint32_t)index >= (uint32_t)args->robot.link_count)
+            return lanes_of(NAN);
+        RobotLink link = lw_ldg(args->robot.links + index);
+        Placing placing = link_placing(rows, link);
+        Miss miss = goal_miss(rows, &placing, row, choices);
+        cost = cost + vec3_dot(vec3_times(miss.position_weights, miss.position), miss.position) +
+               vec3_dot(vec3_times(miss.rotation_weights, miss.rotation), miss.rotation);
+        if (pulling)
+            pull_toward_goal(rows, link.body, &placing, &miss, args->query.weight);
+    }
+    return cost;
+}
+
+/* The bodies are placed. */
+LW_INLINE void store_goal_costs(Rows *rows)
+{
+    const RobotArgs *args = rows->args;
+    Ints goals = load_by_entry(rows, args->goal_idx), nearest = ints_of(0);
+    rows->bad = rows->bad | (goals < 0) | (goals >= args->goal_count);
+    Ints first = ints_select(rows->bad, ints_of(0), goals) * args->choice_count;
+    Lanes least = lanes_of(INFINITY);
+    for (int32_t choice = 0; choice < args->choice_count; choice++) {
+        Lanes cost = choice_cost(rows, first + choice, false);
+        rows->bad = rows->bad | mask_not(lanes_abs(cost) < INFINITY);
+        nearest = ints_select(cost < least, ints_of(choice), nearest);
+        least = lanes_select(cost < least, cost, least);
+    }
+    store_column(rows, args->out.value, 1, 0, lanes_select(rows->bad, lanes_of(INFINITY), args->query.weight * least));
+    store_column(rows, args->out.goal_choice, 1, 0,
+                 lanes_from_bits(ints_select(rows->bad, ints_of(OBSTACLE_BAD_INPUT), nearest)));
+    if (!args->out.gradient)
+        return;
+    clear_wrenches(rows, 0);
+    choice_cost(rows, first + nearest, true);
+    store_joint_gradient(rows, 0, args->out.gradient);
+}

@@ -1,0 +1,191 @@
+/* Turns a model into bodies, groups of spheres, and the pairs of groups to check. */
+#include "base/select.h"
+#include "robot/robot.h"
+
+/* Fewer spheres in a group make tighter balls but more of them to test. */
+enum { GROUP_SPHERES = 12 };
+
+static Frame3 frame_of(Pose pose)
+{
+    Pose turn = {0.0, 0.0, 0.0, pose.qw, pose.qx, pose.qy, pose.qz};
+    Pose x = pose_times(turn, pose_at(1.0, 0.0, 0.0)), y = pose_times(turn, pose_at(0.0, 1.0, 0.0)),
+         z = pose_times(turn, pose_at(0.0, 0.0, 1.0));
+    return (Frame3){{(float)x.x, (float)x.y, (float)x.z, (float)pose.x},
+                    {(float)y.x, (float)y.y, (float)y.z, (float)pose.y},
+                    {(float)z.x, (float)z.y, (float)z.z, (float)pose.z}};
+}
+
+/* Sets each link's pose in its body's frame. */
+static bool add_bodies(const LwModel *model, const Layout *layout, Parts *parts, Pose *poses)
+{
+    if (!LIST_RESERVE(&parts->links, model->links.count) || !LIST_RESERVE(&parts->bodies, model->links.count))
+        return false;
+    parts->links.count = model->links.count;
+    RobotLink *links = parts->links.items;
+    int32_t root = layout->order[0];
+    poses[root] = POSE_IDENTITY;
+    links[root] = (RobotLink){frame_of(POSE_IDENTITY), 0, root};
+    parts->bodies.items[parts->bodies.count++] = (Body){frame_of(POSE_IDENTITY), .parent = -1};
+    for (size_t i = 1; i < model->links.count; i++) {
+        int32_t link = layout->order[i], body = links[model_parent(model, link)].body;
+        const ModelJoint *joint = model->joints.items + model->links.items[link].joint;
+        Drive drive = layout->drives[model->links.items[link].joint];
+        if (drive.column < 0) {
+            poses[link] = pose_times(poses[joint->parent], joint_pose(joint, drive.offset));
+        } else {
+            Pose facing = pose_facing(joint->axis[0], joint->axis[1], joint->axis[2]),
+                 rest = pose_times(pose_times(poses[joint->parent], joint->origin), facing);
+            parts->bodies.items[parts->bodies.count] =
+                (Body){frame_of(rest),
+                       body,
+                       drive.column,
+                       (float)drive.multiplier,
+                       (float)drive.offset,
+                       joint->type == LW_JOINT_PRISMATIC,
+                       (float)sqrt(rest.x * rest.x + rest.y * rest.y + rest.z * rest.z)};
+            body = (int32_t)parts->bodies.count++;
+            poses[link] = pose_inverse(facing);
+        }
+        links[link] = (RobotLink){frame_of(poses[link]), body,
+                                  joint->type == LW_JOINT_FIXED ? links[joint->parent].rigid_root : link};
+    }
+    return true;
+}
+
+/* Steps toward the farthest sphere, by less each time, close in on the smallest ball. */
+static Float4 ball_around(const Float4 *spheres, size_t count)
+{
+    enum { STEPS = 200 };
+    Float4 best = {0.0f, 0.0f, 0.0f, INFINITY};
+    Float3 centre = float4_xyz(spheres[0]);
+    for (int step = 0; step < STEPS; step++) {
+        const Float4 *farthest = spheres;
+        float radius = 0.0f;
+        for (const Float4 *sphere = spheres; sphere < spheres + count; sphere++) {
+            float reach = float3_length(float3_sub(float4_xyz(*sphere), centre)) + sphere->w;
+            farthest = reach > radius ? sphere : farthest;
+            radius = larger(reach, radius);
+        }
+        best = radius < best.w ? (Float4){centre.x, centre.y, centre.z, radius} : best;
+        centre = float3_step(centre, float3_sub(float4_xyz(*farthest), centre), 1.0f / (float)(step + 2));
+    }
+    return best;
+}
+
+typedef struct Grouper {
+    const LwModel *model;
+    Parts *parts;
+    const Float4 *placed; /* the model's spheres in their bodies' frames */
+} Grouper;
+
+static void add_sphere(const Grouper *grouper, uint32_t index)
+{
+    Parts *parts = grouper->parts;
+    parts->spheres.items[parts->spheres.count++] = grouper->placed[index];
+    parts->names.items[parts->names.count++] =
+        (SphereName){(int32_t)index, parts->links.items[grouper->model->spheres.items[index].link].body};
+}
+
+static void add_groups(const Grouper *grouper, int32_t link, Ranked *members, size_t count)
+{
+    Parts *parts = grouper->parts;
+    if (count > GROUP_SPHERES) {
+        Box box = box_empty();
+        for (size_t i = 0; i < count; i++)
+            box = box_join(box, (Box){float4_xyz(grouper->placed[members[i].index]),
+                                      float4_xyz(grouper->placed[members[i].index])});
+        Float3 extent = box_size(box);
+        for (size_t i = 0; i < count; i++) {
+            Float4 sphere = grouper->placed[members[i].index];
+            members[i].key = extent.x == float3_largest(extent)   ? sphere.x
+                             : extent.y == float3_largest(extent) ? sphere.y
+                                                                  : sphere.z;
+        }
+        select_rank(members, count, count / 2);
+        add_groups(grouper, link, members, count / 2);
+        add_groups(grouper, link, members + count / 2, count - count / 2);
+        return;
+    }
+    Group group = {.body = parts->links.items[link].body,
+                   .link = link,
+                   .first = (uint32_t)parts->spheres.count,
+                   .self_margin = grouper->model->links.items[link].self_margin};
+    for (size_t i = 0; i < count; i++) {
+        add_sphere(grouper, members[i].index);
+        group.lever = larger(group.lever, float3_length(float4_xyz(grouper->placed[members[i].index])));
+    }
+    group.end = (uint32_t)parts->spheres.count;
+    group.bound = ball_around(parts->spheres.items + group.first, count);
+    group.bound.w += larger(group.self_margin, 0.0f) + 1e-5f * (1.0f + group.lever);
+    parts->groups.items[parts->groups.count++] = group;
+}
+
+static bool add_spheres(const LwModel *model, const Layout *layout, Parts *parts, const Pose *poses)
+{
+    size_t count = model->spheres.count;
+    Float4 *placed = NEW_ARRAY(Float4, count);
+    Ranked *members = NEW_ARRAY(Ranked, count);
+    bool ready = placed && members && LIST_RESERVE(&parts->spheres, count + 1) &&
+                 LIST_RESERVE(&parts->names, count + 1) && LIST_RESERVE(&parts->groups, count + 1);
+    for (size_t i = 0; ready && i < count; i++) {
+        ModelSphere sphere = model->spheres.items[i];
+        Pose at = pose_times(poses[sphere.link], pose_at(sphere.centre.x, sphere.centre.y, sphere.centre.z));
+        placed[i] = (Float4){(float)at.x, (float)at.y, (float)at.z, sphere.radius};
+    }
+    Grouper grouper = {model, parts, placed};
+    /* From the tips inward: those collide most often, which ends a collide query soonest. */
+    for (size_t place = model->links.count; ready && place-- > 0;) {
+        size_t found = 0;
+        for (uint32_t i = 0; i < count; i++)
+            if (model->spheres.items[i].link == layout->order[place] && placed[i].w >= 0.0f)
+                members[found++].index = i;
+        if (found)
+            add_groups(&grouper, layout->order[place], members, found);
+    }
+    for (uint32_t i = 0; ready && i < count; i++)
+        if (placed[i].w < 0.0f)
+            add_sphere(&grouper, i);
+    free(placed);
+    free(members);
+    return ready;
+}
+
+static int32_t common_body(const Parts *parts, int32_t a, int32_t b)
+{
+    while (a != b)
+        *(a > b ? &a : &b) = parts->bodies.items[a > b ? a : b].parent;
+    return a;
+}
+
+static bool add_partners(const LwModel *model, const Layout *layout, Parts *parts)
+{
+    Group *groups = parts->groups.items;
+    for (uint32_t a = 0; a < parts->groups.count; a++) {
+        groups[a].first_partner = (uint32_t)parts->partners.count;
+        for (uint32_t b = a + 1; b < parts->groups.count; b++)
+            if (layout->checked[(size_t)groups[a].link * model->links.count + (size_t)groups[b].link] &&
+                !LIST_PUSH(&parts->partners, (Partner){b, common_body(parts, groups[a].body, groups[b].body)}))
+                return false;
+        groups[a].end_partner = (uint32_t)parts->partners.count;
+    }
+    return true;
+}
+
+bool parts_build(const LwModel *model, const Layout *layout, Parts *parts)
+{
+    Pose *poses = NEW_ARRAY(Pose, model->links.count);
+    bool ready = poses && add_bodies(model, layout, parts, poses) && add_spheres(model, layout, parts, poses) &&
+                 add_partners(model, layout, parts);
+    free(poses);
+    return ready;
+}
+
+void parts_free(Parts *parts)
+{
+    free(parts->bodies.items);
+    free(parts->links.items);
+    free(parts->groups.items);
+    free(parts->partners.items);
+    free(parts->spheres.items);
+    free(parts->names.items);
+}

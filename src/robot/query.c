@@ -1,0 +1,92 @@
+/* Joins a robot buffer, a world and a question, and hands them to the back end. */
+#include "base/def.h"
+#include "robot/buffer.h"
+
+/* Metres. Under the least, float rounding would be a good part of it. */
+#define DEFAULT_TOLERANCE 1e-3f
+#define LEAST_TOLERANCE 2e-5f
+
+static RobotOutput what_it_writes(RobotOutput all, RobotTask task, Mode mode)
+{
+    RobotOutput places = {.outside_limits = all.outside_limits, .link_poses = all.link_poses, .spheres = all.spheres};
+    if (task == TASK_KINEMATICS)
+        return places;
+    if (task == TASK_GOALS) {
+        places.value = all.value;
+        places.gradient = all.gradient;
+        places.goal_choice = all.goal_choice;
+        return places;
+    }
+    all.goal_choice = NULL;
+    if (mode == MODE_COLLIDE)
+        all.gradient = all.gradient_next = NULL;
+    return all;
+}
+
+static LwStatus check_task(const RobotArgs *args, RobotTask task, LwError *error)
+{
+    if ((task == TASK_EDGES) != (args->task == TASK_EDGES))
+        return FAIL_ARGUMENT(error,
+                             "lw_robot_edges needs a buffer with LW_ROBOT_EDGES, and the other queries one without");
+    return task == TASK_GOALS && !args->goal_poses ? FAIL_ARGUMENT(error, "the buffer has no goals") : LW_OK;
+}
+
+static LwStatus query(const LwWorld *world, LwRobotBuffer *buffer, RobotTask task, Mode mode,
+                      const LwRobotQueryDef *given, LwError *error)
+{
+    bool needs_world = task == TASK_CHECK || task == TASK_EDGES;
+    if (!buffer || (needs_world && !world))
+        return fail_missing(error, buffer ? "the world" : "the buffer");
+    LwRobotQueryDef def;
+    TRY(DEF_READ(LwRobotQueryDef, &def, given, error));
+    TRY(check_task(&buffer->args, task, error));
+    if (!(def.self_activation >= 0.0f && def.self_activation < LARGEST_LENGTH))
+        return FAIL_ARGUMENT(error, "self_activation is %g; it must be finite and not negative", def.self_activation);
+    if (def.tolerance != 0.0f && !(def.tolerance >= LEAST_TOLERANCE && def.tolerance < LARGEST_LENGTH))
+        return FAIL_ARGUMENT(error, "tolerance is %g; it must be finite and at least %g", def.tolerance,
+                             LEAST_TOLERANCE);
+
+    LwDevice *device = buffer->robot->device;
+    RobotArgs args = buffer->args;
+    LwQueryDef shared = {sizeof shared, def.activation, def.weight, def.max_distance, def.flags, def.stream};
+    TRY(read_question(world, device, buffer->memory, &shared, mode, &args.query, error));
+    args.task = task;
+    args.self_limit = mode == MODE_DISTANCE ? args.query.limit : def.self_activation;
+    args.tolerance = def.tolerance != 0.0f ? def.tolerance : DEFAULT_TOLERANCE;
+    args.out = what_it_writes(args.out, task, mode);
+    if (!needs_world)
+        args.query.next_spheres = args.query.dt = NULL;
+    return args.query.count
+               ? device->backend->query_robot(device, &args, buffer->memory, buffer->scratch, def.stream, error)
+               : LW_OK;
+}
+
+LwStatus lw_robot_distance(const LwWorld *world, LwRobotBuffer *buffer, const LwRobotQueryDef *def, LwError *error)
+{
+    return query(world, buffer, TASK_CHECK, MODE_DISTANCE, def, error);
+}
+
+LwStatus lw_robot_cost(const LwWorld *world, LwRobotBuffer *buffer, const LwRobotQueryDef *def, LwError *error)
+{
+    return query(world, buffer, TASK_CHECK, MODE_COST, def, error);
+}
+
+LwStatus lw_robot_collide(const LwWorld *world, LwRobotBuffer *buffer, const LwRobotQueryDef *def, LwError *error)
+{
+    return query(world, buffer, TASK_CHECK, MODE_COLLIDE, def, error);
+}
+
+LwStatus lw_robot_edges(const LwWorld *world, LwRobotBuffer *buffer, const LwRobotQueryDef *def, LwError *error)
+{
+    return query(world, buffer, TASK_EDGES, MODE_COLLIDE, def, error);
+}
+
+LwStatus lw_robot_kinematics(LwRobotBuffer *buffer, const LwRobotQueryDef *def, LwError *error)
+{
+    return query(NULL, buffer, TASK_KINEMATICS, MODE_COST, def, error);
+}
+
+LwStatus lw_robot_goal_cost(LwRobotBuffer *buffer, const LwRobotQueryDef *def, LwError *error)
+{
+    return query(NULL, buffer, TASK_GOALS, MODE_COST, def, error);
+}

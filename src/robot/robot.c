@@ -1,0 +1,193 @@
+#include "robot/robot.h"
+
+#include "base/def.h"
+
+/* Lays arrays end to end. With no memory yet, it only measures. */
+typedef struct Packer {
+    char *memory;
+    size_t used;
+} Packer;
+
+static void *pack(Packer *packer, const void *from, size_t bytes)
+{
+    char *place = packer->memory ? packer->memory + packer->used : NULL;
+    packer->used += round_up(bytes + 1, sizeof(Float4));
+    return place && from && bytes ? memcpy(place, from, bytes) : place;
+}
+
+static void describe(const LwModel *model, const Layout *layout, Packer *packer, LwRobotInfo *info)
+{
+    size_t joints = layout->columns.count, links = model->links.count, spheres = model->spheres.count;
+    const char **names = pack(packer, NULL, (joints + links) * sizeof(char *));
+    float *limits = pack(packer, NULL, joints * sizeof(float[2])),
+          *rows = pack(packer, NULL, spheres * sizeof(float[4]));
+    int32_t *sphere_links = pack(packer, NULL, spheres * sizeof(int32_t));
+    for (size_t i = 0; i < joints + links; i++) {
+        const char *name =
+            i < joints ? model->joints.items[layout->columns.items[i]].name : model->links.items[i - joints].name;
+        name = pack(packer, name, strlen(name) + 1);
+        if (names)
+            names[i] = name;
+    }
+    if (!packer->memory)
+        return;
+    for (size_t i = 0; i < joints; i++) {
+        limits[2 * i] = (float)model->joints.items[layout->columns.items[i]].lower;
+        limits[2 * i + 1] = (float)model->joints.items[layout->columns.items[i]].upper;
+    }
+    for (size_t i = 0; i < spheres; i++) {
+        ModelSphere sphere = model->spheres.items[i];
+        memcpy(rows + 4 * i, (float[4]){sphere.centre.x, sphere.centre.y, sphere.centre.z, sphere.radius},
+               sizeof(float[4]));
+        sphere_links[i] = sphere.link;
+    }
+    *info = (LwRobotInfo){sizeof *info, names,           limits,         names + joints,   rows,
+                          sphere_links, (int32_t)joints, (int32_t)links, (int32_t)spheres, 0};
+}
+
+/* Where each array will be on the device, at `address`. */
+static RobotParams pack_params(const Parts *parts, const LwRobotInfo *info, Packer *packer, const char *address)
+{
+    RobotParams params = {.joint_count = info->joint_count,
+                          .body_count = (int32_t)parts->bodies.count,
+                          .link_count = info->link_count,
+                          .group_count = (int32_t)parts->groups.count,
+                          .sphere_count = info->sphere_count};
+#define PACK(member, from, count)                                            \
+    params.member = address ? (const void *)(address + packer->used) : NULL; \
+    pack(packer, from, (count) * sizeof *params.member)
+    PACK(bodies, parts->bodies.items, parts->bodies.count);
+    PACK(links, parts->links.items, parts->links.count);
+    PACK(groups, parts->groups.items, parts->groups.count);
+    PACK(partners, parts->partners.items, parts->partners.count);
+    PACK(spheres, parts->spheres.items, parts->spheres.count);
+    PACK(sphere_names, parts->names.items, parts->names.count);
+    PACK(limits, info->limits, 2 * (size_t)info->joint_count);
+#undef PACK
+    return params;
+}
+
+static LwStatus upload(LwRobot *robot, const Parts *parts, LwError *error)
+{
+    LwDevice *device = robot->device;
+    Packer packer = {0};
+    pack_params(parts, &robot->info, &packer, NULL);
+    size_t bytes = packer.used;
+    if (device_has_own_memory(device))
+        TRY(device->backend->allocate(device, bytes, &robot->memory, error));
+    packer = (Packer){NEW_ARRAY(char, bytes), 0};
+    if (!packer.memory)
+        return FAIL_MEMORY(error);
+    if (!device_has_own_memory(device))
+        robot->memory = packer.memory;
+    robot->params = pack_params(parts, &robot->info, &packer, robot->memory);
+    if (!device_has_own_memory(device))
+        return LW_OK;
+    LwStatus status = device->backend->start_copy(device, robot->memory, packer.memory, bytes, error);
+    if (status == LW_OK)
+        status = device->backend->finish_copies(device, error);
+    free(packer.memory);
+    return status;
+}
+
+/* Counts the pairs of links that have spheres and are checked, and warns of those that always overlap. */
+static LwStatus survey_pairs(const LwModel *model, const Layout *layout, const LwRobotDef *def, LwRobotInfo *info,
+                             LwError *error)
+{
+    size_t links = model->links.count;
+    bool *has_spheres = NEW_ARRAY(bool, links), *always = def->warn ? layout_always_overlapping(model, layout) : NULL;
+    bool ready = has_spheres && (always || !def->warn);
+    for (size_t i = 0; ready && i < model->spheres.count; i++)
+        has_spheres[model->spheres.items[i].link] |= model->spheres.items[i].radius >= 0.0f;
+    for (size_t a = 0; ready && a < links; a++) {
+        for (size_t b = a + 1; b < links; b++) {
+            info->checked_link_pairs += has_spheres[a] && has_spheres[b] && layout->checked[a * links + b];
+            if (!always || !always[a * links + b])
+                continue;
+            LwError warning;
+            error_write(&warning, LW_OK,
+                        "the links \"%s\" and \"%s\" overlap in every configuration, so every answer will be a "
+                        "collision; disable that pair in the SRDF",
+                        model->links.items[a].name, model->links.items[b].name);
+            def->warn(def->warn_context, warning.message);
+        }
+    }
+    free(has_spheres);
+    free(always);
+    return ready ? LW_OK : FAIL_MEMORY(error);
+}
+
+static LwStatus build(LwRobot *robot, const LwModel *model, const LwRobotDef *def, Layout *layout, Parts *parts,
+                      LwError *error)
+{
+    if (model->solids.count)
+        return FAIL_ARGUMENT(error,
+                             "link \"%s\" has collision geometry that is not spheres; cover the robot with spheres "
+                             "first: leeway fit ROBOT.urdf --spheres 60 --out DIR",
+                             model->links.items[model->solids.items[0].link].name);
+    TRY(layout_build(model, layout, error));
+    Packer packer = {0};
+    describe(model, layout, &packer, &robot->info);
+    robot->described = NEW_ARRAY(char, packer.used);
+    if (!robot->described || !parts_build(model, layout, parts))
+        return FAIL_MEMORY(error);
+    describe(model, layout, &(Packer){robot->described, 0}, &robot->info);
+    TRY(survey_pairs(model, layout, def, &robot->info, error));
+    return upload(robot, parts, error);
+}
+
+static LwStatus create(LwDevice *device, const LwModel *model, const LwRobotDef *given, LwRobot **robot, LwError *error)
+{
+    LwRobotDef def;
+    if (!device || !model)
+        return fail_missing(error, device ? "the model" : "the device");
+    TRY(DEF_READ(LwRobotDef, &def, given, error));
+    if (!(*robot = NEW(LwRobot)))
+        return FAIL_MEMORY(error);
+    **robot = (LwRobot){1, device_retain(device)};
+    Layout layout = {0};
+    Parts parts = {0};
+    LwStatus status = build(*robot, model, &def, &layout, &parts, error);
+    layout_free(&layout);
+    parts_free(&parts);
+    if (status != LW_OK && model->urdf_path)
+        error_add_place(error, "%s", model->urdf_path);
+    return status;
+}
+
+LwRobot *lw_robot_create(LwDevice *device, const LwModel *model, const LwRobotDef *def, LwError *error)
+{
+    LwRobot *robot = NULL;
+    LwStatus status = create(device, model, def, &robot, error);
+    if (status != LW_OK)
+        lw_robot_release(robot);
+    return handle_or_null(status, robot, error);
+}
+
+void lw_robot_release(LwRobot *robot)
+{
+    if (!robot || !reference_drop(&robot->references))
+        return;
+    if (device_has_own_memory(robot->device))
+        robot->device->backend->free(robot->device, robot->memory);
+    else
+        free(robot->memory);
+    lw_device_release(robot->device);
+    free(robot->described);
+    free(robot);
+}
+
+const LwRobotInfo *lw_robot_info(const LwRobot *robot)
+{
+    return robot ? &robot->info : NULL;
+}
+
+int32_t lw_robot_find_link(const LwRobot *robot, const char *name, LwError *error)
+{
+    for (int32_t link = 0; robot && name && link < robot->info.link_count; link++)
+        if (strcmp(robot->info.link_names[link], name) == 0)
+            return link;
+    return index_or_none(robot ? FAIL_ARGUMENT(error, "the robot has no link \"%s\"", name ? name : "(NULL)")
+                               : fail_missing(error, "the robot"),
+                         -1, error);
+}

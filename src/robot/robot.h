@@ -1,0 +1,28 @@
+/* A robot that is ready for queries. */
+#pragma once
+
+#include "device/device.h"
+#include "robot/model.h"
+
+struct LwRobot {
+    References references;
+    LwDevice *device;
+    LwRobotInfo info;
+    RobotParams params;
+    void *described; /* holds info's arrays and names */
+    void *memory;    /* holds params' arrays, on the device */
+};
+
+/* RobotParams' arrays on the host, while they are built. */
+typedef struct Parts {
+    LIST(Body) bodies;
+    LIST(RobotLink) links;
+    LIST(Group) groups;
+    LIST(Partner) partners;
+    LIST(Float4) spheres;
+    LIST(SphereName) names;
+} Parts;
+
+/* False if memory ran out. */
+bool parts_build(const LwModel *model, const Layout *layout, Parts *parts);
+void parts_free(Parts *parts);
