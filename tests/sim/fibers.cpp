@@ -154,15 +154,16 @@ Handover arrive_in_block(bool vote, int line)
     return {places + thread, next_in_block()};
 }
 
-void run_grid(Kernel kernel, unsigned blocks, unsigned threads, const void *args, bool reverse)
+void run_grid(Kernel kernel, unsigned blocks, unsigned threads, const void *args, const SimSettings &settings)
 {
     while (fibers_made < threads)
         make_fiber(fibers_made++);
     gridDim = blocks;
     blockDim = threads;
-    block = {kernel, args, reverse, (threads + WARP - 1) / WARP};
-    for (unsigned i = 0; i < blocks; i++) {
-        blockIdx.x = reverse ? blocks - 1 - i : i;
+    block = {kernel, args, settings.reverse, (threads + WARP - 1) / WARP};
+    unsigned count = settings.last_blocks && settings.last_blocks < blocks ? settings.last_blocks : blocks;
+    for (unsigned i = 0; i < count; i++) {
+        blockIdx.x = settings.reverse ? blocks - 1 - i : blocks - count + i;
         block.ended = 0;
         make_all_runnable();
         jump(&host, next_in_block());

@@ -1,7 +1,7 @@
 /* Each CUDA thread is a fiber. One runs until it has to meet others, and then hands over to the next. */
 #pragma once
 
-#include <cuda_runtime_api.h>
+#include "sim.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -73,7 +73,7 @@ struct Kernel {
 };
 
 cudaError_t launch(Kernel kernel, dim3 grid, dim3 block, const void *args, size_t shared_bytes, cudaStream_t stream);
-void run_grid(Kernel kernel, unsigned blocks, unsigned threads, const void *args, bool reverse);
+void run_grid(Kernel kernel, unsigned blocks, unsigned threads, const void *args, const SimSettings &settings);
 
 /* All memory that a kernel may touch is in this range. */
 extern uintptr_t arena_start, arena_bytes;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "fibers.h"
-#include "sim.h"
 
 #include <cuda.h>
 

@@ -15,13 +15,13 @@ extern "C" {
 
 /* Change these between calls. */
 typedef struct SimSettings {
-    int gpus;            /* 0 to 2; default 2 */
-    int driver_version;  /* as cudaDriverGetVersion gives it; 0 for no driver */
-    size_t memory_bytes; /* of each GPU */
-    bool lacks_code;     /* no kernel was built for these GPUs */
-    bool reverse;        /* blocks and threads run last to first; default whether LEEWAY_SIM_ORDER is "reverse" */
-    bool lenient;        /* a forbidden call returns CUDA's error instead of ending the process */
-    bool skips_kernels;  /* launches are checked and counted, but do nothing */
+    int gpus;             /* 0 to 2; default 2 */
+    int driver_version;   /* as cudaDriverGetVersion gives it; 0 for no driver */
+    size_t memory_bytes;  /* of each GPU */
+    bool lacks_code;      /* no kernel was built for these GPUs */
+    bool reverse;         /* blocks and threads run last to first; default whether LEEWAY_SIM_ORDER is "reverse" */
+    bool lenient;         /* a forbidden call returns CUDA's error instead of ending the process */
+    unsigned last_blocks; /* if not 0, only so many of a grid run, to reach huge indices quickly */
 } SimSettings;
 
 SimSettings *sim_settings(void);

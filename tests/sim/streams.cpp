@@ -149,10 +149,8 @@ cudaError_t launch(Kernel kernel, dim3 grid, dim3 block, const void *args, size_
     memcpy(copy.data(), args, kernel.args_bytes);
     counts.launches++;
     auto run = [=, gpu = stream->context->gpu] {
-        if (sim_settings()->skips_kernels)
-            return;
         expose_memory(gpu, true);
-        run_grid(kernel, grid.x, block.x, copy.data(), sim_settings()->reverse);
+        run_grid(kernel, grid.x, block.x, copy.data(), *sim_settings());
         expose_memory(gpu, false);
     };
     return enqueue(handle, {cudaGraphNodeTypeKernel, run});

@@ -1,0 +1,5 @@
+if(NOT LEEWAY_HAS_CUDA)
+  return()
+endif()
+leeway_suite(cuda)
+add_subdirectory(simulator)
