@@ -104,6 +104,8 @@ static cudaError_t fill_scratch(const Job *job, LwMemory memory, Scratch *scratc
             CUDA_TRY(cudaMalloc((void **)&stage->device, size.chunk_bytes));
             CUDA_TRY(cudaMallocHost((void **)&stage->pinned, size.chunk_bytes));
             CUDA_TRY(cudaStreamCreateWithFlags(&stage->stream, cudaStreamNonBlocking));
+            /* The gaps between columns are copied too, and compute-sanitizer would report them as unwritten. */
+            CUDA_TRY(cudaMemsetAsync(stage->device, 0xff, size.chunk_bytes, stage->stream));
         }
     }
     return cudaSuccess;

@@ -1,0 +1,32 @@
+# cmake -P: each way of choosing the GPU architectures, in rising precedence.
+cmake_minimum_required(VERSION 3.22)
+include(${CMAKE_CURRENT_LIST_DIR}/../../cmake/architectures.cmake)
+
+function(expect wanted)
+  leeway_choose_architectures(got)
+  if(NOT got STREQUAL wanted)
+    message(FATAL_ERROR "wanted ${wanted}, got ${got}")
+  endif()
+endfunction()
+
+function(fake_nvidia_smi body)
+  file(WRITE ${FOLDER}/nvidia-smi "#!/bin/sh\n${body}\n")
+  file(CHMOD ${FOLDER}/nvidia-smi PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+endfunction()
+
+set(ENV{PATH} ${FOLDER})
+unset(ENV{CUDAARCHS})
+unset(ENV{TORCH_CUDA_ARCH_LIST})
+fake_nvidia_smi("echo 'failed with driver 580.1'; exit 9")
+expect("75")
+fake_nvidia_smi("echo 6.1")
+expect("75")
+fake_nvidia_smi("echo 9.0; echo 9.0; echo 12.0; echo 7.0")
+expect("90;120")
+
+set(ENV{TORCH_CUDA_ARCH_LIST} "8.0 8.6;9.0+PTX")
+expect("80-real;86-real;90")
+set(TORCH_CUDA_ARCH_LIST "Ampere;9.0a")
+expect("80-real;86;90a-real")
+set(CMAKE_CUDA_ARCHITECTURES "89-real")
+expect("89-real")

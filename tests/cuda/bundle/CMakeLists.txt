@@ -1,0 +1,35 @@
+# The suites that use only the public API, compiled to find data/ in the working folder. Each is linked twice: to
+# libleeway.so with a CUDA runtime of its own, as an application would be, and to the simulator.
+add_custom_target(bundle_gpu)
+add_custom_target(bundle_sim)
+
+function(portable_objects target folder)
+  leeway_sources(sources ${PROJECT_SOURCE_DIR}/tests/${folder})
+  add_library(${target} OBJECT EXCLUDE_FROM_ALL ${sources})
+  target_link_libraries(${target} PRIVATE leeway_flags)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_include_directories(${target} SYSTEM PRIVATE ${CRITERION_INCLUDE} ${CUDAToolkit_INCLUDE_DIRS})
+  target_compile_definitions(${target} PRIVATE WITH_CUDA SOURCE_DIR="." BUILD_DIR=".")
+  target_compile_options(${target} PRIVATE -O1)
+endfunction()
+
+function(portable_suite name)
+  portable_objects(portable_${name} ${name})
+  set(gpu_libraries leeway leeway_base CUDA::cudart_static)
+  set(sim_libraries leeway_tested)
+  foreach(kind gpu sim)
+    add_executable(${kind}_test_${name} EXCLUDE_FROM_ALL)
+    target_link_libraries(${kind}_test_${name} PRIVATE portable_${name} ${ARGN} ${${kind}_libraries} ${CRITERION_LIBRARY})
+    set_target_properties(${kind}_test_${name} PROPERTIES
+      OUTPUT_NAME test_${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bundle_${kind})
+    add_dependencies(bundle_${kind} ${kind}_test_${name})
+  endforeach()
+endfunction()
+
+portable_suite(cuda)
+portable_objects(portable_support support)
+foreach(name queries sensed robots worlds)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/tests/${name}/CMakeLists.txt)
+    portable_suite(${name} portable_support)
+  endif()
+endforeach()
