@@ -14,8 +14,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-# These write Params, so they cannot read them through the read-only cache.
-EDITING_FILES = ("poses", "edits", "set_voxels")
+# Its kernels write Params, so they cannot read them through the read-only cache.
+EDITING_FILE = "edits"
 HULL_LOADS = 3  # a hull's three axes, which every query reads
 INSTRUCTION_BYTES = 16
 
@@ -36,15 +36,15 @@ class Kernel:
 
     @property
     def edits(self) -> bool:
-        return self.file in EDITING_FILES
+        return self.file == EDITING_FILE
 
 
 def plain_load(kernel: Kernel) -> str | None:
     loads = re.findall(r"\bld\.[\w.:]+", kernel.code)
-    plain = [load for load in loads if not re.search(r"\.(param|shared|local|const|nc|cg|cs)\b", load)]
+    plain = [load for load in loads if not re.search(r"\.(param|shared|local|const|nc|ca|cg|cs)\b", load)]
     if kernel.edits or not plain:
         return None
-    return f"{len(plain)} loads such as {plain[0]}; read Params with lw_ldg, and State with __ldcg or __ldcs"
+    return f"{len(plain)} loads such as {plain[0]}; read Params with lw_ldg, and State with __ldca, __ldcg or __ldcs"
 
 
 def narrow_records(kernel: Kernel) -> str | None:
