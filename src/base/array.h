@@ -11,6 +11,9 @@ typedef struct NumberType {
     bool big_endian;
 } NumberType;
 
+/* Metres. From here on, floats are a millimetre or more apart. */
+#define FAR_FROM_ORIGIN 8192.0f
+
 double number_read(const char *from, NumberType type);
 float half_to_float(uint16_t half);
 

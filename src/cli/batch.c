@@ -60,11 +60,26 @@ static void tally_stretch(Batch *batch)
     }
 }
 
+static void warn_of_far_spheres(Batch *batch)
+{
+    for (int64_t row = 0; row < batch->stretch.rows && !batch->warned_far; row++) {
+        const float *sphere = batch->floats + 4 * row;
+        float reach = fmaxf(fabsf(sphere[0]), fmaxf(fabsf(sphere[1]), fabsf(sphere[2])));
+        batch->warned_far = reach >= FAR_FROM_ORIGIN && isfinite(reach) && sphere[3] >= 0.0f;
+        if (batch->warned_far)
+            fprintf(stderr,
+                    "leeway: warning: sphere %s is %g m from the origin, where float32 cannot hold a millimetre\n",
+                    place_text(batch->stretch.first_row + row, batch->rows.array.shape, batch->axes).text, reach);
+    }
+}
+
 static LwStatus run_stretch(Batch *batch, double started, LwError *error)
 {
     Stretch stretch = batch->stretch;
     TRY(input_floats(&batch->rows, stretch.first_row * batch->row_width, stretch.rows * batch->row_width, batch->floats,
                      error));
+    if (batch->rows.has_spheres)
+        warn_of_far_spheres(batch);
     indices_read(&batch->env_idx, stretch.first_entry, stretch.entries, batch->envs);
     TRY(batch->bind(batch, error));
     int64_t repeats = batch->options->repeat ? batch->options->repeat : 1;

@@ -40,6 +40,7 @@ struct Batch {
     Results results; /* the first is the value */
     Tally tally;
     double *seconds; /* for each repeat */
+    bool warned_far;
 
     /* Binds the stretch, and points the results at their data. */
     LwStatus (*bind)(Batch *batch, LwError *error);

@@ -201,6 +201,7 @@ LwStatus spheres_open(const char *path, Input *input, LwError *error)
 {
     static const char *const names[] = {"x", "y", "z", "r|radius"};
     TRY(input_open(path, (Columns){names, COUNT_OF(names), .streams = true}, input, error));
+    input->has_spheres = true;
     const Array *array = &input->array;
     if (array->axes < 1 || array->axes > 4 || array->shape[array->axes - 1] != 4)
         return FAIL_INPUT(

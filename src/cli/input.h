@@ -18,6 +18,7 @@ typedef struct Input {
     double *table;
     FILE *stream;
     int64_t data_offset;
+    bool has_spheres;
 } Input;
 
 /* "-" is standard input. A zeroed input may be closed. */

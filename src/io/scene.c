@@ -1,10 +1,9 @@
 #include "io/scene.h"
 
+#include "base/array.h"
 #include "base/def.h"
 #include "world/kinds.h"
 
-/* Metres. From here on, floats are a millimetre or more apart. */
-#define FAR_FROM_ORIGIN 8192.0f
 /* Metres. Buildings are this large too, so it is only a warning. */
 #define SUSPICIOUS_SIZE 50.0f
 /* A lidar sees a few hundred. */

@@ -62,6 +62,7 @@ Test(tables, ordinary_forms_give_the_same_spheres)
 Test(tables, a_guess_gets_a_warning)
 {
     expect_values("0,1,2,3\n7,8,1.5,0.25\n", "", "1.25 ", "a.csv: line 1 is taken as pandas' header");
+    expect_values("500000,8,3,1\n", "", "2 ", "sphere [0] is 500000 m from the origin");
     expect_values("a,b,c,d\n7,8,3,1\n", "", "2 ", "taken in order");
     expect_values("7,8,3,1\n,,,\n7,8,4,1\n", "", "2 3 ", "line 2 has only empty cells");
 }
