@@ -168,6 +168,30 @@ static size_t fewest_more(const Part *part, float bulge, size_t most)
     return count + extra < most ? extra : most - count;
 }
 
+/* Spheres that were added early on are often no longer needed once all have found their places. */
+static bool try_fewer(Part *part, bool *reached)
+{
+    Relaxation *relaxation = &part->relaxation;
+    size_t count = relaxation->sites.count;
+    *reached = false;
+    if (!relax_remove(relaxation, 1 + count / 50) || !relax_run(relaxation, 2 * STEPS, HEAT) || !settle(part, 1) ||
+        !part_shuffle(part, count < 64 ? 12 : 2))
+        return false;
+    if (relaxation->estimate > 0.985f * part->goal)
+        return true;
+    Balls before = part->spheres;
+    float bulge = part->bulge;
+    part->spheres = (Balls){0};
+    part->bulge = INFINITY;
+    bool done = part_prove(part, PROOF_ROUNDS);
+    *reached = part->bulge <= part->goal;
+    free(*reached ? before.items : part->spheres.items);
+    part->spheres = *reached ? part->spheres : before;
+    part->bulge = *reached ? part->bulge : bulge;
+    part->finished = true;
+    return done;
+}
+
 bool part_reach_goal(Part *part, size_t most)
 {
     Relaxation *relaxation = &part->relaxation;
@@ -188,5 +212,8 @@ bool part_reach_goal(Part *part, size_t most)
             !part_grow(part, fewest_more(part, promising ? part->bulge : relaxation->estimate, most)))
             return false;
     }
+    for (bool reached = part->bulge <= part->goal; reached && relaxation->sites.count > 1;)
+        if (!try_fewer(part, &reached))
+            return false;
     return true;
 }

@@ -161,7 +161,7 @@ static LwStatus check_goals(const Sharing *sharing, LwError *error)
         needed += part_size(part);
         if (part->finished && part->bulge > part->goal && (part->own_goal || !sharing->budget))
             return FAIL_ARGUMENT(error,
-                                 "\"%.100s\" cannot be brought within a bulge of %g m: %zu spheres reached %.3g m; "
+                                 "\"%.100s\" was not brought within a bulge of %g m: %zu spheres reached %.3g m; "
                                  "allow more bulge%s",
                                  part->name, part->goal, part->spheres.count, part->bulge,
                                  sharing->budget ? " or more spheres" : "");
