@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# Cross-builds for 64-bit ARM, and runs the CPU tests on the NEON kernels under qemu-user.
+set -euo pipefail
+[[ $(uname -m) != aarch64 ]] || exit 0
+tools/need gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+tools/aarch64-sysroot build/sysroot-aarch64
+cmake -S . -B build/aarch64 -G Ninja --log-level=WARNING --toolchain cmake/aarch64.cmake \
+    -DLEEWAY_SYSROOT="$PWD/build/sysroot-aarch64" -DLEEWAY_CUDA=OFF -DLEEWAY_BENCH=OFF -DLEEWAY_WERROR=ON
+cmake --build build/aarch64
+
+# Tests start the command through the host's shell, which cannot run it without the emulator.
+command=$PWD/build/aarch64/leeway
+if [[ $(head -c 2 "$command") != '#!' ]]; then
+    mv "$command" "$command.elf"
+    printf '#!/bin/sh\nexec qemu-aarch64 -L /usr/aarch64-linux-gnu "%s.elf" "$@"\n' "$command" >"$command"
+    chmod +x "$command"
+fi
+"$command" info --device cpu | grep neon
+ctest --test-dir build/aarch64 --output-on-failure --no-tests=error --parallel "$(nproc)"

@@ -1,0 +1,5 @@
+find_package(PNG 1.6 QUIET)
+if(PNG_FOUND)
+  leeway_suite(render leeway_support PNG::PNG)
+  add_dependencies(test_render leeway_command)
+endif()
