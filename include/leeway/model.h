@@ -55,6 +55,11 @@ LW_API LwStatus lw_model_lock_joint(LwModel *model, const char *joint, float val
 /* Sets the joints of a configuration and their order. Every other movable joint must then be locked. */
 LW_API LwStatus lw_model_choose_joints(LwModel *model, const char *const *joints, int32_t count, LwError *error);
 
+/* Writes the model, edits included, as bytes that need none of its files but the meshes that are still to be
+ * fitted. Returns their count, or -1. With `bytes` NULL it only counts. Later releases read them too. */
+LW_API int64_t lw_model_serialize(const LwModel *model, void *bytes, int64_t room, LwError *error);
+LW_API LwModel *lw_model_deserialize(const void *bytes, int64_t size, LwError *error);
+
 LW_END_C
 
 #endif

@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# The Python package as a user gets it: installed from a wheel and from a git URL, and used outside the checkout.
+set -euo pipefail
+root=$PWD
+tools/need python3 python3-venv git ccache
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+unset PYTHONPATH LEEWAY_LIBRARY
+
+# PyTorch is gigabytes, so what the tests use outlives the checkout.
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/leeway/$(python3 -c 'import sys; print(sys.implementation.cache_tag)')
+[[ -x $tools/bin/pip ]] || python3 -m venv "$tools"
+"$tools/bin/pip" install -q --no-compile torch jax 'dask[array,distributed]' trimesh pytest mypy
+
+# Both builds have the same relative paths, so ccache makes the second cheap. nvcc would take minutes.
+export CMAKE_ARGS="-DLEEWAY_CUDA=OFF -DCMAKE_C_COMPILER_LAUNCHER=ccache" SKBUILD_BUILD_DIR=build/wheel
+CCACHE_BASEDIR=$root "$tools/bin/pip" wheel -q --no-deps --wheel-dir "$scratch" .
+cd "$scratch"
+
+# install NAME SOURCE: a new environment with only leeway in it, and what it requires.
+install() {
+    python3 -m venv "$1"
+    CCACHE_BASEDIR=$scratch TMPDIR=$scratch "$1/bin/pip" install -q --no-compile "$2"
+    "$1/bin/leeway" query "$root/data/shelf.json" "$root/data/gripper_path.csv"
+    "$1/bin/python" - <<'END'
+import importlib.metadata, importlib.resources, leeway
+assert leeway.__version__ == importlib.metadata.version("leeway")
+assert (importlib.resources.files("leeway") / "py.typed").is_file()
+assert leeway.World({"plane": {"floor": {}}}).distance([0, 0, 2, 0.5]).value == 1.5
+END
+}
+install from-git "git+file://$root@$(git -C "$root" rev-parse HEAD)"
+install from-wheel leeway-*.whl
+
+packages='import sysconfig; print(sysconfig.get_path("purelib"))'
+"$tools/bin/python" -c "$packages" >"$(from-wheel/bin/python -c "$packages")/tools.pth"
+python=$scratch/from-wheel/bin/python
+"$python" -c 'import torch, jax, distributed, trimesh' # without them, their tests would be skipped
+
+"$python" -m mypy --strict --cache-dir "$tools/mypy" "$root/src/python/leeway" "$root/examples/optimise_trajectory.py" &
+types=$!
+"$python" -m pytest -q -rs -p no:cacheprovider "$root/tests/python"
+"$python" "$root/examples/optimise_trajectory.py"
+wait "$types"

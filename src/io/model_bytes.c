@@ -1,0 +1,220 @@
+/* A model as bytes and back. One walk over the fields both writes and reads, so the two cannot drift apart.
+ * Numbers are little-endian, as on every processor that leeway runs on. */
+#include "base/hash.h"
+#include "robot/model.h"
+
+/* "LWMODEL" and the format's version. */
+#define SIGNATURE 0x014c45444f4d574cu
+
+typedef struct Archive {
+    const char *from; /* when reading */
+    char *to;         /* when writing; with neither, it only measures */
+    size_t done, size;
+    bool damaged;
+} Archive;
+
+static bool has_left(Archive *archive, size_t count)
+{
+    archive->damaged |= archive->from && count > archive->size - archive->done;
+    return !archive->damaged;
+}
+
+static void pass_bytes(Archive *archive, void *bytes, size_t count)
+{
+    if (!has_left(archive, count))
+        return;
+    if (archive->from)
+        memcpy(bytes, archive->from + archive->done, count);
+    else if (archive->to)
+        memcpy(archive->to + archive->done, bytes, count);
+    archive->done += count;
+}
+
+#define PASS(archive, field) pass_bytes(archive, &(field), sizeof(field))
+
+/* Returns a number that is under `limit`, even from damaged bytes. */
+static int32_t pass_index(Archive *archive, size_t index, size_t limit)
+{
+    uint32_t word = (uint32_t)index;
+    PASS(archive, word);
+    archive->damaged |= word >= limit;
+    return archive->damaged ? 0 : (int32_t)word;
+}
+
+/* Text that is read stays in the archive. */
+static char *pass_text(Archive *archive, char *text)
+{
+    uint64_t count = text ? strlen(text) + 1 : 0;
+    PASS(archive, count);
+    if (!count || !has_left(archive, count))
+        return NULL;
+    if (!archive->from) {
+        if (text)
+            pass_bytes(archive, text, count);
+        return text;
+    }
+    text = (char *)archive->from + archive->done;
+    archive->done += count;
+    archive->damaged |= text[count - 1] != '\0';
+    return archive->damaged ? NULL : text;
+}
+
+static LwStatus pass_owned_text(Archive *archive, char **owned, LwError *error)
+{
+    char *text = pass_text(archive, *owned);
+    return !archive->from || !text || (*owned = text_copy(text)) ? LW_OK : FAIL_MEMORY(error);
+}
+
+/* Each of these passes item `i` of one of the model's lists, and when reading appends it. */
+typedef LwStatus PassItem(Archive *archive, LwModel *model, size_t i, LwError *error);
+
+static bool has_read(const Archive *archive)
+{
+    return archive->from && !archive->damaged;
+}
+
+static LwStatus pass_link(Archive *archive, LwModel *model, size_t i, LwError *error)
+{
+    ModelLink link = archive->from ? (ModelLink){0} : model->links.items[i];
+    link.name = pass_text(archive, link.name);
+    PASS(archive, link.self_margin);
+    archive->damaged |= !isfinite(link.self_margin);
+    if (has_read(archive)) {
+        TRY(model_add_link(model, link.name, error));
+        model->links.items[i].self_margin = link.self_margin;
+    }
+    return LW_OK;
+}
+
+static LwStatus pass_joint(Archive *archive, LwModel *model, size_t i, LwError *error)
+{
+    ModelJoint joint = archive->from ? (ModelJoint){0} : model->joints.items[i];
+    joint.name = pass_text(archive, joint.name);
+    joint.mimic = pass_text(archive, joint.mimic);
+    joint.parent = pass_index(archive, (size_t)joint.parent, model->links.count);
+    joint.child = pass_index(archive, (size_t)joint.child, model->links.count);
+    joint.type = (LwJointType)pass_index(archive, joint.type, LW_JOINT_PRISMATIC + 1);
+    joint.locked = pass_index(archive, joint.locked, 2);
+    PASS(archive, joint.origin);
+    PASS(archive, joint.axis);
+    double *numbers[] = {&joint.lower, &joint.upper, &joint.multiplier, &joint.offset, &joint.value};
+    for (size_t n = 0; n < COUNT_OF(numbers); n++)
+        PASS(archive, *numbers[n]);
+    archive->damaged |= !joint.name || !isfinite(joint.value);
+    return has_read(archive) ? model_add_joint(model, joint, error) : LW_OK;
+}
+
+static LwStatus pass_sphere(Archive *archive, LwModel *model, size_t i, LwError *error)
+{
+    ModelSphere sphere = archive->from ? (ModelSphere){0} : model->spheres.items[i];
+    sphere.link = pass_index(archive, (size_t)sphere.link, model->links.count);
+    PASS(archive, sphere.centre);
+    PASS(archive, sphere.radius);
+    return has_read(archive) ? model_add_sphere(model, sphere, error) : LW_OK;
+}
+
+static LwStatus pass_solid(Archive *archive, LwModel *model, size_t i, LwError *error)
+{
+    ModelSolid solid = archive->from ? (ModelSolid){0} : model->solids.items[i];
+    solid.link = pass_index(archive, (size_t)solid.link, model->links.count);
+    solid.kind = (LwKind)pass_index(archive, solid.kind, LW_MESH + 1);
+    PASS(archive, solid.origin);
+    PASS(archive, solid.size);
+    TRY(pass_owned_text(archive, &solid.file, error));
+    archive->damaged |= solid.kind == LW_MESH && !solid.file;
+    if (!archive->from || LIST_PUSH(&model->solids, solid))
+        return LW_OK;
+    free(solid.file);
+    return FAIL_MEMORY(error);
+}
+
+static LwStatus pass_ignored(Archive *archive, LwModel *model, size_t i, LwError *error)
+{
+    LinkPair pair = archive->from ? (LinkPair){0} : model->ignored.items[i];
+    pair.a = pass_index(archive, (size_t)pair.a, model->links.count);
+    pair.b = pass_index(archive, (size_t)pair.b, model->links.count);
+    return !has_read(archive) || LIST_PUSH(&model->ignored, pair) ? LW_OK : FAIL_MEMORY(error);
+}
+
+static LwStatus pass_chosen(Archive *archive, LwModel *model, size_t i, LwError *error)
+{
+    int32_t joint = pass_index(archive, archive->from ? 0 : (size_t)model->chosen.items[i], model->joints.count);
+    for (size_t before = 0; before < i; before++)
+        archive->damaged |= model->chosen.items[before] == joint;
+    return !has_read(archive) || LIST_PUSH(&model->chosen, joint) ? LW_OK : FAIL_MEMORY(error);
+}
+
+static LwStatus pass_list(Archive *archive, LwModel *model, size_t count, PassItem *pass, LwError *error)
+{
+    count = (size_t)pass_index(archive, count, INT32_MAX);
+    for (size_t i = 0; i < count && !archive->damaged; i++)
+        TRY(pass(archive, model, i, error));
+    return LW_OK;
+}
+
+static LwStatus pass_model(Archive *archive, LwModel *model, LwError *error)
+{
+    char **texts[] = {&model->name, &model->urdf_path, &model->urdf_text, &model->srdf_text, &model->package_path};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        TRY(pass_owned_text(archive, texts[i], error));
+    model->checks_neighbours = pass_index(archive, model->checks_neighbours, 2);
+    model->has_chosen = pass_index(archive, model->has_chosen, 2);
+    TRY(pass_list(archive, model, model->links.count, pass_link, error));
+    TRY(pass_list(archive, model, model->joints.count, pass_joint, error));
+    TRY(pass_list(archive, model, model->spheres.count, pass_sphere, error));
+    TRY(pass_list(archive, model, model->solids.count, pass_solid, error));
+    TRY(pass_list(archive, model, model->ignored.count, pass_ignored, error));
+    return pass_list(archive, model, model->chosen.count, pass_chosen, error);
+}
+
+typedef struct Header {
+    uint64_t signature;
+    uint64_t checksum; /* of all that follows */
+} Header;
+
+int64_t lw_model_serialize(const LwModel *model, void *bytes, int64_t room, LwError *error)
+{
+    if (!model)
+        return index_or_none(fail_missing(error, "the model"), -1, error);
+    LwModel shallow = *model;
+    Archive measured = {.done = sizeof(Header)};
+    pass_model(&measured, &shallow, NULL); /* only reading can fail */
+    if (bytes && room < (int64_t)measured.done)
+        return index_or_none(
+            FAIL_ARGUMENT(error, "room is %lld, but the model needs %zu bytes", (long long)room, measured.done), -1,
+            error);
+    if (bytes) {
+        Archive archive = {.to = (char *)bytes + sizeof(Header)};
+        pass_model(&archive, &shallow, NULL);
+        Header header = {SIGNATURE, hash_bytes(0, archive.to, archive.done)};
+        memcpy(bytes, &header, sizeof header);
+    }
+    return (int64_t)measured.done;
+}
+
+static LwStatus read_model(const char *bytes, int64_t size, LwModel *model, LwError *error)
+{
+    Header header = {0};
+    if (!bytes)
+        return FAIL_ARGUMENT(error, "bytes is NULL");
+    if (size >= (int64_t)sizeof header)
+        memcpy(&header, bytes, sizeof header);
+    if (header.signature != SIGNATURE)
+        return FAIL_INPUT(error, "the bytes are not from lw_model_serialize, or from a later leeway than %s",
+                          lw_version());
+    Archive archive = {.from = bytes + sizeof header, .size = (size_t)size - sizeof header};
+    archive.damaged = header.checksum != hash_bytes(0, archive.from, archive.size);
+    LwStatus status = pass_model(&archive, model, error);
+    if (status == LW_ERROR_MEMORY || (status == LW_OK && !archive.damaged && archive.done == archive.size))
+        return status;
+    return FAIL_INPUT(error, "the model's bytes are damaged or cut short");
+}
+
+LwModel *lw_model_deserialize(const void *bytes, int64_t size, LwError *error)
+{
+    LwModel *model = NEW(LwModel);
+    LwStatus status = model ? read_model(bytes, size, model, error) : FAIL_MEMORY(error);
+    if (status != LW_OK)
+        lw_model_release(model);
+    return handle_or_null(status, model, error);
+}

@@ -1,0 +1,58 @@
+"""How far spheres and robots are from collision, and which way to move.
+
+Lengths are metres, arrays are C-ordered float32, and poses are [x y z qw qx qy qz].
+"""
+
+from ._device import Device, gpu_architectures, gpu_count
+from ._errors import (
+    ArgumentError,
+    DeviceError,
+    Error,
+    InputError,
+    InputWarning,
+    NoDeviceError,
+    OperatingSystemError,
+    OutOfMemoryError,
+)
+from ._geometry import Cloud, Mesh, Voxels
+from ._library import lib as _lib
+from ._model import Fit, Model, fit
+from ._obstacle import Obstacle
+from ._results import BAD_INPUT, NO_OBSTACLE, Result, RobotResult
+from ._robot import Robot, RobotBuffer
+from ._robot_binding import Attachments, Goals
+from ._spheres import Buffer
+from ._world import World
+
+__version__: str = _lib.lw_version().decode()
+
+__all__ = [
+    "BAD_INPUT",
+    "NO_OBSTACLE",
+    "ArgumentError",
+    "Attachments",
+    "Buffer",
+    "Cloud",
+    "Device",
+    "DeviceError",
+    "Error",
+    "Fit",
+    "Goals",
+    "InputError",
+    "InputWarning",
+    "Mesh",
+    "Model",
+    "NoDeviceError",
+    "Obstacle",
+    "OperatingSystemError",
+    "OutOfMemoryError",
+    "Result",
+    "Robot",
+    "RobotBuffer",
+    "RobotResult",
+    "Voxels",
+    "World",
+    "fit",
+    "gpu_architectures",
+    "gpu_count",
+]

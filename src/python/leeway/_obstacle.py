@@ -1,0 +1,98 @@
+"""An obstacle as a plain value, to and from LwObstacleDef."""
+
+from __future__ import annotations
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._calls import IDENTITY, choice, decode, define, expect
+from ._device import Device
+from ._errors import ArgumentError
+from ._geometry import Cloud, Mesh, Voxels
+from ._structs import LwObstacleDef
+
+Kind = Literal["cuboid", "sphere", "capsule", "cylinder", "plane", "mesh", "voxels", "cloud"]
+
+# In the order of LwKind, with the fields that each uses.
+FIELDS: dict[Kind, tuple[str, ...]] = {
+    "cuboid": ("dims",),
+    "sphere": ("radius",),
+    "capsule": ("radius", "base", "tip"),
+    "cylinder": ("radius", "height"),
+    "plane": (),
+    "mesh": ("mesh", "scale"),
+    "voxels": ("voxels",),
+    "cloud": ("cloud", "radius"),
+}
+KINDS = tuple(FIELDS)
+_SHAPE_FIELDS = ("dims", "radius", "height", "base", "tip", "scale", "mesh", "voxels", "cloud")
+_GEOMETRY: dict[str, Any] = {"mesh": Mesh, "voxels": Voxels, "cloud": Cloud}
+_DISABLED, _NOT_SOLID = 1, 2
+ALL_GROUPS = 0xFFFFFFFF
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """What a slot holds. To change one, pass `dataclasses.replace(world.get(slot), ...)` to `world.set`."""
+
+    kind: Kind
+    _: KW_ONLY
+    name: str | None = None
+    pose: ArrayLike = IDENTITY
+    dims: ArrayLike | None = None  # cuboid: full extents
+    radius: float | None = None  # sphere, capsule, cylinder; of each point of a cloud
+    height: float | None = None  # cylinder
+    base: ArrayLike | None = None  # capsule: the centres of its ends
+    tip: ArrayLike | None = None
+    mesh: Mesh | None = None
+    scale: ArrayLike | None = None  # mesh: one number or three
+    solid: bool = True  # mesh: False for a room or a scan
+    voxels: Voxels | None = None
+    cloud: Cloud | None = None
+    enable: bool = True
+    groups: int = ALL_GROUPS  # a sphere meets the obstacle if its mask shares a bit with this
+
+
+def to_def(obstacle: Obstacle) -> Any:
+    expect("obstacle", obstacle, Obstacle)
+    kind = choice("obstacle kind", obstacle.kind, KINDS)
+    fields = {name: value for name in _SHAPE_FIELDS if (value := getattr(obstacle, name)) is not None}
+    for name, value in fields.items():
+        if name not in FIELDS[obstacle.kind]:
+            raise ArgumentError(f"an obstacle of kind {obstacle.kind} has no {name}")
+        if name in _GEOMETRY:
+            expect(name, value, _GEOMETRY[name])
+            fields[name] = value._handle
+    if "scale" in fields and np.ndim(fields["scale"]) == 0:
+        fields["scale"] = [fields["scale"]] * 3
+    # To the library, these zeros would mean the default.
+    if obstacle.groups == 0 or not np.any(fields.get("scale", 1)):
+        raise ArgumentError("neither groups nor scale may be 0; to switch an obstacle off, set enable to False")
+    flags = _DISABLED * (not obstacle.enable) | _NOT_SOLID * (not obstacle.solid)
+    common = {"name": obstacle.name, "pose": obstacle.pose, "groups": obstacle.groups}
+    return define(LwObstacleDef, kind=kind + 1, flags=flags, **common, **fields)
+
+
+def from_def(definition: Any, device: Device) -> Obstacle:
+    kind = KINDS[definition.kind - 1]
+    fields: dict[str, Any] = {}
+    for name in FIELDS[kind]:
+        value = getattr(definition, name)
+        if name in _GEOMETRY:
+            fields[name] = _GEOMETRY[name]._lent(value)
+        else:
+            fields[name] = value if isinstance(value, float) else tuple(value)
+    if kind == "voxels":
+        vars(fields["voxels"]).setdefault("device", device)
+    return Obstacle(
+        kind,
+        name=None if definition.name is None else decode(definition.name),
+        pose=tuple(definition.pose),
+        solid=not definition.flags & _NOT_SOLID,
+        enable=not definition.flags & _DISABLED,
+        groups=definition.groups,
+        **fields,
+    )

@@ -1,0 +1,35 @@
+"""What queries return: arrays of the input's framework, shaped like its leading axes. The rest is None."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ._arrays import Array
+
+NO_OBSTACLE = -1  # nothing is nearer than max_distance
+BAD_INPUT = -2  # the sphere or its environment is unusable, so it reads as colliding
+
+
+@dataclass(slots=True, eq=False)
+class Result:
+    value: Array  # the distance, the cost, or 1 for a collision and 0 for none
+    gradient: Array = None  # [3]: by the sphere's centre
+    gradient_next: Array = None  # [3]: swept only; by the centre at the next step
+    obstacle: Array = None  # distance only: the slot of the nearest obstacle
+    checkers: dict[str, Result] | None = None  # the answer of each checker named in `per_checker`
+
+
+@dataclass(slots=True, eq=False)
+class RobotResult:
+    value: Array = None  # world and self folded together; 1 for a blocked edge; or the goal cost
+    value_world: Array = None
+    value_self: Array = None
+    gradient: Array = None  # [joints]
+    gradient_next: Array = None  # [joints]: swept only; by the next step's joints
+    world_contact: Array = None  # [2]: a link and the slot of an obstacle
+    self_contact: Array = None  # [2]: two links
+    outside_limits: Array = None  # 1 if some joint is outside its limits
+    link_poses: Array = None  # [links, 7]
+    spheres: Array = None  # [spheres, 4], in the world
+    fraction: Array = None  # edges: it is free up to here
+    goal_choice: Array = None  # goals: which of the choices is nearest

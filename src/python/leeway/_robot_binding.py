@@ -1,0 +1,169 @@
+"""Checks the arrays of a robot query, and binds them to a buffer of the library."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Mapping, Sequence
+from ctypes import addressof, sizeof
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from ._arrays import BITS, FLOAT, INDEX, SWITCH, Array, Loan
+from ._calls import choice, define, whole
+from ._dlpack import HOST
+from ._errors import ArgumentError
+from ._frameworks import Layout
+from ._runner import Runner
+from ._spheres import Checker, Selection, checker_bits
+from ._structs import LwAttachments, LwGoals, LwRobotBufferDef, LwRobotOutput
+
+if TYPE_CHECKING:
+    from ._robot import Robot
+
+Want = Literal["parts", "gradient", "contacts", "limits", "link_poses", "spheres", "fraction", "goal_choice"]
+
+ARRAYS_OF: dict[str, tuple[str, ...]] = {
+    "parts": ("value_world", "value_self"),
+    "gradient": ("gradient", "gradient_next"),
+    "contacts": ("world_contact", "self_contact"),
+    "limits": ("outside_limits",),
+    "link_poses": ("link_poses",),
+    "spheres": ("spheres",),
+    "fraction": ("fraction",),
+    "goal_choice": ("goal_choice",),
+}
+_WHOLE = frozenset(("world_contact", "self_contact", "outside_limits", "goal_choice"))
+_SWEPT, _EDGES = 1, 2
+_BLANK_OUTPUT = bytes(define(LwRobotOutput))
+
+
+class Attachments(NamedTuple):
+    """Spheres that the robot holds, which differ between environments. Later environments hold nothing."""
+
+    spheres: Array  # float32 [envs, count, 4], in their link's frame; a negative radius is off
+    links: Array  # int32 [envs, count]: see Robot.find_link
+    may_touch: Array = None  # bool [envs, count, links]: True where that link is not checked
+
+
+class Goals(NamedTuple):
+    """Poses for some links. A goal costs the least of its choices."""
+
+    poses: Array  # float32 [goals, 7], [goals, choices, 7] or [goals, choices, links, 7]
+    links: Array  # a link's name, a list of names, or int32 [links]
+    weights: Array = None  # float32 [links, 6]: position along x, y, z; rotation about them; default 1
+
+
+class RobotInputs(Selection, total=False):
+    base_poses: Array  # float32 [envs, 7]: the root link in each environment
+    attachments: Attachments
+    goal_idx: Array  # int32 [B]: each batch entry's goal; default 0
+
+
+def array_names(want: Sequence[str] | str) -> tuple[str, ...]:
+    names = ["value"]
+    for wish in [want] if isinstance(want, str) else want:
+        if wish not in ARRAYS_OF:
+            choice("want", wish, tuple(ARRAYS_OF))
+        names += ARRAYS_OF[wish]
+    return tuple(dict.fromkeys(names))
+
+
+def _lend_attachments(loan: Loan, robot: Robot, held: Attachments) -> Any:
+    spheres, (envs, count, _) = loan.borrow("attachments.spheres", held.spheres, FLOAT, ("envs", "count", 4))
+    links = loan.borrow("attachments.links", held.links, INDEX, (envs, count))[0]
+    lent = define(LwAttachments, spheres=spheres, links=links, env_count=envs, count=count)
+    if held.may_touch is not None:
+        shape = (envs, count, len(robot.link_names))
+        lent.may_touch = loan.borrow("attachments.may_touch", held.may_touch, SWITCH, shape)[0]
+    return lent
+
+
+def _lend_goals(loan: Loan, robot: Robot, goals: Goals) -> Any:
+    links = [goals.links] if isinstance(goals.links, str | int) else goals.links
+    if isinstance(links, list | tuple):
+        links = [robot.find_link(link) if isinstance(link, str) else link for link in links]
+    links, (count,) = loan.borrow("goals.links", links, INDEX, ("links",))
+    poses, shape = loan.borrow("goals.poses", goals.poses, FLOAT)
+    if not 2 <= len(shape) <= 4 or 0 in shape or shape[-1] != 7 or count != (shape[2] if len(shape) == 4 else 1):
+        shorter = ", [goals, choices, 7] or [goals, 7]" if count == 1 else ""
+        raise ArgumentError(f"goals.poses has shape {list(shape)}; it must be [goals, choices, {count}, 7]{shorter}")
+    choices = whole("the number of choices", shape[1]) if len(shape) > 2 else 1
+    lent = LwGoals(sizeof(LwGoals), poses, None, links, None, whole("the number of goals", shape[0]), choices, count)
+    if goals.weights is not None:
+        lent.weights = loan.borrow("goals.weights", goals.weights, FLOAT, (count, 6))[0]
+    return lent
+
+
+@functools.lru_cache(maxsize=256)
+def _plan(
+    shape: tuple[int, ...], counts: tuple[int, int, int], names: tuple[str, ...], swept: bool, edges: bool
+) -> tuple[bytes, int, Layout]:
+    """What follows from the shape alone: an LwRobotBufferDef without its arrays, the batch, and the results."""
+    joints, links, spheres = counts
+    row = (2, joints) if edges else (joints,)
+    leading = shape[: -len(row)]
+    if shape[-len(row) :] != row or len(leading) > 2 or (swept and len(leading) != 2):
+        end = ", ".join(map(str, row))
+        allowed = f"[B, H, {end}] for a swept query" if swept else f"[B, H, {end}], [B, {end}] or [{end}]"
+        raise ArgumentError(f"configs has shape {list(shape)}; it must be {allowed}")
+    batch, horizon, *_ = (*leading, 1, 1)
+    flags = (_SWEPT if swept else 0) | (_EDGES if edges else 0)
+    # The library takes a horizon of zero for its default of 1.
+    definition = define(LwRobotBufferDef, batch=batch if horizon else 0, horizon=horizon, flags=flags)
+    rows: dict[str, tuple[int, ...]] = {"link_poses": (links, 7), "spheres": (spheres, 4)}
+    rows |= dict.fromkeys(ARRAYS_OF["gradient"], (joints,)) | dict.fromkeys(ARRAYS_OF["contacts"], (2,))
+    layout = [
+        (name, leading + rows.get(name, ()), "int32" if name in _WHOLE else "float32")
+        for name in names
+        if swept or name != "gradient_next"
+    ]
+    return bytes(definition), batch, tuple(layout)
+
+
+def bind(
+    runner: Runner,
+    robot: Robot,
+    loan: Loan,
+    names: tuple[str, ...],
+    out: Mapping[str, Array],
+    edges: bool,
+    goals: Goals | None,
+    /,
+    batch_env_idx: Array = None,
+    enable_obs_env: Array = None,
+    sphere_mask: Array = None,
+    swept: bool = False,
+    dt: Array = None,
+    checkers: Sequence[Checker] = (),
+    base_poses: Array = None,
+    attachments: Attachments | None = None,
+    goal_idx: Array = None,
+) -> dict[str, Array]:
+    """Returns the arrays for the results that `names` lists."""
+    blank, batch, layout = _plan(loan.shape, robot._counts, names, swept, edges)
+    definition, output = LwRobotBufferDef.from_buffer_copy(blank), LwRobotOutput.from_buffer_copy(_BLANK_OUTPUT)
+    definition.configs, definition.out_buffer = loan.address, addressof(output)
+    if loan.gpu != HOST:
+        definition.memory = 1
+    if batch_env_idx is not None or enable_obs_env is not None or dt is not None:
+        loan.borrow_selection(definition, batch, batch_env_idx, enable_obs_env, dt)
+    sphere_count = robot._counts[2]
+    if attachments is not None:
+        held = _lend_attachments(loan, robot, attachments)
+        definition.attachments = addressof(held) if held.env_count and held.count else None
+        sphere_count += held.count
+    if goals is not None:
+        aims = _lend_goals(loan, robot, goals)
+        aims.goal_idx = None if goal_idx is None else loan.borrow("goal_idx", goal_idx, INDEX, (batch,))[0]
+        definition.goals = addressof(aims)
+    elif goal_idx is not None:
+        raise ArgumentError("goal_idx needs goals")
+    if sphere_mask is not None:
+        definition.sphere_mask = loan.borrow("sphere_mask", sphere_mask, BITS, (sphere_count,))[0]
+    if base_poses is not None:
+        address, (count, _) = loan.borrow("base_poses", base_poses, FLOAT, ("envs", 7))
+        definition.base_poses, definition.base_count = address if count else None, count
+    if checkers:
+        definition.checkers = checker_bits(checkers)
+    arrays = loan.allocate(layout, output, out) if out else loan.framework.allocate(layout, loan.first, output)
+    runner.bind(robot._handle, definition)
+    return arrays

@@ -1,0 +1,67 @@
+"""A buffer of the library, with the structs that its queries need. It serves one thread at a time."""
+
+from __future__ import annotations
+
+from ctypes import addressof, byref, sizeof
+from typing import TYPE_CHECKING, Any
+
+from ._calls import Handle, call, fail
+from ._library import lib
+from ._structs import LwError
+
+if TYPE_CHECKING:
+    from ._world import World
+
+_WEIGHT_AND_MAX_DISTANCE_GIVEN = 3
+
+
+class Runner(Handle):
+    def __init__(self, prefix: str, question: Any) -> None:
+        self._prefix, self._handle = prefix, 0
+        self._rebind = getattr(lib, f"{prefix}_bind")
+        self._error = LwError()
+        self.question = question(sizeof(question), flags=_WEIGHT_AND_MAX_DISTANCE_GIVEN)
+        self._error_address, self._question_address = addressof(self._error), addressof(self.question)
+
+    def bind(self, owner: int, definition: Any) -> None:
+        if not self._handle:
+            create, release = (getattr(lib, f"{self._prefix}_{action}") for action in ("create", "release"))
+            self._own(call(create, owner, byref(definition)), release)
+        elif self._rebind(self._handle, addressof(definition), self._error_address):
+            fail(self._error)
+
+    def run(
+        self, function: Any, world: World | None, stream: int, activation: float, weight: float, max_distance: float
+    ) -> None:
+        question = self.question
+        question.activation, question.weight = activation, weight
+        question.max_distance, question.stream = max_distance, stream
+        if world is None:
+            status = function(self._handle, self._question_address, self._error_address)
+        else:
+            try:
+                with world._lock:
+                    if world._edited:
+                        world.commit()
+                    world._running.add(self)
+                status = function(world._handle, self._handle, self._question_address, self._error_address)
+            finally:
+                world._running.discard(self)
+        if status:
+            fail(self._error)
+
+
+class Runners:
+    """Idle runners for one-shot queries. Each keeps to one stream, on which its scratch memory may be in use."""
+
+    def __init__(self, prefix: str, question: Any) -> None:
+        self._kind = prefix, question
+        self.idle: dict[int, list[Runner]] = {}
+
+    def take(self, stream: int) -> Runner:
+        """The caller appends it to idle[stream] when it is done."""
+        try:
+            return self.idle[stream].pop()
+        except LookupError:
+            self.idle.setdefault(stream, [])
+            return Runner(*self._kind)

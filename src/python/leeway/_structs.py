@@ -1,0 +1,111 @@
+"""The structs of include/leeway/. tests/python/test_headers.py holds them against the headers."""
+
+import ctypes
+from typing import Any
+
+TYPES: dict[str, Any] = {
+    "void": None,
+    "pointer": ctypes.c_void_p,
+    "text": ctypes.c_char_p,
+    "size": ctypes.c_size_t,
+    "i32": ctypes.c_int32,
+    "u32": ctypes.c_uint32,
+    "i64": ctypes.c_int64,
+    "u64": ctypes.c_uint64,
+    "f32": ctypes.c_float,
+    "f64": ctypes.c_double,
+    "xyz": ctypes.c_float * 3,
+    "pose": ctypes.c_float * 7,
+    "message": ctypes.c_char * 1016,
+    "warn": ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_char_p),
+}
+
+
+def _struct(name: str, declaration: str) -> Any:
+    """Makes a ctypes structure from "type field field; type field ..."."""
+    groups = [group.split() for group in declaration.split(";")]
+    fields = [(field, TYPES[kind]) for kind, *names in groups for field in names]
+    return type(name, (ctypes.Structure,), {"_fields_": fields, "__slots__": ()})
+
+
+def _sized(name: str, declaration: str) -> Any:
+    return _struct(name, "size size;" + declaration)
+
+
+LwError = _struct("LwError", "u32 status internal; message message")
+LwDeviceDef = _sized("LwDeviceDef", "text name instruction_set; i64 threads")
+LwDeviceInfo = _sized("LwDeviceInfo", "text name model instruction_set; i32 threads gpu")
+
+LwMeshDef = _sized("LwMeshDef", "pointer vertices faces; i64 vertex_count face_count")
+LwHeightsDef = _sized("LwHeightsDef", "pointer heights; i32 nx ny; f64 cell_size")
+LwMeshInfo = _sized(
+    "LwMeshInfo", "pointer vertices faces; i64 vertex_count face_count boundary_edge_count bytes; xyz low high"
+)
+LwCloudDef = _sized(
+    "LwCloudDef",
+    """pointer points; i64 point_count; pointer depth; u32 depth_type; f32 depth_scale; i32 width height;
+    f32 fx fy cx cy max_depth; pose sensor_pose; f32 exclude_margin; i32 exclude_count; pointer exclude_spheres""",
+)
+LwCloudInfo = _sized("LwCloudInfo", "pointer x y z; i64 point_count bytes")
+LwVoxelValues = _sized("LwVoxelValues", "pointer values; u32 type memory; pointer stream")
+LwVoxelsDef = _sized("LwVoxelsDef", "i32 nx ny nz; f32 voxel_size unobserved; u32 flags; pointer values")
+
+LwWorldDef = _sized("LwWorldDef", "i64 env_count")
+LwSceneDef = _sized("LwSceneDef", "text path text; i64 first_env; text package_path; warn warn; pointer warn_context")
+LwObstacleDef = _sized(
+    "LwObstacleDef",
+    """text name; u32 kind flags groups; pose pose; xyz dims; f32 radius height; xyz base tip scale;
+    pointer mesh voxels cloud""",
+)
+LwPosesDef = _sized("LwPosesDef", "pointer poses envs slots; i32 env_count slot_count; u64 memory; pointer stream")
+
+LwOutput = _sized("LwOutput", "pointer value gradient gradient_next obstacle; u64 omit")
+LwBufferDef = _sized(
+    "LwBufferDef",
+    """pointer spheres; i64 batch horizon sphere_count; pointer batch_env_idx enable_obs_env;
+    i32 enable_env_count enable_slot_count; pointer sphere_mask; i64 mask_count; pointer dt; u32 flags memory;
+    u64 checkers; pointer out_buffer out_buffer_prim out_buffer_mesh out_buffer_voxel out_buffer_cloud""",
+)
+LwQueryDef = _sized("LwQueryDef", "f32 activation weight max_distance; u32 flags; pointer stream")
+LwBakeDef = _sized("LwBakeDef", "pointer values; i32 nx ny nz env; f32 voxel_size; pose pose; f64 max_distance")
+
+LwModelDef = _sized("LwModelDef", "text path text srdf urdf package_path; warn warn; pointer warn_context")
+LwLinkDef = _sized(
+    "LwLinkDef",
+    """text name parent joint mimic; u32 type; pose pose; xyz axis; f32 lower upper multiplier offset;
+    i32 sphere_count; pointer spheres""",
+)
+
+LwRobotDef = _sized("LwRobotDef", "warn warn; pointer warn_context")
+LwRobotInfo = _sized(
+    "LwRobotInfo",
+    """pointer joint_names limits link_names spheres sphere_links;
+    i32 joint_count link_count sphere_count checked_link_pairs""",
+)
+LwRobotOutput = _sized(
+    "LwRobotOutput",
+    """u64 want; pointer value value_world value_self gradient gradient_next world_contact self_contact
+    outside_limits link_poses spheres fraction goal_choice""",
+)
+LwAttachments = _sized("LwAttachments", "pointer spheres links may_touch; i32 env_count count")
+LwGoals = _sized("LwGoals", "pointer poses goal_idx links weights; i32 goal_count choice_count; i64 link_count")
+LwRobotBufferDef = _sized(
+    "LwRobotBufferDef",
+    """pointer configs; i64 batch horizon; pointer batch_env_idx enable_obs_env;
+    i32 enable_env_count enable_slot_count; pointer sphere_mask dt base_poses; i64 base_count;
+    pointer attachments goals; u32 flags memory; u64 checkers; pointer out_buffer""",
+)
+LwRobotQueryDef = _sized(
+    "LwRobotQueryDef",
+    "f32 activation weight max_distance; u32 flags; pointer stream; f32 self_activation tolerance",
+)
+
+LwFitDef = _sized(
+    "LwFitDef",
+    """i32 sphere_count; f32 bulge; pointer left_out links link_bulges; i32 left_out_count link_count; i64 threads;
+    warn warn; pointer warn_context""",
+)
+LwFitInfo = _sized(
+    "LwFitInfo", "pointer spheres link_names link_sphere_counts link_bulges; i32 sphere_count link_count; f64 bulge"
+)
+LwModelSaveDef = _sized("LwModelSaveDef", "text urdf srdf; warn warn; pointer warn_context")

@@ -1,0 +1,283 @@
+"""Environments, their obstacles, edits of them, and queries of spheres."""
+
+from __future__ import annotations
+
+import math
+import os
+import tempfile
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from ctypes import byref
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._arrays import INDEX, Array, Loan
+from ._calls import (
+    IDENTITY,
+    Handle,
+    PathLike,
+    call,
+    check_shape,
+    converted,
+    define,
+    folders,
+    text,
+    warning_relay,
+    whole,
+)
+from ._device import Device, as_device
+from ._dlpack import HOST
+from ._library import lib
+from ._obstacle import Obstacle, from_def, to_def
+from ._results import Result
+from ._runner import Runner, Runners
+from ._scene import Scene, to_json
+from ._spheres import OMIT_GRADIENT, OMIT_OBSTACLE, Inputs, query
+from ._structs import LwBakeDef, LwObstacleDef, LwPosesDef, LwQueryDef, LwSceneDef, LwWorldDef
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_POLL_SECONDS = 5e-5
+
+
+class World(Handle):
+    """A list of environments, each with obstacles in numbered slots.
+
+    `scene` is the path of a JSON or YAML scene, a dict of the same form, or a list of dicts, one for each
+    environment. The world has at least `env_count` environments.
+
+    A query first commits the edits that were made before it. Any threads may query and edit at the same time:
+    an edit waits for the queries that are running.
+    """
+
+    def __init__(
+        self,
+        scene: Scene | None = None,
+        device: Device | str = "auto",
+        *,
+        env_count: int = 1,
+        package_path: PathLike | Sequence[PathLike] | None = None,
+    ) -> None:
+        self.device = as_device(device)
+        definition = define(LwWorldDef, env_count=env_count)
+        self._own(call(lib.lw_world_create, self.device._handle, byref(definition)), lib.lw_world_release)
+        self._lock = threading.RLock()
+        self._running: set[Runner] = set()
+        self._runners = Runners("lw_buffer", LwQueryDef)
+        self._edited = True
+        self._highest_removed: dict[int, int] = {}  # by environment: a copy must not use that slot again either
+        if scene is not None:
+            self.read(scene, package_path=package_path)
+        self.commit()
+
+    # ---- Queries ----
+
+    def distance(
+        self, spheres: Array, *, max_distance: float = math.inf, gradient: bool = True, **inputs: Unpack[Inputs]
+    ) -> Result:
+        """For spheres [..., 4], the least clearance from an obstacle: negative where they overlap."""
+        omit = 0 if gradient else OMIT_GRADIENT
+        return query(self, lib.lw_query_distance, omit, spheres, 0.0, 1.0, max_distance, inputs)
+
+    def cost(
+        self,
+        spheres: Array,
+        *,
+        activation: float = 0.0,
+        weight: float = 1.0,
+        gradient: bool = True,
+        **inputs: Unpack[Inputs],
+    ) -> Result:
+        """`weight` times the sum over the obstacles of a smooth hinge of (activation - clearance)."""
+        omit = OMIT_OBSTACLE if gradient else OMIT_OBSTACLE | OMIT_GRADIENT
+        return query(self, lib.lw_query_cost, omit, spheres, activation, weight, math.inf, inputs)
+
+    def collide(self, spheres: Array, *, activation: float = 0.0, **inputs: Unpack[Inputs]) -> Result:
+        """1 where some clearance is under `activation`, else 0."""
+        omit = OMIT_OBSTACLE | OMIT_GRADIENT
+        return query(self, lib.lw_query_collide, omit, spheres, activation, 1.0, math.inf, inputs)
+
+    def bake(
+        self,
+        shape: Sequence[int],
+        voxel_size: float,
+        *,
+        pose: ArrayLike = IDENTITY,
+        env: int = 0,
+        max_distance: float | None = None,
+    ) -> NDArray[np.float32]:
+        """Samples an environment's signed distance on a grid of cells around `pose`, as Voxels takes it."""
+        nx, ny, nz = converted("shape", shape, np.uint32, [3]).tolist()
+        values = np.empty((nx, ny, nz), np.float32)
+        grid = {"nx": nx, "ny": ny, "nz": nz, "voxel_size": voxel_size, "pose": pose}
+        definition = define(LwBakeDef, values=values, env=env, max_distance=max_distance, **grid)
+        with self._lock:
+            self.commit()
+            call(lib.lw_world_bake, self._handle, byref(definition))
+        return values
+
+    # ---- The whole world ----
+
+    @contextmanager
+    def editing(self) -> Iterator[None]:
+        """Keeps other threads' queries out, so that they see all the edits made inside or none."""
+        with self._lock:
+            while self._running:
+                time.sleep(_POLL_SECONDS)
+            yield
+
+    def _call(self, function: Any, *arguments: Any, edits: bool = True) -> Any:
+        with self.editing():
+            self._edited |= edits
+            return call(function, self._handle, *arguments)
+
+    def commit(self) -> None:
+        """Makes the edits visible now. Only a captured graph needs this, since it replays without Python."""
+        with self._lock:
+            if self._edited:
+                self._call(lib.lw_world_commit)
+                self._edited = False
+
+    def set_stream(self, stream: int) -> None:
+        """Promises that all queries run on, or before, this cudaStream_t, so that a commit waits for it alone."""
+        self._call(lib.lw_world_set_stream, define(LwQueryDef, stream=stream).stream, edits=False)
+
+    def read(
+        self, scene: Scene, *, first_env: int = 0, package_path: PathLike | Sequence[PathLike] | None = None
+    ) -> None:
+        """The scene's environments replace the world's from `first_env` on, and the world grows to hold them."""
+        common = {"first_env": first_env, "package_path": folders(package_path)}
+        with warning_relay() as warn, self.editing():
+            if isinstance(scene, str | os.PathLike):
+                self._call(lib.lw_world_read, byref(define(LwSceneDef, path=scene, warn=warn, **common)))
+            else:
+                with tempfile.TemporaryDirectory(prefix="leeway-") as folder:
+                    definition = define(LwSceneDef, text=to_json(scene, folder), warn=warn, **common)
+                    self._call(lib.lw_world_read, byref(definition))
+            self._highest_removed = {env: slot for env, slot in self._highest_removed.items() if env < first_env}
+
+    def save(self, path: PathLike) -> None:
+        """Writes a JSON scene, with its bulk data in files beside it."""
+        self._call(lib.lw_world_save, text("path", path), edits=False)
+
+    # ---- Environments ----
+
+    @property
+    def env_count(self) -> int:
+        with self._lock:
+            return int(lib.lw_world_env_count(self._handle))
+
+    def add_env(self) -> int:
+        return int(self._call(lib.lw_world_add_env))
+
+    def duplicate_env(self, env: int) -> int:
+        """Returns the new environment, which shares its original's bulk data."""
+        with self._lock:
+            new = int(self._call(lib.lw_world_duplicate_env, whole("env", env)))
+            self._highest_removed[new] = self._highest_removed.get(env, -1)
+            return new
+
+    def clear_env(self, env: int = 0) -> None:
+        """Removes every obstacle; slots count from 0 again."""
+        with self._lock:
+            self._call(lib.lw_world_clear_env, whole("env", env))
+            self._highest_removed.pop(env, None)
+
+    # ---- Obstacles. `which` is a slot or a name. ----
+
+    def _place(self, which: int | str, env: int) -> tuple[int, int]:
+        return whole("env", env), self.find(which, env) if isinstance(which, str) else whole("the slot", which)
+
+    def add(self, obstacle: Obstacle, env: int = 0) -> int:
+        """Returns its slot, one past the highest that the environment has used."""
+        return int(self._call(lib.lw_obstacle_add, whole("env", env), byref(to_def(obstacle))))
+
+    def find(self, name: str, env: int = 0) -> int:
+        with self._lock:
+            return int(call(lib.lw_obstacle_find, self._handle, whole("env", env), text("name", name)))
+
+    def get(self, which: int | str, env: int = 0) -> Obstacle:
+        definition = define(LwObstacleDef)
+        with self._lock:
+            self._call(lib.lw_obstacle_get, *self._place(which, env), byref(definition), edits=False)
+            return from_def(definition, self.device)
+
+    def obstacles(self, env: int = 0) -> dict[int, Obstacle]:
+        """Every obstacle of an environment, by slot."""
+        found, slot = {}, -1
+        with self._lock:
+            if not 0 <= whole("env", env) < self.env_count:
+                self.get(0, env)  # raises the library's message
+            while (slot := lib.lw_obstacle_next(self._handle, env, slot)) >= 0:
+                found[slot] = self.get(slot, env)
+        return found
+
+    def set(self, which: int | str, obstacle: Obstacle, env: int = 0) -> None:
+        """Puts an obstacle in a slot, in place of what is there."""
+        self._call(lib.lw_obstacle_set, *self._place(which, env), byref(to_def(obstacle)))
+
+    def move(self, which: int | str, pose: ArrayLike, env: int = 0) -> None:
+        numbers = converted("pose", pose, np.float32, [7])
+        self._call(lib.lw_obstacle_move, *self._place(which, env), numbers.ctypes.data)
+
+    def enable(self, which: int | str, enabled: bool = True, env: int = 0) -> None:
+        self._call(lib.lw_obstacle_enable, *self._place(which, env), bool(enabled))
+
+    def remove(self, which: int | str, env: int = 0) -> None:
+        with self._lock:
+            env, slot = self._place(which, env)
+            self._call(lib.lw_obstacle_remove, env, slot)
+            self._highest_removed[env] = max(slot, self._highest_removed.get(env, -1))
+
+    def set_poses(self, poses: Array, *, envs: Array = None, slots: Array = None) -> None:
+        """Moves many obstacles: poses is [envs, slots, 7], and both default to 0, 1, 2 ...
+
+        From a GPU's memory this is one kernel on the current stream, and can be captured in a graph.
+        """
+        loan = Loan(self.device, "poses", poses)
+        check_shape("poses", loan.shape, ("envs", "slots", 7))
+        rows, columns, _ = loan.shape
+        on_gpu = loan.gpu != HOST
+        definition = define(
+            LwPosesDef,
+            poses=loan.address,
+            envs=None if envs is None else loan.borrow("envs", envs, INDEX, (rows,))[0],
+            slots=None if slots is None else loan.borrow("slots", slots, INDEX, (columns,))[0],
+            env_count=rows,
+            slot_count=columns,
+            memory=on_gpu,
+            stream=loan.stream,
+        )
+        with self._lock:
+            if on_gpu:
+                self.commit()
+            self._call(lib.lw_world_set_poses, byref(definition), edits=not on_gpu)
+        loan.finish({})
+
+    # ---- Pickling ----
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        with self._lock:
+            envs = [self.obstacles(env) for env in range(self.env_count)]
+            return _rebuild, (type(self), self.device, envs, dict(self._highest_removed))
+
+    def __repr__(self) -> str:
+        return f"<leeway.World of {self.env_count} environments on {self.device.name}>"
+
+
+def _rebuild(kind: type[World], device: Device, envs: list[dict[int, Obstacle]], removed: dict[int, int]) -> World:
+    world = kind.__new__(kind)
+    World.__init__(world, None, device, env_count=len(envs))
+    for env, obstacles in enumerate(envs):
+        for slot, obstacle in obstacles.items():
+            world.set(slot, obstacle, env)
+        if removed.get(env, -1) > max(obstacles, default=-1):
+            world.set(removed[env], Obstacle("plane"), env)
+            world.remove(removed[env], env)
+    world.commit()
+    return world
