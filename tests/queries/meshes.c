@@ -97,6 +97,12 @@ Test(meshes, one_triangle_has_no_inside)
     check_mesh(without(cube_mesh(0.5), 0, 10));
 }
 
+Test(meshes, an_inside_out_mesh_is_solid)
+{
+    check_mended(inward(torus_mesh(6)), torus_mesh(6));
+    check_mesh(inward(without(cube_mesh(0.5), 10, 2)));
+}
+
 Test(meshes, faces_that_point_against_their_neighbours_are_turned)
 {
     check_mended(flipped(cube_mesh(0.5), 7, 5), cube_mesh(0.5));
@@ -118,6 +124,16 @@ Test(meshes, overlapping_pieces_are_solid_where_they_overlap)
     check_mesh(joined(a, b));
     check_mended(joined(a, inward(b)), joined(a, b));
     check_mesh(joined(cube_mesh(0.5), cube_mesh(0.3)));
+}
+
+/* All of its vertices are inside the cupboard's walls, but it is no cavity. */
+Test(meshes, an_inward_shelf_that_pokes_into_a_cupboards_walls_is_solid)
+{
+    Triangles cupboard = joined(cube_mesh(0.5), inward(cube_mesh(0.3)));
+    Triangles shelf = box_mesh((Point){-0.45, -0.2, -0.1}, (Point){0.45, 0.2, 0.1});
+    check_mended(joined(cupboard, inward(shelf)), joined(cupboard, shelf));
+    check_distance(joined(cupboard, inward(shelf)), (Point){0.38, 0, 0}, -0.07);
+    check_distance(joined(cupboard, inward(shelf)), (Point){0, 0, 0}, -0.1);
 }
 
 Test(meshes, a_piece_in_both_orientations_counts_once)

@@ -41,6 +41,14 @@ Test(clouds, that_are_flat_straight_or_all_one_point_match_brute_force)
     check_cloud(scatter(701, (Point){0, 0, 0}), 701);
 }
 
+Test(clouds, far_outliers_cost_no_accuracy)
+{
+    float *points = scatter(1500, (Point){0.4, 0.4, 0.4});
+    points[30] = 5e4f;
+    points[901] = -1e6f;
+    check_cloud(points, 1500);
+}
+
 Test(clouds, rows_with_a_nan_or_infinity_are_dropped)
 {
     float *points = scatter(100, (Point){0.4, 0.4, 0.4});

@@ -1,0 +1,137 @@
+/* ThreadSanitizer runs the suite `threads`. */
+#include "support/ask.h"
+
+#include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Large enough to be shared out. */
+static Ask large_ask(uint32_t flags, int batch)
+{
+    Ask ask = ask_swept(random_walks(batch, 9, 23, 0.6, 0.03), batch, 9, 23);
+    ask.input.flags = flags;
+    ask.input.batch_env_idx = random_indices(batch, 2);
+    return ask;
+}
+
+Test(threads, results_have_the_same_bits_for_any_count)
+{
+    Room room = random_room(2, 16, LW_CLOUD, 0.8, 0.3);
+    const Ask asks[] = {large_ask(0, 101), large_ask(LW_BUFFER_SWEPT, 47)};
+    const int counts[] = {1, 2, 3, 7};
+    Answers first[2 * QUESTIONS];
+    for (int i = 0; i < LENGTH(counts); i++) {
+        LwDevice *device = cpu_with_threads(counts[i]);
+        LwWorld *world = room_world(device, &room);
+        for (int k = 0; k < LENGTH(first); k++) {
+            Answers answers = answers_to(world, asks + k / QUESTIONS, (Question)(k % QUESTIONS));
+            first[k] = i ? first[k] : answers;
+            cr_assert(same_bits(first + k, &answers), "%d threads, question %d", counts[i], k);
+        }
+        lw_world_release(world);
+        lw_device_release(device);
+    }
+}
+
+/* Criterion's assertions are for the test's own thread. */
+typedef struct Caller {
+    pthread_t thread;
+    const LwWorld *world;
+    LwBufferDef input;
+    const float *expected;
+    int64_t count;
+    bool agrees;
+} Caller;
+
+static void *call_repeatedly(void *argument)
+{
+    Caller *caller = argument;
+    LwCollisionBuffer *buffer = lw_buffer_create(caller->world, &caller->input, NULL);
+    caller->agrees = true;
+    for (int i = 0; i < 4; i++)
+        caller->agrees &= lw_query_distance(caller->world, buffer, NULL, NULL) == LW_OK &&
+                          !memcmp(lw_buffer_output(buffer, LW_CHECKER_COMBINED)->value, caller->expected,
+                                  sizeof(float) * (size_t)caller->count);
+    lw_buffer_release(buffer);
+    return NULL;
+}
+
+static Caller caller_of(const LwWorld *world, Ask ask)
+{
+    ask.input.size = sizeof ask.input;
+    return (Caller){.world = world,
+                    .input = ask.input,
+                    .expected = answers_to(world, &ask, ASK_DISTANCE).view[0].value,
+                    .count = ask_count(&ask)};
+}
+
+Test(threads, many_query_one_world_at_once)
+{
+    Room room = random_room(2, 8, LW_CLOUD, 0.8, 0.3);
+    LwDevice *device = cpu_with_threads(3);
+    LwWorld *world = room_world(device, &room);
+    Caller callers[8];
+    for (int i = 0; i < LENGTH(callers); i++) {
+        callers[i] = caller_of(world, large_ask(i % 3 ? 0 : LW_BUFFER_SWEPT, i % 4 == 1 ? 80 : 2));
+        callers[i].input.memory = i % 2 ? LW_MEMORY_HOST : LW_MEMORY_DEVICE;
+    }
+    for (int i = 0; i < LENGTH(callers); i++)
+        cr_assert(pthread_create(&callers[i].thread, NULL, call_repeatedly, callers + i) == 0);
+    for (int i = 0; i < LENGTH(callers); i++)
+        cr_assert(pthread_join(callers[i].thread, NULL) == 0 && callers[i].agrees, "caller %d", i);
+    lw_world_release(world);
+    lw_device_release(device);
+}
+
+typedef struct Builder {
+    pthread_t thread;
+    LwDevice *device;
+    LwMesh *mesh;
+    bool built;
+} Builder;
+
+static void *build_worlds(void *argument)
+{
+    Builder *builder = argument;
+    builder->built = true;
+    for (int i = 0; i < 50; i++) {
+        LwWorld *world = lw_world_create(builder->device, NULL, NULL);
+        builder->built &=
+            lw_obstacle_add(world, 0, LW_DEF(LwObstacleDef, .kind = LW_MESH, .mesh = builder->mesh), NULL) == 0 &&
+            lw_world_commit(world, NULL) == LW_OK;
+        lw_world_release(world);
+    }
+    return NULL;
+}
+
+Test(threads, many_build_worlds_from_one_mesh_and_device)
+{
+    Builder shared = {.device = cpu_with_threads(2)}, builders[4];
+    shared.mesh =
+        lw_mesh_create(LW_DEF(LwMeshDef, .vertices = cube_mesh(1).corners, .vertex_count = 36, .face_count = 12), NULL);
+    for (int i = 0; i < LENGTH(builders); i++) {
+        builders[i] = shared;
+        cr_assert(pthread_create(&builders[i].thread, NULL, build_worlds, builders + i) == 0);
+    }
+    for (int i = 0; i < LENGTH(builders); i++)
+        cr_assert(pthread_join(builders[i].thread, NULL) == 0 && builders[i].built);
+    lw_mesh_release(shared.mesh);
+    lw_device_release(shared.device);
+}
+
+Test(forks, a_child_can_query_and_release_after_its_parent_used_threads)
+{
+    Room room = random_room(2, 4, LW_CYLINDER, 0.8, 0.3);
+    LwDevice *device = cpu_with_threads(3);
+    LwWorld *world = room_world(device, &room);
+    Caller caller = caller_of(world, large_ask(0, 400));
+    pid_t child = fork();
+    alarm(child == 0 ? 60 : 0); /* a child that hangs is ended, and fails the test */
+    call_repeatedly(&caller);
+    lw_world_release(world);
+    lw_device_release(device);
+    if (child == 0)
+        _exit(!caller.agrees);
+    int status = -1;
+    cr_assert(waitpid(child, &status, 0) == child && status == 0 && caller.agrees, "status %d", status);
+}

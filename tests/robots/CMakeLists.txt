@@ -1,0 +1,1 @@
+leeway_suite(robots leeway_support)

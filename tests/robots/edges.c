@@ -1,0 +1,171 @@
+#include "figure.h"
+
+/* The least clearance beyond the activation distances, of the world and of the robot itself. */
+static double margin_at(const Trial *trial, int64_t edge, double fraction)
+{
+    Stance stance = stance_at(trial, 2 * edge), end = stance_at(trial, 2 * edge + 1);
+    for (int joint = 0; joint < trial->figure->joint_count; joint++)
+        stance.q[joint] += fraction * (end.q[joint] - stance.q[joint]);
+    Verdict verdict = exact_verdict(trial, edge, &stance, NULL, NULL);
+    return fmin(verdict.distance[0].low - trial->query.activation,
+                verdict.distance[1].low - trial->query.self_activation);
+}
+
+static Trial edges_of(const Figure *figure, Room room, int count)
+{
+    Trial trial = trial_of(figure, room, count, 1);
+    trial.input.configs = random_configs(figure, count, 2, 1.2);
+    trial.input.flags = LW_ROBOT_EDGES;
+    trial.query.activation = trial.query.self_activation = 0;
+    return trial;
+}
+
+/* The first of many samples that collides, or 2. */
+static double first_sampled_collision(const Trial *trial, int64_t edge)
+{
+    enum { SAMPLES = 120 };
+    for (int i = 0; i <= SAMPLES; i++)
+        if (margin_at(trial, edge, (double)i / SAMPLES) < -ACCURACY)
+            return (double)i / SAMPLES;
+    return 2;
+}
+
+static void check_edges(const Trial *trial)
+{
+    int count = (int)trial->input.batch, free = 0, blocked_midway = 0;
+    double *first = ARRAY(double, count), tolerance = trial->query.tolerance > 0 ? trial->query.tolerance : 1e-3;
+    for (int edge = 0; edge < count; edge++) {
+        first[edge] = first_sampled_collision(trial, edge);
+        free += first[edge] > 1;
+        blocked_midway += first[edge] > 0 && first[edge] <= 1;
+    }
+    cr_assert(free > 0 && blocked_midway > 0, "the edges test too little: %d, %d", free, blocked_midway);
+
+    for (Devices on = {0}; next_device(&on);) {
+        Run run = run_start(on.device, trial, LW_WANT_FRACTION), quick = run_start(on.device, trial, 0);
+        OK(lw_robot_edges(run.world, run.buffer, &trial->query, &last_error));
+        OK(lw_robot_edges(quick.world, quick.buffer, &trial->query, &last_error));
+        for (int edge = 0; edge < count; edge++) {
+            double fraction = run.out->fraction[edge], margin = margin_at(trial, edge, fraction);
+            bool blocked = run.out->value[edge] == 1;
+            cr_assert(first[edge] > 1 || (blocked && quick.out->value[edge] == 1 && fraction <= first[edge]),
+                      "%s: edge %d collides at %g, but is called free up to %g", on.name, edge, first[edge], fraction);
+            cr_assert(blocked ? margin < tolerance + ACCURACY : fraction == 1 && run.out->value[edge] == 0,
+                      "%s: edge %d is called blocked at %g, where it has %g to spare", on.name, edge, fraction, margin);
+            cr_assert(fraction == 0 || margin > -ACCURACY, "%s: edge %d is %g deep at %g", on.name, edge, margin,
+                      fraction);
+            if (!blocked && quick.out->value[edge] != 0) {
+                double least = INFINITY;
+                for (int i = 0; i <= 2000; i++)
+                    least = fmin(least, margin_at(trial, edge, i / 2000.0));
+                cr_assert(least < 1.2 * tolerance, "%s: edge %d is blocked with %g to spare", on.name, edge, least);
+            }
+        }
+        run_end(run);
+        run_end(quick);
+    }
+}
+
+static Room room_around(LwKind kind, int count)
+{
+    Room room = {0};
+    for (int i = 0; i < count; i++) {
+        Thing *thing = room_add(&room, random_thing(kind, 0.1, 0.3));
+        thing->def.pose[i % 3] += i % 2 ? -0.4f : 0.4f;
+    }
+    return room;
+}
+
+Test(edges, agree_with_dense_sampling_among_primitives)
+{
+    for (LwKind kind = LW_CUBOID; kind <= LW_CYLINDER; kind++) {
+        Trial trial = edges_of(random_figure(5, 2), room_around(kind, 5), 60);
+        check_edges(&trial);
+    }
+}
+
+Test(edges, agree_with_dense_sampling_among_meshes_fields_and_clouds)
+{
+    for (LwKind kind = LW_MESH; kind <= LW_CLOUD; kind++) {
+        Trial trial = edges_of(random_figure(4, 1), room_around(kind, 4), 33);
+        trial.query.activation = kind == LW_CLOUD ? 0.02f : 0;
+        check_edges(&trial);
+    }
+}
+
+Test(edges, agree_with_dense_sampling_in_a_field_steeper_than_any_distance)
+{
+    enum { SIDE = 24, CELLS = SIDE * SIDE * SIDE };
+    float *values = ARRAY(float, CELLS);
+    for (int i = 0; i < CELLS; i++)
+        values[i] = random_below(150) ? 1.0f : -1.0f;
+    Trial trial = edges_of(random_figure(4, 1), room_of(voxel_thing(SIDE, SIDE, SIDE, 0.08f, values)), 60);
+    check_edges(&trial);
+}
+
+Test(edges, agree_with_dense_sampling_against_the_robot_itself)
+{
+    Trial trial = edges_of(random_figure(9, 2), (Room){0}, 150);
+    check_edges(&trial);
+    trial.query.self_activation = 0.015f;
+    trial.query.tolerance = 1e-4f;
+    check_edges(&trial);
+}
+
+Test(edges, agree_with_dense_sampling_with_bases_and_attachments)
+{
+    Trial trial = edges_of(random_figure(6, 1), random_room(4, 5, LW_PLANE, 0.8, 0.3), 120);
+    trial_furnish(&trial);
+    check_edges(&trial);
+}
+
+/* A bead on an arm 1 m long, which turns about z. */
+static Figure *pointer(float radius)
+{
+    Figure *figure = ARRAY(Figure, 1);
+    const float bead[] = {1, 0, 0, radius};
+    figure_add(figure, -1, (LwLinkDef){0});
+    figure_add(figure, 0,
+               (LwLinkDef){.type = LW_JOINT_CONTINUOUS,
+                           .axis = {0, 0, 1},
+                           .sphere_count = 1,
+                           .spheres = test_copy(bead, sizeof bead)});
+    return figure;
+}
+
+Test(edges, a_fast_bead_never_tunnels_and_stops_at_the_first_wall)
+{
+    const float point[] = {0, 1, 0};
+    const Thing walls[] = {{{.kind = LW_CUBOID, .pose = {0, 1, 0}, .dims = {1e-4f, 0.1f, 0.1f}}},
+                           mesh_thing(without(box_mesh((Point){0, 0.9, -0.1}, (Point){1, 1.1, 0.1}), 2, 10)),
+                           cloud_thing(point, 1, 0)};
+    /* The second ends where it starts, and the third keeps clear. */
+    const float configs[] = {0, 3, 0, (float)(6 * M_PI), 1.6f, 7.8f, NAN, 0, 0, INFINITY};
+    for (int i = 0; i < LENGTH(walls); i++)
+        for (Devices on = {0}; next_device(&on);) {
+            Trial trial = edges_of(pointer(0.001f), room_of(walls[i]), 5);
+            trial.input.configs = configs;
+            Run run = run_start(on.device, &trial, LW_WANT_FRACTION | LW_WANT_CONTACTS);
+            OK(lw_robot_edges(run.world, run.buffer, &trial.query, &last_error));
+            for (int edge = 0; edge < 5; edge++)
+                NEAR(run.out->value[edge], edge != 2, 0);
+            for (int edge = 0; edge < 2; edge++) {
+                NEAR(run.out->fraction[edge] * configs[2 * edge + 1], M_PI / 2 - 0.0015, 0.0006);
+                cr_assert(run.out->world_contact[2 * edge] == 1 && run.out->world_contact[2 * edge + 1] == 0);
+            }
+            NEAR(run.out->fraction[3], 0, 0);
+            run_end(run);
+        }
+}
+
+Test(edges, one_that_skims_a_floor_all_along_is_free)
+{
+    Trial trial = edges_of(pointer(0.05f), room_of((Thing){{.kind = LW_PLANE, .pose = {0, 0, -0.0515f}}}), 1);
+    trial.input.configs = (float[]){-3, 3};
+    for (Devices on = {0}; next_device(&on);) {
+        Run run = run_start(on.device, &trial, 0);
+        OK(lw_robot_edges(run.world, run.buffer, &trial.query, &last_error));
+        NEAR(run.out->value[0], 0, 0);
+        run_end(run);
+    }
+}

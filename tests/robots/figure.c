@@ -1,0 +1,184 @@
+#include "figure.h"
+
+#include <stdio.h>
+
+Part *figure_add(Figure *figure, int parent, LwLinkDef def)
+{
+    char *name = ARRAY(char, 16);
+    snprintf(name, 16, "link%d", figure->part_count);
+    def.size = sizeof def;
+    def.name = name;
+    def.parent = parent < 0 ? NULL : figure->parts[parent].def.name;
+    int column = def.type == LW_JOINT_FIXED || def.mimic ? -1 : figure->joint_count++;
+    for (int i = 0; def.mimic && i < figure->part_count; i++)
+        if (strcmp(figure->parts[i].def.name, def.mimic) == 0)
+            column = figure->parts[i].column;
+    figure->sphere_count += def.sphere_count;
+    figure->parts[figure->part_count] = (Part){def, parent, column};
+    return figure->parts + figure->part_count++;
+}
+
+static LwLinkDef random_link(LwJointType type, int sphere_count)
+{
+    float *spheres = random_spheres(sphere_count, 0.06);
+    for (int i = 0; i < sphere_count; i++)
+        spheres[4 * i + 3] = (float)random_in(0.01, 0.04);
+    LwLinkDef def = {.type = type, .sphere_count = sphere_count, .spheres = spheres};
+    random_pose(def.pose, 0.08);
+    def.pose[2] += 0.16f;
+    if (random_below(2))
+        random_point(def.axis, 1);
+    else
+        def.axis[random_below(3)] = random_below(2) ? 1 : -1;
+    def.upper = type == LW_JOINT_PRISMATIC ? 0.15f : type == LW_JOINT_REVOLUTE ? 2.5f : 0;
+    def.lower = -0.8f * def.upper;
+    return def;
+}
+
+/* A pair that overlaps in most stances would decide every answer. */
+static void ignore_frequent_overlaps(Figure *figure)
+{
+    enum { STANCES = 8 };
+    static Ball balls[MOST_BALLS];
+    int(*overlaps)[MOST_PARTS] = test_memory(sizeof(int[MOST_PARTS][MOST_PARTS]));
+    Trial trial = trial_of(figure, (Room){0}, STANCES, 1);
+    for (int row = 0; row < STANCES; row++) {
+        Stance stance = stance_at(&trial, row);
+        int count = exact_balls(&trial, 0, &stance, balls);
+        for (const Ball *a = balls; a < balls + count; a++)
+            for (const Ball *b = balls; b < a; b++)
+                if (norm(minus(a->centre, b->centre)) < a->radius + b->radius)
+                    overlaps[a->link][b->link] |= 1 << row;
+    }
+    for (int a = 0; a < figure->part_count; a++)
+        for (int b = 0; b < a; b++)
+            figure->parts[a].ignores[b] = __builtin_popcount((unsigned)overlaps[a][b]) > STANCES / 2;
+}
+
+Figure *random_figure(int joint_count, int spheres_per_link)
+{
+    static const LwJointType types[] = {LW_JOINT_REVOLUTE, LW_JOINT_CONTINUOUS, LW_JOINT_REVOLUTE, LW_JOINT_PRISMATIC};
+    Figure *figure = ARRAY(Figure, 1);
+    LwLinkDef root = random_link(LW_JOINT_FIXED, spheres_per_link);
+    memset(root.pose, 0, sizeof root.pose);
+    figure_add(figure, -1, root);
+    for (int joint = 0; joint < joint_count; joint++) {
+        int parent = joint % 6 == 5 ? random_below(figure->part_count) : figure->part_count - 1;
+        const Part *added = figure_add(figure, parent, random_link(types[joint % 4], spheres_per_link));
+        if (joint % 10 == 1)
+            figure_add(figure, figure->part_count - 1, random_link(LW_JOINT_FIXED, joint == 1 ? spheres_per_link : 0));
+        if (joint % 20 == 2) {
+            LwLinkDef follower = random_link(LW_JOINT_REVOLUTE, spheres_per_link);
+            follower.mimic = added->def.name;
+            follower.multiplier = -1.7f;
+            follower.offset = 0.3f;
+            figure_add(figure, figure->part_count - 1, follower);
+        }
+    }
+    ignore_frequent_overlaps(figure);
+    return figure;
+}
+
+LwModel *figure_model(const Figure *figure)
+{
+    LwModel *model = lw_model_create(NULL, &last_error);
+    for (int a = 0; a < figure->part_count; a++) {
+        const Part *part = figure->parts + a;
+        OK(lw_model_add_link(model, &part->def, &last_error));
+        for (int b = 0; b < a; b++)
+            if (part->ignores[b])
+                OK(lw_model_ignore_pair(model, part->def.name, figure->parts[b].def.name, &last_error));
+    }
+    const char *chosen[MOST_PARTS];
+    bool in_order = true;
+    for (int a = 0, next = 0; a < figure->part_count; a++) {
+        const Part *part = figure->parts + a;
+        if (part->def.type == LW_JOINT_FIXED || part->def.mimic)
+            continue;
+        if (part->column < 0) {
+            OK(lw_model_lock_joint(model, part->def.name, (float)part->locked_at, &last_error));
+        } else {
+            chosen[part->column] = part->def.name;
+            in_order &= part->column == next++;
+        }
+    }
+    if (!in_order)
+        OK(lw_model_choose_joints(model, chosen, figure->joint_count, &last_error));
+    return model;
+}
+
+LwRobot *robot_from(LwDevice *device, LwModel *model)
+{
+    LwRobot *robot = lw_robot_create(device, model, NULL, &last_error);
+    cr_assert(robot, "%s", last_error.message);
+    lw_model_release(model);
+    return robot;
+}
+
+float *random_configs(const Figure *figure, int batch, int horizon, double stride)
+{
+    float *configs = ARRAY(float, batch *horizon * figure->joint_count);
+    for (int row = 0; row < batch * horizon; row++)
+        for (const Part *part = figure->parts; part < figure->parts + figure->part_count; part++) {
+            if (part->column < 0 || part->def.mimic)
+                continue;
+            float *q = configs + row * figure->joint_count + part->column;
+            double reach = part->def.type == LW_JOINT_CONTINUOUS ? 7 : 0.82 * part->def.upper;
+            *q = (float)(row % horizon ? q[-figure->joint_count] + random_in(-stride, stride) * fmin(1, reach)
+                                       : random_in(-reach, reach));
+        }
+    return configs;
+}
+
+Trial trial_of(const Figure *figure, Room room, int batch, int horizon)
+{
+    Trial trial = {figure, room};
+    trial.input = (LwRobotBufferDef){sizeof trial.input, random_configs(figure, batch, horizon, 0.25), batch, horizon};
+    trial.query = (LwRobotQueryDef){sizeof trial.query, .activation = 0.06f, .weight = 1.5f, .self_activation = 0.03f};
+    if (room.env_count > 1)
+        trial.input.batch_env_idx = random_indices(batch, room.env_count);
+    return trial;
+}
+
+Run run_start(LwDevice *device, const Trial *trial, uint64_t want)
+{
+    LwRobot *robot = robot_from(device, figure_model(trial->figure));
+    LwRobotBufferDef input = trial->input;
+    input.out_buffer = LW_DEF(LwRobotOutput, .want = want);
+    Run run = {room_world(device, &trial->room), lw_robot_buffer_create(robot, &input, &last_error)};
+    cr_assert(run.buffer, "%s", last_error.message);
+    lw_robot_release(robot);
+    run.out = lw_robot_buffer_output(run.buffer);
+    return run;
+}
+
+void run_question(const Run *run, const Trial *trial, Question question)
+{
+    OK((question == ASK_DISTANCE ? lw_robot_distance
+        : question == ASK_COST   ? lw_robot_cost
+                                 : lw_robot_collide)(run->world, run->buffer, &trial->query, &last_error));
+}
+
+void run_end(Run run)
+{
+    lw_world_release(run.world);
+    lw_robot_buffer_release(run.buffer);
+}
+
+void trial_furnish(Trial *trial)
+{
+    enum { HELD = 3 };
+    int envs = trial->room.env_count - 1, links = trial->figure->part_count;
+    float *bases = ARRAY(float, 7 * envs), *spheres = random_spheres(HELD * envs, 0.2);
+    uint8_t *may_touch = ARRAY(uint8_t, HELD * envs * links);
+    for (int env = 0; env < envs; env++) {
+        random_pose(bases + 7 * env, 0.2);
+        spheres[4 * (HELD * env + env % HELD) + 3] = -1;
+    }
+    for (int i = 0; i < HELD * envs * links; i++)
+        may_touch[i] = (uint8_t)random_below(2);
+    LwAttachments held = {sizeof held, spheres, random_indices(HELD * envs, links), may_touch, envs, HELD};
+    trial->input.attachments = test_copy(&held, sizeof held);
+    trial->input.base_poses = bases;
+    trial->input.base_count = envs;
+}
