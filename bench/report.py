@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import re
 import subprocess
 import sys
@@ -37,6 +38,7 @@ def measure(options: argparse.Namespace) -> dict[str, Any]:
     if done.returncode:
         sys.exit(done.returncode)
     results: dict[str, Any] = json.loads(done.stdout)
+    results["load"] = os.getloadavg()[0]
     if options.workloads and (options.workloads / "meshes").is_dir():
         from peers import warp_race  # slow to import
 
@@ -100,9 +102,12 @@ def figures_table(rows: Iterable[Row]) -> str:
 
 
 def machine(results: dict[str, Any]) -> str:
+    # The benchmark alone makes a load of about one.
+    busy = results["load"] > 1.75
+    warning = f" Other jobs were running (load {results['load']:.1f}), so the times are rough." if busy else ""
     return (
         f"leeway {results['version']} on {results['processor']} ({results['cores']} cores, "
-        f"{results['instruction_set'].upper()}), compiler version {results['compiler']}."
+        f"{results['instruction_set'].upper()}), compiler version {results['compiler']}.{warning}"
     )
 
 

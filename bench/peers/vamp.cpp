@@ -8,7 +8,6 @@
 #include <vamp/robots/panda.hh>
 
 #include <memory>
-#pragma weak lw_robot_info
 
 namespace
 {

@@ -109,8 +109,6 @@ static bool matches(const char *patterns, const char *label)
 /* Returns the number of rows done so far. */
 static int do_row(const Bench *bench, const Choice *choice, const Row *row, int done)
 {
-    if (!lw_robot_create && (strcmp(row->workload, "configs") == 0 || strcmp(row->workload, "edges") == 0))
-        return done;
     const Folder *folder = row_folder(bench, row);
     bool replaced = folder && strcmp(folder->stands_for, row->workload) == 0;
     char *label = must_have(text_format("%s.%s", replaced ? folder->name : row->workload, row->name));

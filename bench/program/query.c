@@ -59,8 +59,7 @@ const float *query_values(const Query *query)
 void query_release(Query *query)
 {
     lw_buffer_release(query->buffer);
-    if (query->robot_buffer)
-        lw_robot_buffer_release(query->robot_buffer);
+    lw_robot_buffer_release(query->robot_buffer);
 }
 
 float *query_once(const Workload *workload, Mode mode)

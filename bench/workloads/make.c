@@ -230,8 +230,7 @@ void workload_thin(Workload *workload, int64_t stride)
 void workload_release(Workload *workload)
 {
     lw_world_release(workload->world);
-    if (workload->robot)
-        lw_robot_release(workload->robot);
+    lw_robot_release(workload->robot);
     free(workload->values);
     free(workload->env_idx);
     *workload = (Workload){0};

@@ -29,15 +29,3 @@ Pose random_pose(Random *random, double reach);
 Pose pose_about_z(double angle);
 /* Writes the point (x, y, z) of the frame `pose` as three floats. */
 void place_point(Pose pose, double x, double y, double z, float *into);
-
-/* Until the library defines them. */
-#pragma weak lw_robot_create
-#pragma weak lw_robot_release
-#pragma weak lw_robot_info
-#pragma weak lw_robot_buffer_create
-#pragma weak lw_robot_buffer_release
-#pragma weak lw_robot_buffer_output
-#pragma weak lw_robot_distance
-#pragma weak lw_robot_cost
-#pragma weak lw_robot_collide
-#pragma weak lw_robot_edges
