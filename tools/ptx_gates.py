@@ -14,6 +14,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+KERNELS = Path(__file__).resolve().parent.parent / "kernels"
 # Its kernels write Params, so they cannot read them through the read-only cache.
 EDITING_FILE = "edits"
 HULL_LOADS = 3  # a hull's three axes, which every query reads
@@ -130,8 +131,17 @@ def read_kernels(ptxas: str, folder: Path, file: str, architecture: str | None) 
     ]
 
 
+def enumerator(cast: re.Match[str]) -> str:
+    """The name that the kernels' source gives to a template argument such as (Modes)1."""
+    source = "".join(path.read_text() for path in KERNELS.glob("*/*"))
+    pattern = r"define EACH_CHECKER(.*?)\n\n" if cast[1] == "Checker" else rf"enum {cast[1]} {{(.*?)}}"
+    body = re.findall(pattern, source, re.DOTALL)[0]
+    return str(re.findall(r"X\((\w+)," if cast[1] == "Checker" else r"\w+", body)[int(cast[2])])
+
+
 def readable(symbol: str) -> str:
     name = subprocess.run(["c++filt", "-p", symbol], capture_output=True, text=True, check=True).stdout.strip()
+    name = re.sub(r"\((\w+)\)(\d+)", enumerator, name)
     return re.sub(r"^void |\(anonymous namespace\)::|_INTERNAL\w+::", "", name)
 
 
@@ -164,7 +174,7 @@ def main() -> int:
     parser.add_argument("--arch", help="such as sm_90; default the one that the PTX was made for")
     parser.add_argument("--planted", action="store_true", help="each gate must fail on the kernel of its name alone")
     given = parser.parse_args()
-    sources = given.sources or sorted(Path(__file__).parent.parent.glob("kernels/cuda/*.cu"))
+    sources = given.sources or sorted(KERNELS.glob("cuda/*.cu"))
     kernels = [kernel for source in sources for kernel in read_kernels(given.ptxas, given.ptx, source.stem, given.arch)]
     problems = check_planted(kernels) if given.planted else check(kernels)
     for problem in problems:

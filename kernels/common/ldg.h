@@ -31,12 +31,10 @@ LW_INLINE T lw_ldg(const T *pointer)
 #else
     using Word = typename LdgWord<(alignof(T) < 16 ? alignof(T) : 16)>::Type;
     constexpr size_t count = sizeof(T) / sizeof(Word);
-    Word words[count];
+    T value;
 #pragma unroll
     for (size_t i = 0; i < count; i++)
-        words[i] = __ldg(reinterpret_cast<const Word *>(pointer) + i);
-    T value;
-    memcpy(&value, words, sizeof words);
+        reinterpret_cast<Word *>(&value)[i] = __ldg(reinterpret_cast<const Word *>(pointer) + i);
     return value;
 #endif
 }

@@ -49,13 +49,13 @@ LW_INLINE Own load_own(const QueryArgs &args, int64_t index, bool swept)
     return own;
 }
 
-LW_INLINE void fold_contact(const QueryArgs &args, bool swept, const Own &own, const Hull *hull, Contact contact,
-                            Result *result)
+LW_INLINE void fold_contact(const QueryArgs &args, Mode mode, bool swept, const Own &own, const Hull *hull,
+                            Contact contact, Result *result)
 {
     result->found = true;
-    if (args.mode == MODE_COLLIDE) {
+    if (mode == MODE_COLLIDE) {
         result->term.value = -INFINITY;
-    } else if (args.mode == MODE_DISTANCE) {
+    } else if (mode == MODE_DISTANCE) {
         result->term = distance_term(contact);
         result->obstacle = lw_ldg(&hull_detail(hull)->slot);
     } else {
@@ -65,13 +65,13 @@ LW_INLINE void fold_contact(const QueryArgs &args, bool swept, const Own &own, c
     }
 }
 
-LW_INLINE void check_env(const QueryArgs &args, Checker checker, bool swept, const Own &own, const EnvParams *env,
-                         uint32_t lanes, Result *result, Walk *walk)
+LW_INLINE void check_env(const QueryArgs &args, Checker checker, Mode mode, bool swept, const Own &own,
+                         const EnvParams *env, uint32_t lanes, Result *result, Walk *walk)
 {
     Near near = near_start(env, checker, lanes);
     for (;;) {
-        float limit = args.mode == MODE_COST ? args.limit : result->term.value, reach = limit + own.sphere.radius;
-        const Hull *hull = near_next(&near, &own.sphere, swept, limit, args.mode == MODE_DISTANCE);
+        float limit = mode == MODE_COST ? args.limit : result->term.value, reach = limit + own.sphere.radius;
+        const Hull *hull = near_next(&near, &own.sphere, swept, limit, mode == MODE_DISTANCE);
         if (!hull)
             return;
         bool wanted =
@@ -79,11 +79,10 @@ LW_INLINE void check_env(const QueryArgs &args, Checker checker, bool swept, con
         uint32_t close = crew_bits(wanted && path_bound(checker, hull, &own.sphere, swept, 0.0f, reach) < reach);
         if (!close)
             continue;
-        Contact contact =
-            obstacle_contact(checker, hull, &own.sphere, swept, close, reach, args.mode == MODE_COLLIDE, walk);
+        Contact contact = obstacle_contact(checker, hull, &own.sphere, swept, close, reach, mode == MODE_COLLIDE, walk);
         contact.distance -= own.sphere.radius;
         if (crew_mask(close) && contact.distance < limit)
-            fold_contact(args, swept, own, hull, contact, result);
+            fold_contact(args, mode, swept, own, hull, contact, result);
     }
 }
 
@@ -109,12 +108,14 @@ LW_INLINE void store_result(const Output &out, int64_t index, bool swept, const 
         out.obstacle[index] = result.obstacle;
 }
 
-template <Checker checker, bool swept>
-static __global__ void __launch_bounds__(WALK_THREADS) query_kernel(const __grid_constant__ ChainArgs chain)
+template <Checker checker, Motion motion, Modes modes>
+static __global__ void __launch_bounds__(WALK_THREADS, 1) query_kernel(const __grid_constant__ ChainArgs chain)
 {
     __shared__ WalkStack stack;
     Walk walk = {&stack, 0.0f, 0, 0};
     const QueryArgs &args = chain.query;
+    const bool swept = motion == SWEPT;
+    Mode mode = mode_among(modes, args.mode);
     int64_t index = (int64_t)blockIdx.x * WALK_THREADS + threadIdx.x;
     if (index - eight_lane() >= args.count)
         return;
@@ -123,11 +124,11 @@ static __global__ void __launch_bounds__(WALK_THREADS) query_kernel(const __grid
     Own own = load_own(args, index, swept);
 
     /* What the earlier checkers found is a bound, unless this one's own answer is wanted. */
-    bool folds = !chain.first && args.mode != MODE_COST;
+    bool folds = !chain.first && mode != MODE_COST;
     float before = folds && present ? __ldcg(args.combined.value + index) : 0.0f;
-    Result result = {{args.mode == MODE_COST ? 0.0f : args.limit, vec3_zero(), vec3_zero()}, OBSTACLE_NONE, false};
+    Result result = {{mode == MODE_COST ? 0.0f : args.limit, vec3_zero(), vec3_zero()}, OBSTACLE_NONE, false};
     if (folds && !alone)
-        result.term.value = args.mode == MODE_DISTANCE ? before : before != 0.0f ? -INFINITY : args.limit;
+        result.term.value = mode == MODE_DISTANCE ? before : before != 0.0f ? -INFINITY : args.limit;
 
     WorldParams world = lw_ldg(args.world);
     uint32_t on = crew_bits(present && own.sphere.radius >= 0.0f && result.term.value > -INFINITY);
@@ -136,21 +137,35 @@ static __global__ void __launch_bounds__(WALK_THREADS) query_kernel(const __grid
         uint32_t members = crew_next_env(own.env, &waiting, &env_index);
         const EnvParams *env = query_env(&args, world, env_index);
         if (env)
-            check_env(args, checker, swept, own, env, members & on, &result, &walk);
+            check_env(args, checker, mode, swept, own, env, members & on, &result, &walk);
         else
             own.bad |= crew_mask(members);
     }
     if (!present)
         return;
     if (own.bad)
-        result = {{args.mode == MODE_COST ? INFINITY : -INFINITY, vec3_zero(), vec3_zero()}, OBSTACLE_BAD_INPUT, false};
-    bool improves = result.found && (args.mode != MODE_DISTANCE || result.term.value < before);
-    if (args.mode == MODE_COLLIDE)
+        result = {{mode == MODE_COST ? INFINITY : -INFINITY, vec3_zero(), vec3_zero()}, OBSTACLE_BAD_INPUT, false};
+    bool improves = result.found && (mode != MODE_DISTANCE || result.term.value < before);
+    if (mode == MODE_COLLIDE)
         result.term.value = result.term.value < 0.0f ? 1.0f : 0.0f;
     if (alone)
         store_result(args.alone[checker], index, swept, result, false);
     if (chain.first || improves)
-        store_result(args.combined, index, swept, result, !chain.first && args.mode == MODE_COST);
+        store_result(args.combined, index, swept, result, !chain.first && mode == MODE_COST);
+}
+
+/* Still spheres among primitives should be limited by memory alone, so each mode has a kernel of its own. */
+template <Checker checker>
+static auto kernel_for(const QueryArgs *args)
+{
+    if (args->next_spheres)
+        return query_kernel<checker, SWEPT, ANY_MODE>;
+    if constexpr (checker == CHECKER_PRIM)
+        return args->mode == MODE_COST      ? query_kernel<checker, STILL, ONLY_COST>
+               : args->mode == MODE_COLLIDE ? query_kernel<checker, STILL, ONLY_COLLIDE>
+                                            : query_kernel<checker, STILL, ONLY_DISTANCE>;
+    else
+        return query_kernel<checker, STILL, ANY_MODE>;
 }
 
 int launch_query(const QueryArgs *args, void *stream)
@@ -158,11 +173,10 @@ int launch_query(const QueryArgs *args, void *stream)
     ChainArgs chain = {*args, true};
     int64_t blocks = (args->count + WALK_THREADS - 1) / WALK_THREADS;
     int status = cudaSuccess;
-#define LAUNCH(NAME, name)                                                                                             \
-    if (status == cudaSuccess && args->checkers >> CHECKER_##NAME & 1) {                                               \
-        status = launch(args->next_spheres ? query_kernel<CHECKER_##NAME, true> : query_kernel<CHECKER_##NAME, false>, \
-                        blocks, WALK_THREADS, chain, stream);                                                          \
-        chain.first = false;                                                                                           \
+#define LAUNCH(NAME, name)                                                                      \
+    if (status == cudaSuccess && args->checkers >> CHECKER_##NAME & 1) {                        \
+        status = launch(kernel_for<CHECKER_##NAME>(args), blocks, WALK_THREADS, chain, stream); \
+        chain.first = false;                                                                    \
     }
     EACH_CHECKER(LAUNCH)
 #undef LAUNCH
@@ -172,5 +186,5 @@ int launch_query(const QueryArgs *args, void *stream)
 int probe_kernels(void)
 {
     cudaFuncAttributes attributes;
-    return cudaFuncGetAttributes(&attributes, (const void *)query_kernel<CHECKER_PRIM, false>);
+    return cudaFuncGetAttributes(&attributes, (const void *)query_kernel<CHECKER_PRIM, STILL, ONLY_COST>);
 }

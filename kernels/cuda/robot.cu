@@ -5,35 +5,45 @@
 
 static_assert((int)ROBOT_BLOCK == (int)WALK_THREADS, "a block shares one walk stack");
 
-/* A robot among primitives alone gets a kernel without the other checkers' registers. */
-template <RobotTask task, bool swept, bool only_prims>
-static __global__ void __launch_bounds__(ROBOT_BLOCK) robot_kernel(const __grid_constant__ RobotArgs args)
+enum Among { AMONG_PRIMS, AMONG_ALL };
+
+template <RobotTask task, Motion motion, Among among, Modes modes>
+static __global__ void __launch_bounds__(ROBOT_BLOCK, 1) robot_kernel(const __grid_constant__ RobotArgs args)
 {
     __shared__ WalkStack stack;
     Walk walk = {&stack, 0.0f, 0, 0};
     Pad pad = args.scratch + (size_t)blockIdx.x * ROBOT_BLOCK * robot_scratch_floats(&args.robot) + threadIdx.x;
     const int64_t rows = task == TASK_EDGES ? 1 : CREW_SIZE, crews = (int64_t)gridDim.x * (ROBOT_BLOCK / CREW_SIZE);
-    Style style = {task == TASK_EDGES ? MODE_COLLIDE : args.query.mode, swept, task == TASK_EDGES, only_prims};
+    Style style = {mode_among(modes, args.query.mode), motion == SWEPT, task == TASK_EDGES, among == AMONG_PRIMS};
     for (int64_t row = ((int64_t)blockIdx.x * ROBOT_BLOCK + threadIdx.x) / CREW_SIZE * rows; row < args.query.count;
          row += crews * rows)
         robot_task(&args, task, style, row, pad, &walk);
 }
 
-template <RobotTask task, bool swept>
+/* A kernel that does less needs fewer registers. One for every mode of a sweep among all kinds would spill. */
 static auto kernel_for(const RobotArgs *args)
 {
-    return args->query.checkers == 1u << CHECKER_PRIM ? robot_kernel<task, swept, true>
-                                                      : robot_kernel<task, swept, false>;
+    bool prims = args->query.checkers == 1u << CHECKER_PRIM;
+    Mode mode = args->query.mode;
+    if (args->task == TASK_KINEMATICS)
+        return robot_kernel<TASK_KINEMATICS, STILL, AMONG_PRIMS, ONLY_COST>;
+    if (args->task == TASK_GOALS)
+        return robot_kernel<TASK_GOALS, STILL, AMONG_PRIMS, ONLY_COST>;
+    if (args->task == TASK_EDGES)
+        return prims ? robot_kernel<TASK_EDGES, SWEPT, AMONG_PRIMS, ONLY_COLLIDE>
+                     : robot_kernel<TASK_EDGES, SWEPT, AMONG_ALL, ONLY_COLLIDE>;
+    if (args->query.next_spheres)
+        return prims                   ? robot_kernel<TASK_CHECK, SWEPT, AMONG_PRIMS, ANY_MODE>
+               : mode == MODE_DISTANCE ? robot_kernel<TASK_CHECK, SWEPT, AMONG_ALL, ONLY_DISTANCE>
+                                       : robot_kernel<TASK_CHECK, SWEPT, AMONG_ALL, COST_OR_COLLIDE>;
+    return !prims                 ? robot_kernel<TASK_CHECK, STILL, AMONG_ALL, ANY_MODE>
+           : mode == MODE_COLLIDE ? robot_kernel<TASK_CHECK, STILL, AMONG_PRIMS, ONLY_COLLIDE>
+                                  : robot_kernel<TASK_CHECK, STILL, AMONG_PRIMS, ANY_MODE>;
 }
 
 int launch_robot(const RobotArgs *args, int64_t threads, void *stream)
 {
-    auto kernel = args->task == TASK_KINEMATICS ? robot_kernel<TASK_KINEMATICS, false, true>
-                  : args->task == TASK_GOALS    ? robot_kernel<TASK_GOALS, false, true>
-                  : args->task == TASK_EDGES    ? kernel_for<TASK_EDGES, true>(args)
-                  : args->query.next_spheres    ? kernel_for<TASK_CHECK, true>(args)
-                                                : kernel_for<TASK_CHECK, false>(args);
     int64_t useful = args->query.count * (args->task == TASK_EDGES ? CREW_SIZE : 1);
-    return launch(kernel, ((useful < threads ? useful : threads) + ROBOT_BLOCK - 1) / ROBOT_BLOCK, ROBOT_BLOCK, *args,
-                  stream);
+    return launch(kernel_for(args), ((useful < threads ? useful : threads) + ROBOT_BLOCK - 1) / ROBOT_BLOCK,
+                  ROBOT_BLOCK, *args, stream);
 }

@@ -84,8 +84,7 @@ LW_INLINE bool is_settled(const Rows *rows, Style style, const Finding *finding)
     return style.mode == MODE_COLLIDE && !crew_bits(finding->limit > -INFINITY);
 }
 
-/* The bodies are placed. `width` is that of an edge's stretches. */
-LW_INLINE void check_robot(Rows *rows, Style style, float width, Finding *world, Finding *self)
+LW_INLINE void check_in_world(Rows *rows, Style style, float width, Finding *finding)
 {
     const RobotArgs *args = rows->args;
     WorldParams header = lw_ldg(args->query.world);
@@ -97,20 +96,41 @@ LW_INLINE void check_robot(Rows *rows, Style style, float width, Finding *world,
         for (int32_t index = 0; usable && index < args->robot.group_count + held_in(args, visit.env); index++) {
             Group group = group_in(args, visit.env, index);
             usable = group.link >= 0;
-            if (group.first < group.end && !is_settled(rows, style, world))
-                check_group_in_world(rows, style, &visit, &group, world);
-            if (group.first < group.end && index >= args->robot.group_count)
-                check_held_against_robot(rows, style, &visit, index, &group, self);
+            if (group.first < group.end && !is_settled(rows, style, finding))
+                check_group_in_world(rows, style, &visit, &group, finding);
         }
         if (!usable)
             rows->bad = rows->bad | crew_mask(visit.members);
     }
+}
+
+LW_INLINE void check_all_held(const Rows *rows, Style style, float width, Finding *finding)
+{
+    const RobotArgs *args = rows->args;
+    for (uint32_t waiting = crew_bits(mask_not(rows->bad)); waiting;) {
+        Visit visit = {0, NULL, 0, width};
+        visit.members = crew_next_env(rows->envs, &waiting, &visit.env);
+        for (int32_t held = 0; held < held_in(args, visit.env); held++) {
+            Group group = group_in(args, visit.env, args->robot.group_count + held);
+            if (group.first < group.end)
+                check_held_against_robot(rows, style, &visit, args->robot.group_count + held, &group, finding);
+        }
+    }
+}
+
+/* The bodies are placed. `width` is that of an edge's stretches. */
+LW_INLINE void check_robot(Rows *rows, Style style, float width, Finding *world, Finding *self)
+{
+    const RobotArgs *args = rows->args;
+    check_in_world(rows, style, width, world);
     bool both_wanted = args->out.value_self || args->out.self_contact;
     if (style.edge ? is_settled(rows, style, world) : !both_wanted && is_settled(rows, style, world))
         return;
     if (style.mode != MODE_COST && !style.edge && !both_wanted)
         self->limit =
             lanes_min(self->limit, style.mode == MODE_DISTANCE ? world->limit : world->limit + LARGEST_LENGTH);
+    if (args->held_count)
+        check_all_held(rows, style, width, self);
     for (int moment = 0; moment <= (int)style.edge; moment++)
         place_groups(rows, moment);
     check_self(rows, style, width, self);

@@ -44,7 +44,8 @@ LW_INLINE Verdict certify_edge(Rows *rows, Style style, const float *start, Find
             place_along_edge(rows, moment, start, moment ? ends : starts);
         *world = finding_start(args->query.limit);
         *self = finding_start(args->self_limit);
-        check_robot(rows, style, width, world, self);
+        if (!crew_bits(rows->bad)) /* else the bending may be NaN, which culling cannot take */
+            check_robot(rows, style, width, world, self);
         if (crew_bits(rows->bad))
             break;
 

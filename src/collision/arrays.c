@@ -37,7 +37,8 @@ static LwStatus check_inputs(LwDevice *device, const LwBufferDef *def, LwError *
     if (def->flags & ~(uint32_t)LW_BUFFER_SWEPT || def->checkers >> CHECKER_COUNT)
         return FAIL_ARGUMENT(error, "flags or checkers has bits that leeway %s does not know", lw_version());
     if (def->dt && !(def->flags & LW_BUFFER_SWEPT))
-        return FAIL_ARGUMENT(error, "dt weights the cost of a move; set the swept flag too");
+        return FAIL_ARGUMENT(
+            error, "dt weights the cost of a move; set the swept flag too (LW_BUFFER_SWEPT or LW_ROBOT_SWEPT in C)");
     LwMemory memory = (LwMemory)def->memory;
     TRY(device_check_array(device, def->batch_env_idx, sizeof(int32_t), memory, "batch_env_idx", error));
     TRY(device_check_array(device, def->enable_obs_env, 1, memory, "enable_obs_env", error));

@@ -4,6 +4,7 @@
 
 #include <cjson/cJSON.h>
 #include <errno.h>
+#include <execinfo.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -19,8 +20,32 @@ void *__real_aligned_alloc(size_t alignment, size_t bytes);
 void *__real_mmap(void *address, size_t bytes, int protection, int flags, int descriptor, off_t offset);
 void __real_free(void *memory);
 
+/* The first allocation from each place in the code, which the innermost calls tell apart. */
+enum { MOST_PLACES = 1000, PLACE_DEPTH = 4 };
+static struct {
+    uint64_t place;
+    long allocation;
+} firsts[MOST_PLACES];
+static int place_count;
+static bool noting_places;
+
+static void note_place(void)
+{
+    void *calls[PLACE_DEPTH] = {0};
+    backtrace(calls, PLACE_DEPTH);
+    uint64_t place = hash_bytes(0, calls, sizeof calls);
+    for (int i = 0; i < place_count; i++)
+        if (firsts[i].place == place)
+            return;
+    cr_assert_lt(place_count, MOST_PLACES);
+    firsts[place_count].place = place;
+    firsts[place_count++].allocation = made;
+}
+
 static bool fails_now(void)
 {
+    if (!paused && noting_places)
+        note_place();
     if (paused || made++ != doomed)
         return false;
     unreported = true;
@@ -147,13 +172,27 @@ static uint64_t tell_once(void (*tell)(Story *story), long failing)
     return story.ending;
 }
 
-void fail_each_allocation_in(void (*tell)(Story *story))
+static void fail_in_turn(void (*tell)(Story *story), bool once_a_place)
 {
     cJSON_InitHooks(&(cJSON_Hooks){__wrap_malloc, __wrap_free});
+    noting_places = once_a_place;
     uint64_t ending = tell_once(tell, -1);
-    long count = made;
+    noting_places = false;
+    long count = once_a_place ? place_count : made;
     cr_assert_gt(count, 10, "the allocator is not wrapped");
-    for (long failing = 0; failing < count; failing++)
+    for (long turn = 0; turn < count; turn++) {
+        long failing = once_a_place ? firsts[turn].allocation : turn;
         cr_assert_eq(tell_once(tell, failing), ending, "the story ends otherwise when allocation %ld fails", failing);
+    }
     cr_log_info("%ld allocations", count);
+}
+
+void fail_each_allocation_in(void (*tell)(Story *story))
+{
+    fail_in_turn(tell, false);
+}
+
+void fail_each_place_in(void (*tell)(Story *story))
+{
+    fail_in_turn(tell, true);
 }

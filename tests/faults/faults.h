@@ -18,6 +18,8 @@ typedef struct Story {
 } Story;
 
 void fail_each_allocation_in(void (*tell)(Story *story));
+/* For a slow story that allocates again and again from the same places: only the first from each fails. */
+void fail_each_place_in(void (*tell)(Story *story));
 
 void note(Story *story, const void *bytes, size_t count);
 /* Commits, and notes the world's obstacles and answers. */

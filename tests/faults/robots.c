@@ -37,7 +37,7 @@ static void fit_and_save(Story *story)
     LwModel *model;
     CALL(story, model = lw_model_create(LW_DEF(LwModelDef, .path = URDF, .srdf = INPUTS "srdf/robot.srdf"), error));
     LwFit *fit;
-    CALL(story, fit = lw_model_fit(model, LW_DEF(LwFitDef, .sphere_count = 6, .threads = 1), error));
+    CALL(story, fit = lw_model_fit(model, LW_DEF(LwFitDef, .sphere_count = 5, .threads = 1), error));
     lw_fit_release(fit);
     STATUS(story, lw_model_save(model, LW_DEF(LwModelSaveDef, .urdf = "robot.urdf", .srdf = "robot.srdf"), error));
     lw_model_release(model);
@@ -49,6 +49,6 @@ Test(faults, fitting_and_saving_a_robot)
 {
     char folder[] = "/tmp/leeway-faults-XXXXXX";
     cr_assert(mkdtemp(folder) && chdir(folder) == 0);
-    fail_each_allocation_in(fit_and_save);
+    fail_each_place_in(fit_and_save);
     cr_expect_eq(rmdir(folder), 0);
 }

@@ -129,7 +129,8 @@ Test(meshes, overlapping_pieces_are_solid_where_they_overlap)
 /* All of its vertices are inside the cupboard's walls, but it is no cavity. */
 Test(meshes, an_inward_shelf_that_pokes_into_a_cupboards_walls_is_solid)
 {
-    Triangles cupboard = joined(cube_mesh(0.5), inward(cube_mesh(0.3)));
+    Triangles cupboard = joined(box_mesh((Point){-0.5, -0.5, -0.5}, (Point){-0.3, 0.5, 0.5}),
+                                box_mesh((Point){0.3, -0.5, -0.5}, (Point){0.5, 0.5, 0.5}));
     Triangles shelf = box_mesh((Point){-0.45, -0.2, -0.1}, (Point){0.45, 0.2, 0.1});
     check_mended(joined(cupboard, inward(shelf)), joined(cupboard, shelf));
     check_distance(joined(cupboard, inward(shelf)), (Point){0.38, 0, 0}, -0.07);

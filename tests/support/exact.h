@@ -20,7 +20,7 @@ bool exact_meets(const Thing *thing, int32_t env, uint32_t mask, const uint8_t *
 
 static inline bool in_range(double value, Range range, double tolerance)
 {
-    return value >= range.low - tolerance && value <= range.high + tolerance;
+    return value == range.low || (value >= range.low - tolerance && value <= range.high + tolerance);
 }
 
 static inline Range least_of(Range a, Range b)

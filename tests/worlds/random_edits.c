@@ -97,6 +97,7 @@ static void set_poses(Mirror *mirror, int32_t env, LwMemory memory)
         def.slots = device_array(mirror->device, slots, sizeof slots);
     }
     OK(lw_world_set_poses(mirror->world, &def, &last_error));
+    device_wait(mirror->device); /* the replay is on another stream */
 }
 
 static void edit_environment(Mirror *mirror, int32_t env)
@@ -131,12 +132,14 @@ static void edit(Mirror *mirror)
         edit_obstacle(mirror, env, slot);
 }
 
-static void check_same_values(const float *actual, const LwWorld *world, const Ask *ask, Question question, int round)
+static void check_same_values(const char *device, const float *actual, const LwWorld *world, const Ask *ask,
+                              Question question, int round)
 {
     const float *expected = answers_to(world, ask, question).view[0].value;
     for (int i = 0; i < SPHERES; i++)
         cr_assert(actual[i] == expected[i] || fabsf(actual[i] - expected[i]) < 1e-5f,
-                  "after commit %d, sphere %d has %.9g, not %.9g", round, i, actual[i], expected[i]);
+                  "%s, question %d, after commit %d: sphere %d has %.9g, not %.9g", device, question, round, i,
+                  actual[i], expected[i]);
 }
 
 /* A query in device memory that was recorded when the world was empty. */
@@ -178,8 +181,9 @@ static void check_edits(const Devices *on, int commits)
         replay_run(&replay);
         device_transfer(on->device, replayed, lw_buffer_output(watch.buffer, LW_CHECKER_COMBINED)->value,
                         sizeof replayed);
-        check_same_values(replayed, afresh, &ask, ASK_DISTANCE, round);
-        check_same_values(answers_to(mirror->world, &ask, ASK_COST).view[0].value, afresh, &ask, ASK_COST, round);
+        check_same_values(on->name, replayed, afresh, &ask, ASK_DISTANCE, round);
+        check_same_values(on->name, answers_to(mirror->world, &ask, ASK_COST).view[0].value, afresh, &ask, ASK_COST,
+                          round);
         lw_world_release(afresh);
         if (round % 100 == 0) {
             check_world(mirror->world, on->name, &room, ask);

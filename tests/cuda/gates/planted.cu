@@ -61,12 +61,12 @@ extern "C" __global__ void module_variable(Args args)
 }
 
 /* More values stay live than a thread of so large a block has registers. */
-extern "C" __global__ void __launch_bounds__(1024) spills(Args args)
+extern "C" __global__ void __launch_bounds__(1024, 1) spills(Args args)
 {
     float live[96];
 #pragma unroll
     for (int i = 0; i < 96; i++)
-        live[i] = __ldcg(args.out + i);
+        live[i] = __ldcg(args.out + threadIdx.x + 32 * i);
 #pragma unroll 1
     for (int round = 0; round < args.index; round++)
 #pragma unroll
@@ -74,6 +74,6 @@ extern "C" __global__ void __launch_bounds__(1024) spills(Args args)
             live[i] = live[i] * live[(i + 1) % 96] + 1.0f;
 #pragma unroll
     for (int i = 0; i < 96; i++)
-        args.out[i] = live[i];
+        args.out[threadIdx.x + 32 * i] = live[i];
     args.out[96] = read_hull(args);
 }
