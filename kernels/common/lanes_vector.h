@@ -66,6 +66,27 @@ LW_INLINE Ints lane_numbers(void)
     return (Ints)lanes_load(numbers);
 }
 
+/* Comparisons that skip the Mask, which AVX-512 would have to make from its own bits and turn back. */
+// clang-format off
+#if LW_LANES == 16
+LW_INLINE uint32_t bits_under(Lanes a, Lanes b) { return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ); }
+LW_INLINE uint32_t bits_at_most(Lanes a, Lanes b) { return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ); }
+LW_INLINE uint32_t bits_equal(Ints a, int32_t b) { return _mm512_cmpeq_epi32_mask((__m512i)a, (__m512i)ints_of(b)); }
+LW_INLINE Lanes lanes_if_under(Lanes a, Lanes b, Lanes yes, Lanes no) { return _mm512_mask_blend_ps(bits_under(a, b), no, yes); }
+#else
+LW_INLINE uint32_t bits_under(Lanes a, Lanes b) { return mask_bits(a < b); }
+LW_INLINE uint32_t bits_at_most(Lanes a, Lanes b) { return mask_bits(a <= b); }
+LW_INLINE uint32_t bits_equal(Ints a, int32_t b) { return mask_bits(a == b); }
+LW_INLINE Lanes lanes_if_under(Lanes a, Lanes b, Lanes yes, Lanes no) { return lanes_select(a < b, yes, no); }
+#endif
+// clang-format on
+
+/* The inverse of mask_bits. */
+LW_INLINE Mask mask_of_bits(uint32_t bits)
+{
+    return (ints_of(1) << lane_numbers() & (int32_t)bits) != 0;
+}
+
 typedef struct Columns {
     Lanes x, y, z, w;
 } Columns;

@@ -8,7 +8,7 @@ LW_INLINE uint32_t block_near(const BoxBlock *block, const Probe *probe)
     uint32_t bits = 0;
 #pragma GCC unroll 4
     for (int first = 0; first < BLOCK_BOXES; first += LW_LANES)
-        bits |= mask_bits(block_gaps(block, first, probe->box) <= probe->reach_squared) << first;
+        bits |= bits_at_most(block_gaps(block, first, probe->box), lanes_of(probe->reach_squared)) << first;
     return bits;
 }
 

@@ -15,7 +15,7 @@ typedef void CrewWalk; /* each question has its own, on the stack */
 
 // clang-format off
 LW_INLINE uint32_t crew_bits(Mask mask) { return mask_bits(mask); }
-LW_INLINE Mask crew_mask(uint32_t bits) { return (ints_of(1) << lane_numbers() & (int32_t)bits) != 0; }
+LW_INLINE Mask crew_mask(uint32_t bits) { return mask_of_bits(bits); }
 LW_INLINE float crew_pick(Lanes values, int lane) { return values[lane]; }
 LW_INLINE int32_t crew_pick_int(Ints values, int lane) { return values[lane]; }
 LW_INLINE float crew_least(Lanes values) { return lanes_least(values); }

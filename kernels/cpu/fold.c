@@ -127,12 +127,10 @@ void ISA_NAME(fold_pairs)(Tile *tile)
 
 void ISA_NAME(fold_finish)(Tile *tile)
 {
-    float *value = tile->out.value;
-    if (tile->args->mode == MODE_DISTANCE)
-        memcpy(value, tile->limits, (size_t)tile->count * sizeof(float));
-    if (tile->args->mode == MODE_COLLIDE)
-        for (int i = 0, count = tile->count; i < count; i++)
-            value[i] = tile->limits[i] < 0.0f ? 1.0f : 0.0f;
+    for (int i = 0; tile->args->mode == MODE_COLLIDE && i < tile->count; i += LW_LANES)
+        lanes_store(tile->limits + i, lanes_one_if(lanes_load(tile->limits + i) < 0.0f));
+    if (tile->args->mode != MODE_COST)
+        memcpy(tile->out.value, tile->limits, (size_t)tile->count * sizeof(float));
 }
 
 static void fold_gradient(float *into, const float *from, int sphere, bool add)

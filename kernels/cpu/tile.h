@@ -1,7 +1,9 @@
 /* One tile of a query on its way through the pipeline:
  *
  *     query.c  prepares the tile and runs the chain of checkers
- *     pairs.c  culls, and queues the pairs of a sphere and an obstacle that may matter
+ *     packets.c reads its spheres into vectors
+ *     cull.c   lists the obstacles whose boxes are near: the hits
+ *     hits.c   queues the pairs of a sphere and an obstacle that may matter
  *     prim.c, mesh.c, voxel.c, cloud.c  turn pairs into contacts: all that a checker has to do
  *     fold.c   folds contacts into the output, in queue order
  */
@@ -32,7 +34,7 @@ typedef struct Tile {
     /* For each sphere. Only a distance under its limit matters; minus infinity closes the case. */
     LW_ALIGN(64) float limits[TILE_ROOM];
     int32_t envs[TILE_ROOM];
-    int32_t seeds[TILE_ROOM];          /* distance mode: the obstacle that was tried first */
+
     uint32_t masks[TILE_ROOM];         /* if the query has filters */
     float dts[TILE_ROOM];              /* if it has time steps */
     float moves[TILE_ROOM][4];         /* if it is swept: x, y, z, and the summed magnitudes of the end */

@@ -28,18 +28,22 @@ LW_INLINE Vec3 primitive_local(const Primitive *primitive, Vec3 point)
     return axes_project(primitive->axes, vec3_sub(point, primitive->centre));
 }
 
-/* The signed distance to one hull, the same in every lane. */
-LW_INLINE Lanes hull_distance(Hull hull, Vec3 point)
+/* The signed distance to one hull, the same in every lane, from a point in its frame. */
+LW_INLINE Lanes hull_local_distance(Hull hull, Vec3 local)
 {
-    Primitive primitive = primitive_of(hull);
-    Vec3 local = primitive_local(&primitive, point);
     uint32_t shape = hull.link & HULL_SHAPE_BITS;
 #define DISTANCE(NAME, name)   \
     if (shape == SHAPE_##NAME) \
-        return name##_field(local, primitive.size).distance;
+        return name##_field(local, vec3_of(hull.size)).distance;
     EACH_SHAPE(DISTANCE)
 #undef DISTANCE
     __builtin_unreachable();
+}
+
+LW_INLINE Lanes hull_distance(Hull hull, Vec3 point)
+{
+    Primitive primitive = primitive_of(hull);
+    return hull_local_distance(hull, primitive_local(&primitive, point));
 }
 
 /* In the primitive's frame. Lanes may hold different shapes; only those present are evaluated. */
