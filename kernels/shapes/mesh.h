@@ -72,6 +72,8 @@ LW_INLINE Answer mesh_answer(const Question *question, Hint hint, const Search *
     Float3 way = on_surface ? nearest.normal : float3_scale(nearest.offset, 1.0f / nearest.distance);
     Float3 tested = on_surface ? float3_step(question->start, way, 4.0f * rounding) : question->start;
     Side known = on_surface ? hint_side(question_hint(question, tested), 0.0f) : hint_side(hint, nearest.distance);
+    if (known == SIDE_UNKNOWN && !on_surface)
+        known = side_from_further_out(question_mesh(question), tested, way, nearest.distance);
     float sign = mesh_holds(question_mesh(question), tested, known, walk) ? -1.0f : 1.0f;
 
     Answer answer = {sign * nearest.distance, 0.0f, float3_scale(way, sign)};

@@ -143,7 +143,7 @@ LW_OUTLINE Estimate mesh_winding(const MeshParams *mesh, Float3 point, Walk *wal
     Estimate winding = {fabsf(crossings), 0.0f};
     /* Almost every point is far from a half, so start coarse. The last round is exact. */
     for (int round = 0; boundary && round < 4; round++) {
-        float tolerance = round == 3 ? 0.0f : 1e-2f / (float)(1 << 5 * round);
+        float tolerance = round == 3 ? 0.0f : 2.5e-2f / (float)(1 << 5 * round);
         winding = boundary_winding(AT_OFFSET(const TreeBlock, mesh, boundary), point, tolerance, walk);
         winding.value = fabsf(winding.value + crossings);
         if (fabsf(winding.value - 0.5f) >= winding.error)
