@@ -66,26 +66,28 @@ LW_INLINE Ints lane_numbers(void)
     return (Ints)lanes_load(numbers);
 }
 
+/* The inverse of mask_bits. */
+LW_INLINE Mask mask_of_bits(uint32_t bits)
+{
+    return (ints_of(1) << lane_numbers() & (int32_t)bits) != 0;
+}
+
 /* Comparisons that skip the Mask, which AVX-512 would have to make from its own bits and turn back. */
 // clang-format off
 #if LW_LANES == 16
 LW_INLINE uint32_t bits_under(Lanes a, Lanes b) { return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ); }
 LW_INLINE uint32_t bits_at_most(Lanes a, Lanes b) { return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ); }
 LW_INLINE uint32_t bits_equal(Ints a, int32_t b) { return _mm512_cmpeq_epi32_mask((__m512i)a, (__m512i)ints_of(b)); }
-LW_INLINE Lanes lanes_if_under(Lanes a, Lanes b, Lanes yes, Lanes no) { return _mm512_mask_blend_ps(bits_under(a, b), no, yes); }
+LW_INLINE Lanes lanes_select_bits(uint32_t bits, Lanes yes, Lanes no) { return _mm512_mask_blend_ps(bits, no, yes); }
+LW_INLINE Lanes lanes_if_under(Lanes a, Lanes b, Lanes yes, Lanes no) { return lanes_select_bits(bits_under(a, b), yes, no); }
 #else
 LW_INLINE uint32_t bits_under(Lanes a, Lanes b) { return mask_bits(a < b); }
 LW_INLINE uint32_t bits_at_most(Lanes a, Lanes b) { return mask_bits(a <= b); }
 LW_INLINE uint32_t bits_equal(Ints a, int32_t b) { return mask_bits(a == b); }
+LW_INLINE Lanes lanes_select_bits(uint32_t bits, Lanes yes, Lanes no) { return lanes_select(mask_of_bits(bits), yes, no); }
 LW_INLINE Lanes lanes_if_under(Lanes a, Lanes b, Lanes yes, Lanes no) { return lanes_select(a < b, yes, no); }
 #endif
 // clang-format on
-
-/* The inverse of mask_bits. */
-LW_INLINE Mask mask_of_bits(uint32_t bits)
-{
-    return (ints_of(1) << lane_numbers() & (int32_t)bits) != 0;
-}
 
 typedef struct Columns {
     Lanes x, y, z, w;
@@ -123,6 +125,16 @@ LW_INLINE Columns lanes_load_rows(const float *first)
     for (int lane = 0; lane < LW_LANES; lane++)
         rows[lane] = first + 4 * lane;
     return lanes_gather(rows, 0);
+}
+
+/* Lane i goes to the three floats at first + 3 * i. Each row's fourth float is overwritten by the next row. */
+LW_INLINE void lanes_store_triples(float *first, Lanes x, Lanes y, Lanes z)
+{
+    Columns turned = lanes_transpose(x, y, z, z);
+    const Lanes rows[4] = {turned.x, turned.y, turned.z, turned.w};
+    LW_UNROLL
+    for (int lane = 0; lane < LW_LANES; lane++)
+        memcpy(first + 3 * lane, (const float *)&rows[lane % 4] + lane / 4 * 4, lane + 1 < LW_LANES ? 16 : 12);
 }
 
 /* Each lane gets the four floats of Params from its own index on. */

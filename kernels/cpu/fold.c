@@ -6,8 +6,9 @@ void ISA_NAME(fold_start)(Tile *tile, Output out)
 {
     size_t bytes = (size_t)tile->count * sizeof(float);
     tile->out = out;
-    for (int i = 0; i < tile->count; i += LW_LANES)
-        lanes_store(tile->limits + i, lanes_of(tile->args->limit));
+    Lanes limit = lanes_of(tile->args->limit);
+    for (int i = 0, count = tile->count; i < count; i += LW_LANES)
+        lanes_store(tile->limits + i, limit);
     if (tile->args->mode == MODE_COST)
         memset(out.value, 0, bytes);
     if (out.gradient)
@@ -73,10 +74,31 @@ LW_INLINE void set_gradient(float *gradients, int sphere, const Tile *tile, int 
         gradient[axis] = share * tile->gradients[axis][pair];
 }
 
+/* Seeds mostly come as a whole packet in order, each nearer than its limit. Returns whether these pairs do. */
+LW_INLINE bool fold_whole_packet(Tile *tile, int first)
+{
+    int sphere = tile->pair_spheres[first];
+    Lanes distances = lanes_load(tile->distances + first);
+    if ((bits_equal((Ints)lanes_load(tile->pair_spheres + first) - lane_numbers(), sphere) &
+         bits_under(distances, lanes_load(tile->limits + sphere))) != ALL_LANES)
+        return false;
+    lanes_store(tile->limits + sphere, distances);
+    if (tile->out.gradient)
+        lanes_store_triples(tile->out.gradient + 3 * (ptrdiff_t)sphere, lanes_load(tile->gradients[0] + first),
+                            lanes_load(tile->gradients[1] + first), lanes_load(tile->gradients[2] + first));
+    int32_t *obstacles = tile->out.obstacle;
+    for (int lane = 0; obstacles && lane < LW_LANES; lane++)
+        obstacles[sphere + lane] = lw_ldg(&hull_detail(tile->pair_hulls[first + lane])->slot);
+    return true;
+}
+
 LW_INLINE void fold_distances(Tile *tile, bool swept)
 {
     Output out = tile->out;
-    for (int pair = 0, count = tile->pair_count; pair < count; pair++) {
+    int pair = 0, count = tile->pair_count;
+    while (!swept && pair < count && fold_whole_packet(tile, pair))
+        pair += LW_LANES;
+    for (; pair < count; pair++) {
         int sphere = tile->pair_spheres[pair];
         if (!(tile->distances[pair] < tile->limits[sphere]))
             continue;
@@ -127,10 +149,16 @@ void ISA_NAME(fold_pairs)(Tile *tile)
 
 void ISA_NAME(fold_finish)(Tile *tile)
 {
-    for (int i = 0; tile->args->mode == MODE_COLLIDE && i < tile->count; i += LW_LANES)
-        lanes_store(tile->limits + i, lanes_one_if(lanes_load(tile->limits + i) < 0.0f));
-    if (tile->args->mode != MODE_COST)
-        memcpy(tile->out.value, tile->limits, (size_t)tile->count * sizeof(float));
+    float *value = tile->out.value;
+    int count = tile->count, done = 0;
+    if (tile->args->mode == MODE_DISTANCE)
+        memcpy(value, tile->limits, (size_t)count * sizeof(float));
+    if (tile->args->mode != MODE_COLLIDE)
+        return;
+    for (; done + LW_LANES <= count; done += LW_LANES)
+        lanes_store(value + done, lanes_one_if(lanes_load(tile->limits + done) < 0.0f));
+    for (; done < count; done++)
+        value[done] = tile->limits[done] < 0.0f ? 1.0f : 0.0f;
 }
 
 static void fold_gradient(float *into, const float *from, int sphere, bool add)

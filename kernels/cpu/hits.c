@@ -32,7 +32,7 @@ LW_INLINE void queue_lanes(Tile *tile, int first, uint32_t lanes, const Hull *hu
     drain_if_full(tile);
 }
 
-/* The lanes whose pair is worth a contact. */
+/* The lanes whose pair is worth a contact. Collisions with exact hulls need none, and are settled here. */
 LW_INLINE uint32_t try_packet(Tile *tile, Culling *culling, Mode mode, bool exact, bool filters, Hit hit)
 {
     const Hull *hull = hit_hull(hit);
@@ -50,7 +50,9 @@ LW_INLINE uint32_t try_packet(Tile *tile, Culling *culling, Mode mode, bool exac
     if (mode == MODE_DISTANCE)
         near &= ~bits_equal((Ints)lanes_load(culling->seeds + first), hull_tag(hull));
     if (exact && mode == MODE_DISTANCE)
-        lanes_store(culling->queued + first, lanes_select(mask_of_bits(near), bound, queued));
+        lanes_store(culling->queued + first, lanes_select_bits(near, bound, queued));
+    if (exact && mode == MODE_COLLIDE)
+        lanes_store(tile->limits + first, lanes_select_bits(near, lanes_of(-INFINITY), limit));
     return near;
 }
 
@@ -62,13 +64,8 @@ LW_INLINE void try_packets(Tile *tile, Culling *culling, Mode mode, bool exact)
         int count = hits->count;
         for (int i = 0; i < count; i++)
             near[i] = (uint16_t)try_packet(tile, culling, mode, exact, filters, hits->items[i]);
-        for (int i = 0; i < count; i++) {
-            float *limits = tile->limits + hits->items[i].first;
-            if (exact && mode == MODE_COLLIDE)
-                lanes_store(limits, lanes_select(mask_of_bits(near[i]), lanes_of(-INFINITY), lanes_load(limits)));
-            else
-                queue_lanes(tile, hits->items[i].first, near[i], hit_hull(hits->items[i]));
-        }
+        for (int i = 0; !(exact && mode == MODE_COLLIDE) && i < count; i++)
+            queue_lanes(tile, hits->items[i].first, near[i], hit_hull(hits->items[i]));
     }
 }
 

@@ -52,14 +52,15 @@ LW_INLINE void load_packet(Tile *tile, Culling *culling, int first, bool swept)
 
 LW_INLINE void load_all(Tile *tile, Culling *culling, bool swept)
 {
-    for (int first = 0; first < tile->count; first += LW_LANES) {
-        prefetch_next_tile(tile->spheres, first, 4);
-        prefetch_next_tile(tile->out.value, first, 1);
-        prefetch_next_tile(tile->out.gradient, first, 3);
-        if (swept)
-            prefetch_next_tile(tile->out.gradient_next, first, 3);
-        else
-            prefetch_next_tile(tile->out.obstacle, first, 1);
+    const Output out = tile->out;
+    for (int first = 0, count = tile->count; first < count; first += LW_LANES) {
+        if (count == TILE_SPHERES) {
+            prefetch_next_tile(tile->spheres, first, 4);
+            prefetch_next_tile(out.value, first, 1);
+            prefetch_next_tile(out.gradient, first, 3);
+            prefetch_next_tile(swept ? out.gradient_next : NULL, first, 3);
+            prefetch_next_tile(out.obstacle, first, 1);
+        }
         load_packet(tile, culling, first, swept);
     }
 }

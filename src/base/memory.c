@@ -25,7 +25,7 @@ char *text_copy(const char *text)
 
 bool list_grow(void *items_address, size_t *room, size_t wanted, size_t item_bytes)
 {
-    size_t count = wanted > 2 * *room ? wanted : 2 * *room;
+    size_t grown = *room + *room / 2 + 1, count = wanted > grown ? wanted : grown;
     if (count > SIZE_MAX / 2 / item_bytes)
         return false;
     void *items;

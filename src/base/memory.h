@@ -51,3 +51,11 @@ static inline bool reference_drop(References *references)
 {
     return atomic_fetch_sub_explicit(references, 1, memory_order_acq_rel) == 1;
 }
+
+static inline void prefetch_bytes(const void *start, size_t bytes)
+{
+    for (size_t offset = 0; offset < bytes; offset += CACHE_LINE) {
+        __builtin_prefetch((const char *)start + offset);
+        __asm__ volatile(""); /* or GCC drops a function that does nothing else */
+    }
+}

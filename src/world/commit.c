@@ -155,11 +155,23 @@ static void count_needs(LwWorld *world, const Env *env, int32_t change)
         world->envs_needing[checker] += params_of(world, env)->needs >> checker & 1 ? change : 0;
 }
 
+/* Moving many environments is mostly waiting for memory, since each lies somewhere else. */
+static void prefetch_for_moves(const LwWorld *world, const Env *env)
+{
+    if (env->change != MOVED || env->obstacles.count > FLAT_BOXES)
+        return;
+    size_t boxes = round_up(env->obstacles.count, BLOCK_BOXES) * sizeof(Box);
+    prefetch_bytes(params_of(world, env), sizeof(EnvParams) + boxes + env->obstacles.count * sizeof(Hull));
+    prefetch_bytes(env->poses.items, env->poses.count * sizeof(Posed));
+}
+
 static void write_changes(LwWorld *world, Ordering ordering)
 {
     bool posed_on_device = world->posed_on_device;
     for (size_t i = 0; i < world->changed.count; i++) {
         Env *env = changed_env(world, i);
+        if (i + 1 < world->changed.count)
+            prefetch_for_moves(world, changed_env(world, i + 1));
         if (env_needs_writing(env)) {
             size_t room = room_for(env, env_bytes(env));
             count_needs(world, env, -1);

@@ -162,12 +162,12 @@ void env_write_moves(Env *env, EnvParams *params, bool posed_on_device)
     for (Posed *posed = env->poses.items + env->first_moved; posed < env->poses.items + env->end_moved; posed++) {
         if (!posed->moved)
             continue;
-        posed->moved = false;
+        uint32_t record = posed->record, index = 0;
+        const Table *table = env_place(params, record, posed->pose, posed->own_frame, &index);
+        posed->moved = false; /* after its neighbours are read: a load cannot take them from a narrower store */
         env->moves_since_sorted++;
         if (posed_on_device)
-            AT_OFFSET(Placement, params, params->placements)[posed->record].set_on_device = 0;
-        uint32_t index = 0;
-        const Table *table = env_place(params, posed->record, posed->pose, posed->own_frame, &index);
+            AT_OFFSET(Placement, params, params->placements)[record].set_on_device = 0;
         if (!few || !table || table->count <= FLAT_BOXES)
             continue;
         Levels levels = levels_for(table->count);

@@ -39,6 +39,11 @@ static void set_host_poses(LwWorld *world, const LwPosesDef *def)
 {
     for (int32_t row = 0; row < def->env_count; row++) {
         Env *env = world->envs.items + index_at(def->envs, row);
+        if (row + 2 < def->env_count) {
+            const Env *later = world->envs.items + index_at(def->envs, row + 2);
+            size_t count = later->poses.count < (size_t)def->slot_count ? later->poses.count : (size_t)def->slot_count;
+            prefetch_bytes(later->poses.items, count * sizeof(Posed));
+        }
         /* Then a slot is its own index, and the obstacles themselves need not be read. */
         bool no_gaps = env->next_slot == (int64_t)env->obstacles.count;
         for (int32_t column = 0; column < def->slot_count; column++) {
