@@ -92,10 +92,11 @@ typedef struct LW_ALIGN(8) SlotEntry {
 
 /* Followed by its arrays. Records are ordered by checker, with the disabled ones last. */
 typedef struct LW_ALIGN(64) EnvParams {
-    Table tables[CHECKER_COUNT];
     uint32_t needs; /* a bit for each checker with obstacles here, and ENV_BROKEN */
     uint32_t record_count;
-    uint32_t hulls, placements, slots; /* byte offsets; the SlotEntry array is sorted by slot */
+    uint32_t hulls, placements;  /* byte offsets */
+    Table tables[CHECKER_COUNT]; /* the first of them share a cache line with `needs` */
+    uint32_t slots;              /* the byte offset of the SlotEntry array, which is sorted by slot */
 } EnvParams;
 
 enum { ENV_UNIT = 64 };

@@ -1,30 +1,12 @@
 /* Culling by boxes, the same for every checker.
  *
  * Spheres that follow each other in one environment and lie close together go as a packet, whose box is tested
- * against the obstacles' boxes. Other spheres are culled one by one. A distance query starts with a pass that
+ * against the obstacles' boxes. Other spheres go to singles.c. A distance query starts with a pass that
  * tries one likely obstacle for each sphere, to get a limit to cull with.
  */
-#include "cpu/blocks.h"
+
 #include "cpu/hits.h"
 #include "shapes/primitive.h"
-
-/* One checker's obstacles in one environment. */
-typedef struct Scene {
-    int32_t env;
-    bool usable;
-    Table table;
-    const BoxBlock *blocks;
-    const Hull *hulls;
-} Scene;
-
-LW_INLINE Scene scene_of(const Tile *tile, int32_t env)
-{
-    const EnvParams *params = query_env(tile->args, tile->world, env);
-    if (LW_UNLIKELY(!params))
-        return (Scene){.env = env};
-    Table table = lw_ldg(params->tables + tile->checker);
-    return (Scene){env, true, table, table_blocks(params, table), table_hulls(params, table)};
-}
 
 /* Queues each member's nearest hull of a small table, or of the block nearest to the packet. */
 LW_INLINE void seed_packet(Tile *tile, Culling *culling, const Scene *scene, int first, uint32_t members, Box box)
@@ -123,58 +105,6 @@ LW_INLINE uint32_t check_packet(Tile *tile, Culling *culling, const Scene *scene
     return 0;
 }
 
-LW_INLINE Probe sphere_probe(const Tile *tile, int index, bool swept)
-{
-    const float *sphere = tile->spheres + 4 * (ptrdiff_t)index;
-    Float3 start = float3_at(sphere);
-    return (Probe){swept ? box_around(start, float3_add(start, float3_at(tile->moves[index]))) : (Box){start, start},
-                   probe_reach_squared(tile->limits[index] + sphere[3])};
-}
-
-LW_INLINE void seed_sphere(Tile *tile, Culling *culling, const Scene *scene, int index, Box box)
-{
-    const Hull *seed = scene->hulls + cull_guess(scene->blocks, scene->table.count, box);
-    culling->seeds[index] = hull_tag(seed);
-    queue_pair_if(tile, !query_filters(tile->args) || query_admits(tile->args, scene->env, tile->masks[index], seed),
-                  index, seed);
-}
-
-LW_INLINE void add_sphere_hit(Tile *tile, Culling *culling, const Hull *hulls, uint32_t near, int index)
-{
-    if (hits_add(&culling->of_spheres, hulls, near, index, 1))
-        ISA_NAME(queue_sphere_hits)(tile, culling);
-}
-
-/* Small tables are taken a block in each round, so that no branch depends on their sizes. */
-LW_INLINE void check_spheres(Tile *tile, Culling *culling, int32_t *spheres, int count, bool swept, Pass pass)
-{
-    for (uint32_t block = 0, kept = 0; count; block++, count = (int)kept, kept = 0) {
-        for (int i = 0; i < count; i++) {
-            int index = spheres[i];
-            Scene scene = scene_of(tile, tile->envs[index]);
-            if (LW_UNLIKELY(!scene.usable))
-                ISA_NAME(fold_bad_input)(tile, index);
-            if (!scene.table.count ||
-                !(culling->radius[index] + tile->limits[index] > -INFINITY)) /* off, bad or settled */
-                continue;
-            Probe probe = sphere_probe(tile, index, swept);
-            if (pass == SEED) {
-                seed_sphere(tile, culling, &scene, index, probe.box);
-            } else if (scene.table.count <= FLAT_BOXES) {
-                add_sphere_hit(tile, culling, scene.hulls + (size_t)block * BLOCK_BOXES,
-                               block_near(scene.blocks + block, &probe), index);
-                spheres[kept] = index;
-                kept += scene.table.count > (block + 1) * BLOCK_BOXES;
-            } else {
-                Cull cull = cull_start(scene.blocks, scene.table.count);
-                for (uint32_t first = 0, near; (near = cull_next(&cull, &probe, &first));)
-                    add_sphere_hit(tile, culling, scene.hulls + first, near, index);
-            }
-        }
-    }
-    ISA_NAME(queue_sphere_hits)(tile, culling);
-}
-
 /* Returns whether another pass could still find something. */
 LW_INLINE bool run_pass(Tile *tile, Culling *culling, Pass pass)
 {
@@ -203,10 +133,8 @@ LW_INLINE bool run_pass(Tile *tile, Culling *culling, Pass pass)
     }
     if (pass != SEED)
         ISA_NAME(queue_packet_hits)(tile, culling);
-    if (single_count && tile->swept)
-        check_spheres(tile, culling, singles, single_count, true, pass);
-    else if (single_count)
-        check_spheres(tile, culling, singles, single_count, false, pass);
+    if (single_count)
+        ISA_NAME(cull_singles)(tile, culling, singles, single_count, pass == SEED);
     ISA_NAME(fold_pairs)(tile);
     return more || single_count;
 }

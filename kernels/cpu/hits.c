@@ -8,17 +8,19 @@ LW_INLINE const Hull *hit_hull(Hit hit)
     return hit.hulls + lowest_bit(hit.near);
 }
 
-/* A round takes one obstacle from each hit: a loop over a hit's own bits would end unpredictably. */
-LW_INLINE void hits_end_round(Hits *hits)
+/* Drops the obstacles that the last round took, and the hits that have no more. Returns whether any is left.
+ * A round takes one obstacle from each hit, because a loop over a hit's own bits would end unpredictably. */
+LW_INLINE bool hits_start_round(Hits *hits, int round)
 {
     int kept = 0;
     for (int i = 0, count = hits->count; i < count; i++) {
-        uint16_t near = hits->items[i].near & (hits->items[i].near - 1);
+        uint16_t near = hits->items[i].near & (round ? hits->items[i].near - 1 : UINT16_MAX);
         hits->items[kept] = hits->items[i];
         hits->items[kept].near = near;
         kept += near != 0;
     }
     hits->count = kept;
+    return kept;
 }
 
 LW_INLINE void queue_lanes(Tile *tile, int first, uint32_t lanes, const Hull *hull)
@@ -59,7 +61,8 @@ LW_INLINE uint32_t try_packet(Tile *tile, Culling *culling, Mode mode, bool exac
 LW_INLINE void try_packets(Tile *tile, Culling *culling, Mode mode, bool exact)
 {
     bool filters = query_filters(tile->args);
-    for (Hits *hits = &culling->of_packets; hits->count; hits_end_round(hits)) {
+    Hits *hits = &culling->of_packets;
+    for (int round = 0; hits_start_round(hits, round); round++) {
         uint16_t near[MOST_HITS];
         int count = hits->count;
         for (int i = 0; i < count; i++)
@@ -86,7 +89,8 @@ void ISA_NAME(queue_sphere_hits)(Tile *tile, Culling *culling)
 {
     const QueryArgs *args = tile->args;
     bool filters = query_filters(args), seeded = args->mode == MODE_DISTANCE;
-    for (Hits *hits = &culling->of_spheres; hits->count; hits_end_round(hits)) {
+    Hits *hits = &culling->of_spheres;
+    for (int round = 0; hits_start_round(hits, round); round++) {
         for (int i = 0, count = hits->count; i < count; i++) {
             const Hull *hull = hit_hull(hits->items[i]);
             int sphere = hits->items[i].first;

@@ -2,6 +2,7 @@
  * later, so that no loop branches on a test that it has only just started. */
 #pragma once
 
+#include "cpu/blocks.h"
 #include "cpu/tile.h"
 
 typedef struct Hit {
@@ -38,7 +39,27 @@ LW_INLINE int32_t hull_tag(const Hull *hull)
 
 enum { NO_SEED = -1 };
 
+/* One checker's obstacles in one environment. */
+typedef struct Scene {
+    int32_t env;
+    bool usable;
+    Table table;
+    const BoxBlock *blocks;
+    const Hull *hulls;
+} Scene;
+
+LW_INLINE Scene scene_of(const Tile *tile, int32_t env)
+{
+    const EnvParams *params = query_env(tile->args, tile->world, env);
+    if (LW_UNLIKELY(!params))
+        return (Scene){.env = env};
+    Table table = lw_ldg(params->tables + tile->checker);
+    return (Scene){env, true, table, table_blocks(params, table), table_hulls(params, table)};
+}
+
 void ISA_NAME(load_packets)(Tile *tile, Culling *culling);
+/* Seeds or culls these spheres one by one, and queues their pairs. */
+void ISA_NAME(cull_singles)(Tile *tile, Culling *culling, const int32_t *spheres, int count, bool seeding);
 
 LW_INLINE Vec3 packet_centres(const Culling *culling, int first)
 {
@@ -54,11 +75,10 @@ LW_INLINE Lanes packet_spreads(const Tile *tile, const Culling *culling, int fir
 void ISA_NAME(queue_packet_hits)(Tile *tile, Culling *culling);
 void ISA_NAME(queue_sphere_hits)(Tile *tile, Culling *culling);
 
-/* Returns whether the list is full. */
+/* Returns whether the list is full. Empty hits are dropped later, so that nothing here waits for the test. */
 LW_INLINE bool hits_add(Hits *hits, const Hull *hulls, uint32_t near, int first, uint32_t lanes)
 {
-    hits->items[hits->count] = (Hit){hulls, (uint16_t)near, (uint16_t)lanes, first};
-    hits->count += near != 0;
+    hits->items[hits->count++] = (Hit){hulls, (uint16_t)near, (uint16_t)lanes, first};
     return LW_UNLIKELY(hits->count == MOST_HITS);
 }
 

@@ -2,7 +2,7 @@
  *
  *     query.c  prepares the tile and runs the chain of checkers
  *     packets.c reads its spheres into vectors
- *     cull.c   lists the obstacles whose boxes are near: the hits
+ *     cull.c, singles.c  list the obstacles whose boxes are near: the hits
  *     hits.c   queues the pairs of a sphere and an obstacle that may matter
  *     prim.c, mesh.c, voxel.c, cloud.c  turn pairs into contacts: all that a checker has to do
  *     fold.c   folds contacts into the output, in queue order
