@@ -13,7 +13,7 @@ import leeway
 
 DATA = Path(__file__).resolve().parents[1] / "data"
 START = [0.07, 0.5, 0.0, 1.7, 0.0, -0.6, 0.0]
-GOAL = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]
+GOAL = [-0.26, 0.51, 0.0, 1.14, 0.0, -0.72, 0.0]
 SEEDS, STEPS, ITERATIONS = 8, 24, 150
 ACTIVATION = 0.03  # metres: the cost starts here, so that the optimum lies beyond the margin
 MARGIN = 0.002  # metres: what the certificate promises

@@ -1,0 +1,1 @@
+leeway_suite(fit leeway_support)
