@@ -63,7 +63,7 @@ def main() -> None:
     bends = torch.randn(SEEDS, 1, len(START), generator=torch.Generator().manual_seed(0)).to(device)
     paths = optimise(robot, world, line + 2 * time * (1 - time) * bends)
 
-    # A low cost proves nothing: the swept cost takes each sphere straight from step to step, but joints move it on arcs.
+    # A low cost proves nothing: it takes each sphere straight from step to step, but joints move it on arcs.
     free = paths[blocked_moves(robot, world, paths) == 0]
     if not len(free):
         sys.exit("No path could be certified.")

@@ -11,12 +11,13 @@ static __attribute__((noinline)) void refuse_lanes(Tile *tile, int first, uint32
  * memory in turn, and the hardware does not look so far ahead. */
 LW_INLINE void prefetch_next_tile(const void *array, int first, int width)
 {
+    /* A number, since it may be past the end. */
     uintptr_t start = (uintptr_t)array + sizeof(float) * (size_t)(width * (TILE_SPHERES + first));
     if (!array)
         return;
     LW_UNROLL
     for (size_t offset = 0; offset < sizeof(Lanes) * (size_t)width; offset += 64)
-        __builtin_prefetch((const void *)(start + offset), 0, 2);
+        __builtin_prefetch((const void *)(start + offset), 0, 2); // NOLINT(performance-no-int-to-ptr)
 }
 
 LW_INLINE void load_packet(Tile *tile, Culling *culling, int first, bool swept)

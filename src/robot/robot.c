@@ -159,8 +159,10 @@ LwRobot *lw_robot_create(LwDevice *device, const LwModel *model, const LwRobotDe
 {
     LwRobot *robot = NULL;
     LwStatus status = create(device, model, def, &robot, error);
-    if (status != LW_OK)
+    if (status != LW_OK) {
         lw_robot_release(robot);
+        robot = NULL;
+    }
     return handle_or_null(status, robot, error);
 }
 

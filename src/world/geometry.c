@@ -31,7 +31,8 @@ static bool make_room(Geometries *all)
         }
     }
     free(all->buckets);
-    *all = grown;
+    all->buckets = grown.buckets;
+    all->bucket_count = grown.bucket_count;
     return true;
 }
 

@@ -37,7 +37,9 @@ def slider():
     model = leeway.Model()
     model.add_link("base")
     model.add_link("carriage", "base", "prismatic", joint="x", axis=[1, 0, 0], lower=-5, upper=5)
-    model.add_link("hand", "carriage", "prismatic", joint="y", axis=[0, 1, 0], lower=-4, upper=4, spheres=[[0, 0, 0, 0.1]])
+    model.add_link(
+        "hand", "carriage", "prismatic", joint="y", axis=[0, 1, 0], lower=-4, upper=4, spheres=[[0, 0, 0, 0.1]]
+    )
     return leeway.Robot(model, device="cpu")
 
 

@@ -132,7 +132,9 @@ def edited(data, tmp_path):
     model = leeway.Model(tmp_path / "data" / "arm.urdf", tmp_path / "data" / "arm.srdf")
     shutil.rmtree(tmp_path / "data")
     joints = leeway.Robot(model, device="cpu").joint_names
-    model.add_link("probe", "tool", "revolute", mimic=joints[0], multiplier=-2, offset=0.1, spheres=[[0, 0.1, 0.2, 0.01]])
+    model.add_link(
+        "probe", "tool", "revolute", mimic=joints[0], multiplier=-2, offset=0.1, spheres=[[0, 0.1, 0.2, 0.01]]
+    )
     model.ignore_pair("probe", "tool")
     model.choose_joints(joints[-2::-1])
     model.lock_joint(joints[-1], 0.02)

@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 
 uint3 threadIdx, blockIdx;
-dim3 blockDim, gridDim;
+dim3 blockDim, gridDim; // NOLINT(cert-err58-cpp): CUDA does not mark the constructor noexcept
 
 namespace sim
 {
@@ -170,7 +170,7 @@ void run_grid(Kernel kernel, unsigned blocks, unsigned threads, const void *args
     }
 }
 
-void fault(const char *format, ...)
+void fault(const char *format, ...) // NOLINT(cert-dcl50-cpp): the compiler checks it as printf
 {
     char message[400];
     va_list arguments;

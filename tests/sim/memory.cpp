@@ -80,7 +80,7 @@ char *find_room(size_t bytes, size_t page)
             cursor = next->first + next->second.page_bytes + page;
         if (cursor + bytes + page <= arena_start + arena_bytes) {
             cursor += bytes + page;
-            return reinterpret_cast<char *>(cursor - bytes - page);
+            return reinterpret_cast<char *>(cursor - bytes - page); // NOLINT(performance-no-int-to-ptr)
         }
     }
     return nullptr;

@@ -42,7 +42,9 @@ _COST = _Query("cost", _DISTANCE.writes)
 _COLLIDE = _Query("collide", frozenset(array_names(("parts", "contacts", *_POSED))))
 _EDGES = _Query("edges", frozenset(array_names(("contacts", "limits", "fraction"))))
 _KINEMATICS = _Query("kinematics", frozenset(array_names(_POSED)) - {"value"}, needs_world=False)
-_GOAL_COST = _Query("goal_cost", frozenset(array_names(("gradient", "goal_choice", *_POSED))) - {"gradient_next"}, False)
+_GOAL_COST = _Query(
+    "goal_cost", frozenset(array_names(("gradient", "goal_choice", *_POSED))) - {"gradient_next"}, False
+)
 
 
 @functools.lru_cache(maxsize=256)

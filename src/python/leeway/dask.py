@@ -189,6 +189,8 @@ def map_query(query: Callable[..., R], *arguments: Any, device: str = "auto", **
     pairs = [item for subject in subjects for item in (_pack(subject), None)]
     for number, array in enumerate(arrays):
         pairs += [array, ("0", *(f"{number}.{axis}" for axis in range(1, array.ndim)))]
-    answers = da.blockwise(job, ("0",), *pairs, concatenate=True, meta=np.empty(0, object), token=f"leeway-{job.method}")
+    answers = da.blockwise(
+        job, ("0",), *pairs, concatenate=True, meta=np.empty(0, object), token=f"leeway-{job.method}"
+    )
     lazy: R = _lazy(answers, sample)
     return lazy

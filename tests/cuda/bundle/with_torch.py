@@ -16,8 +16,9 @@ def current_context() -> int | None:
 
 
 def run(first: str) -> int:
-    import leeway
     import torch
+
+    import leeway
 
     world = leeway.World(BALL, "cuda:0") if first == "leeway" else None
     if not torch.cuda.is_available():

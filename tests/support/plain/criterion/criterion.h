@@ -7,14 +7,15 @@
 
 void plain_register(const char *suite, const char *name, void (*test)(void));
 
-#define Test(suite, name)                                             \
-    static void suite##_##name(void);                                 \
-    __attribute__((constructor)) static void register_##name(void)    \
-    {                                                                 \
-        plain_register(#suite, #name, suite##_##name);                \
-    }                                                                 \
+#define Test(suite, name)                                          \
+    static void suite##_##name(void);                              \
+    __attribute__((constructor)) static void register_##name(void) \
+    {                                                              \
+        plain_register(#suite, #name, suite##_##name);             \
+    }                                                              \
     static void suite##_##name(void)
 
-#define cr_assert_fail(...) (fprintf(stderr, "%s:%d: ", __FILE__, __LINE__), fprintf(stderr, "failed. " __VA_ARGS__), abort())
+#define cr_assert_fail(...) \
+    (fprintf(stderr, "%s:%d: ", __FILE__, __LINE__), fprintf(stderr, "failed. " __VA_ARGS__), abort())
 #define cr_expect_fail cr_assert_fail
 #define cr_assert(condition, ...) ((condition) ? (void)0 : cr_assert_fail(__VA_ARGS__))
