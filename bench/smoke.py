@@ -48,7 +48,7 @@ def check_folders(program: str, root: Path) -> None:
     spheres = random.uniform([-1, -1, 0, 0.02], [1, 1, 1, 0.08], (32, 4, 9, 4))
     mbm = write_workload(root / "mbm", "spheres.npy", spheres)
     own = write_workload(root / 'my "cell"', "spheres.npy", spheres)
-    moves = write_workload(root / "moves", "configs.npy", random.uniform(-1, 1, (64, 2, 7)))
+    moves = write_workload(root / "moves", "configs.npy", random.uniform(-1, 1, (64, 2, 8)))
     robot = ("--robot", DATA / "arm.urdf", "--srdf", DATA / "arm.srdf")
 
     rows = checked_rows(program, mbm)

@@ -6,7 +6,7 @@ function(leeway_instruction_set name lanes)
   target_link_libraries(leeway_${name} PRIVATE leeway_flags)
   target_compile_definitions(leeway_${name} PRIVATE LW_ISA=${name} LW_LANES=${lanes})
   # The kernels unroll and inline by hand, so -O3 would only take longer.
-  target_compile_options(leeway_${name} PRIVATE ${ARGN} $<$<CONFIG:Release>:-O2>)
+  target_compile_options(leeway_${name} PRIVATE ${ARGN} $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${LEEWAY_SANITIZE}>>>:-O2>)
   set(LEEWAY_CPU_KERNELS ${LEEWAY_CPU_KERNELS} $<TARGET_OBJECTS:leeway_${name}> PARENT_SCOPE)
 endfunction()
 

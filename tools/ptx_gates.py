@@ -160,7 +160,8 @@ def check(kernels: list[Kernel]) -> list[str]:
 
 def check_planted(kernels: list[Kernel]) -> list[str]:
     found = {kernel.symbol: list(violations(kernel)) for kernel in kernels}
-    wanted = {"clean": []} | {gate.__name__: [gate.__name__] for gate in GATES}
+    wanted = {gate.__name__: [gate.__name__] for gate in GATES}
+    wanted["clean"] = []
     return [
         f"{name} breaks {found.get(name)}, not {gates}" for name, gates in wanted.items() if found.get(name) != gates
     ]

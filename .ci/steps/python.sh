@@ -10,7 +10,7 @@ unset PYTHONPATH LEEWAY_LIBRARY
 # PyTorch is gigabytes, so what the tests use outlives the checkout.
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/leeway/$(python3 -c 'import sys; print(sys.implementation.cache_tag)')
 [[ -x $tools/bin/pip ]] || python3 -m venv "$tools"
-"$tools/bin/pip" install -q --no-compile torch jax 'dask[array,distributed]' trimesh pytest mypy
+"$tools/bin/pip" install -q --no-compile torch jax 'dask[array,distributed]' trimesh pytest 'mypy==2.5.*'
 
 # Both builds have the same relative paths, so ccache makes the second cheap. nvcc would take minutes.
 export CMAKE_ARGS="-DLEEWAY_CUDA=OFF -DCMAKE_C_COMPILER_LAUNCHER=ccache" SKBUILD_BUILD_DIR=build/wheel
@@ -37,7 +37,14 @@ packages='import sysconfig; print(sysconfig.get_path("purelib"))'
 python=$scratch/from-wheel/bin/python
 "$python" -c 'import torch, jax, distributed, trimesh' # without them, their tests would be skipped
 
-"$python" -m mypy --strict --cache-dir "$tools/mypy" "$root/src/python/leeway" "$root/examples/optimise_trajectory.py" &
+check_types() {
+    "$python" -m mypy --strict --cache-dir "$tools/mypy" "$root"/{src/python/leeway,examples/optimise_trajectory.py}
+    # The peers and matplotlib are not installed.
+    cd "$root/bench"
+    "$python" -m mypy --strict --cache-dir "$tools/mypy-tools" --scripts-are-modules --explicit-package-bases \
+        --ignore-missing-imports ../tools/{abi,ptx_gates.py,snippets} ./*.py
+}
+check_types &
 types=$!
 "$python" -m pytest -q -rs -p no:cacheprovider "$root/tests/python"
 "$python" "$root/examples/optimise_trajectory.py"

@@ -75,9 +75,9 @@ LW_INLINE Mask mask_of_bits(uint32_t bits)
 /* Comparisons that skip the Mask, which AVX-512 would have to make from its own bits and turn back. */
 // clang-format off
 #if LW_LANES == 16
-LW_INLINE uint32_t bits_under(Lanes a, Lanes b) { return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ); }
-LW_INLINE uint32_t bits_at_most(Lanes a, Lanes b) { return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ); }
-LW_INLINE uint32_t bits_equal(Ints a, int32_t b) { return _mm512_cmpeq_epi32_mask((__m512i)a, (__m512i)ints_of(b)); }
+LW_INLINE uint32_t bits_under(Lanes a, Lanes b) { return widen_bits(_mm512_cmp_ps_mask(a, b, _CMP_LT_OQ)); }
+LW_INLINE uint32_t bits_at_most(Lanes a, Lanes b) { return widen_bits(_mm512_cmp_ps_mask(a, b, _CMP_LE_OQ)); }
+LW_INLINE uint32_t bits_equal(Ints a, int32_t b) { return widen_bits(_mm512_cmpeq_epi32_mask((__m512i)a, (__m512i)ints_of(b))); }
 LW_INLINE Lanes lanes_select_bits(uint32_t bits, Lanes yes, Lanes no) { return _mm512_mask_blend_ps(bits, no, yes); }
 LW_INLINE Lanes lanes_if_under(Lanes a, Lanes b, Lanes yes, Lanes no) { return lanes_select_bits(bits_under(a, b), yes, no); }
 #else

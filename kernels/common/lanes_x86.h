@@ -24,7 +24,9 @@ LW_INLINE Quad lanes_least_quad(Lanes value)
 #else
 
 #define X86(operation) _mm512_##operation##_ps
-LW_INLINE uint32_t mask_bits(Mask mask) { return _mm512_movepi32_mask((__m512i)mask); }
+/* GCC 12 can spill a comparison's 16 bits and reload them as 32, unless the two are kept apart. */
+LW_INLINE uint32_t widen_bits(__mmask16 bits) { __asm__("" : "+k"(bits)); return bits; }
+LW_INLINE uint32_t mask_bits(Mask mask) { return widen_bits(_mm512_movepi32_mask((__m512i)mask)); }
 LW_INLINE Lanes lanes_join(const Quad *quads)
 {
     Lanes joined = _mm512_insertf32x4(_mm512_castps128_ps512(quads[0]), quads[1], 1);

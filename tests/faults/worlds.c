@@ -76,7 +76,7 @@ static void edit(Story *story)
     LwWorld *world = story->world;
     commit_and_note(story);
     for (int i = 0; i < 40; i++) { /* enough for a table of names, and for the arena to grow */
-        char name[8];
+        char name[16];
         snprintf(name, sizeof name, "s%d", i);
         LwObstacleDef def = {sizeof def, name, LW_SPHERE, .pose = {0.1f * i}, .radius = 0.1f};
         CALL(story, lw_obstacle_add(world, 0, &def, error) == i);

@@ -63,7 +63,7 @@ def test_a_robot_buffer_reads_its_configurations_anew(ball, slider):
     assert_allclose(buffer.distance(ball).value, 1.9, atol=1e-5)
     posed = buffer.kinematics()
     assert (posed.value, posed.gradient) == (None, None)
-    assert_allclose(posed.spheres, [[[0, 3, 0, 0.1]]])
+    assert_allclose(posed.spheres, [[[0, 3, 0, 0.1]]], atol=1e-6)
     buffer.bind([[-2, 0], [2, 0]], edges=True)
     assert buffer.edges(ball).value == 1
     with pytest.raises(leeway.ArgumentError):

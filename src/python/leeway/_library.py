@@ -41,6 +41,7 @@ SIGNATURES = {
     "lw_world_save": "u32 pointer text pointer",
     "lw_world_commit": "u32 pointer pointer",
     "lw_world_set_stream": "u32 pointer pointer pointer",
+    "lw_world_device": "pointer pointer",
     "lw_world_env_count": "i32 pointer",
     "lw_world_add_env": "i32 pointer pointer",
     "lw_world_duplicate_env": "i32 pointer i32 pointer",

@@ -30,7 +30,7 @@ from ._world import World
 __all__ = ["map_query"]
 
 da: Any = dask.array  # most of it has no types
-R = TypeVar("R", Result, RobotResult)
+R = TypeVar("R", bound=Result | RobotResult)
 
 _PER_BATCH = ("batch_env_idx", "dt", "goal_idx")
 _MOST_BUILT = 8  # worlds and robots that a worker keeps
@@ -153,6 +153,21 @@ def _lazy(answers: Any, sample: Any, path: tuple[str, ...] = ()) -> Any:
     return da.blockwise(functools.partial(_pick, path=path), (0, *axes), answers, (0,), new_axes=axes, meta=meta)
 
 
+def _chunked_like(main: Any, options: dict[str, Any], of_spheres: bool) -> dict[str, Any]:
+    """The options that have a row for each batch entry."""
+    chunked: dict[str, Any] = {}
+    for name, value in options.items():
+        if (name in _PER_BATCH and np.ndim(value) == 1) or (
+            name == "sphere_mask" and of_spheres and np.ndim(value) == main.ndim - 1
+        ):
+            if len(value) != len(main):
+                raise ArgumentError(f"{name} has {len(value)} rows, but the batch has {len(main)}")
+            if isinstance(value, list | tuple):
+                value = converted(name, value, {"dt": "float32", "sphere_mask": "uint32"}.get(name, "int32"))
+            chunked[name] = da.asarray(value).rechunk((main.chunks[0], *[-1] * (np.ndim(value) - 1)))
+    return chunked
+
+
 def map_query(query: Callable[..., R], *arguments: Any, device: str = "auto", **options: Any) -> R:
     """Calls `query(*arguments, **options)` chunk by chunk, and returns its result with lazy Dask arrays in it.
 
@@ -161,28 +176,20 @@ def map_query(query: Callable[..., R], *arguments: Any, device: str = "auto", **
     `sphere_mask` for the whole batch are split with it. The world and the robot travel as they are now, and each
     worker builds them once on `device`: with "auto" or "cuda", on a GPU of its own where there are several.
     """
-    owner = getattr(query, "__self__", None)
+    owner: Any = getattr(query, "__self__", None)
     if not isinstance(owner, World | Robot):
         raise ArgumentError("query must be a method of a World or a Robot, such as world.distance")
-    subjects = [owner, *itertools.takewhile(lambda argument: isinstance(argument, World), arguments)]
-    main: Any
-    main, *rest = arguments[len(subjects) - 1 :] or [None]
+    worlds = arguments[:1] if arguments and isinstance(arguments[0], World) else ()
+    subjects: list[Any] = [owner, *worlds]
+    given: list[Any] = list(arguments[len(subjects) - 1 :]) or [None]
+    main, rest = given[0], given[1:]
     if not isinstance(main, da.Array) or main.ndim < (3 if query.__name__ == "edges" else 2):
         raise ArgumentError("the spheres or configurations must be a Dask array with a batch axis")
     main = main.rechunk(dict.fromkeys(range(1, main.ndim), -1))
-    chunked: dict[str, Any] = {}
-    for name, value in options.items():
-        if (name in _PER_BATCH and np.ndim(value) == 1) or (
-            name == "sphere_mask" and isinstance(owner, World) and np.ndim(value) == main.ndim - 1
-        ):
-            if len(value) != len(main):
-                raise ArgumentError(f"{name} has {len(value)} rows, but the batch has {len(main)}")
-            if isinstance(value, list | tuple):
-                value = converted(name, value, {"dt": "float32", "sphere_mask": "uint32"}.get(name, "int32"))
-            chunked[name] = da.asarray(value).rechunk((main.chunks[0], *[-1] * (np.ndim(value) - 1)))
+    chunked = _chunked_like(main, options, isinstance(owner, World))
     whole = {name: value for name, value in options.items() if name not in chunked}
     job = _Job(query.__name__, device, len(subjects), tuple(chunked), tuple(rest), whole)
-    arrays = [main, *chunked.values()]
+    arrays: list[Any] = [main, *chunked.values()]
 
     # An empty batch finds wrong arguments now, and shows what the results look like.
     sample = job.ask(subjects, tuple(np.empty((0, *array.shape[1:]), array.dtype) for array in arrays))
