@@ -5,8 +5,11 @@ function(leeway_instruction_set name lanes)
   add_library(leeway_${name} OBJECT ${cpu_sources})
   target_link_libraries(leeway_${name} PRIVATE leeway_flags)
   target_compile_definitions(leeway_${name} PRIVATE LW_ISA=${name} LW_LANES=${lanes})
+  target_compile_options(leeway_${name} PRIVATE ${ARGN})
   # The kernels unroll and inline by hand, so -O3 would only take longer.
-  target_compile_options(leeway_${name} PRIVATE ${ARGN} $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${LEEWAY_SANITIZE}>>>:-O2>)
+  if(NOT LEEWAY_SANITIZE)
+    target_compile_options(leeway_${name} PRIVATE $<$<CONFIG:Release>:-O2>)
+  endif()
   set(LEEWAY_CPU_KERNELS ${LEEWAY_CPU_KERNELS} $<TARGET_OBJECTS:leeway_${name}> PARENT_SCOPE)
 endfunction()
 

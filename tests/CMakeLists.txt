@@ -4,6 +4,9 @@ if(NOT CRITERION_INCLUDE OR NOT CRITERION_LIBRARY)
   message(FATAL_ERROR "The tests need Criterion. Install it (apt install libcriterion-dev), or pass -DLEEWAY_TESTS=OFF.")
 endif()
 
+# GCC 12 for aarch64 crashes when it vectorises a loop over fmin.
+add_compile_options($<$<COMPILE_LANGUAGE:C>:-fno-tree-vectorize>)
+
 # The library's objects, so that tests may reach in, with the simulator as their GPU.
 add_library(leeway_tested INTERFACE)
 target_link_libraries(leeway_tested INTERFACE leeway_core $<TARGET_OBJECTS:leeway_core>)

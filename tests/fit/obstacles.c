@@ -9,10 +9,8 @@ static double distance_to(const Thing *thing, Point point)
 static double distance_to_spheres(const LwFitInfo *info, Point point)
 {
     double least = INFINITY;
-    for (const float *sphere = info->spheres; sphere < info->spheres + 4 * (ptrdiff_t)info->sphere_count; sphere += 4) {
-        double distance = norm(minus(point, point_at(sphere))) - sphere[3];
-        least = distance < least ? distance : least; /* GCC 12 for aarch64 crashes on fmin here */
-    }
+    for (const float *sphere = info->spheres; sphere < info->spheres + 4 * (ptrdiff_t)info->sphere_count; sphere += 4)
+        least = fmin(least, norm(minus(point, point_at(sphere))) - sphere[3]);
     return least;
 }
 

@@ -9,7 +9,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CMAKE_CROSSCOMPILING AN
   endif()
 endif()
 # ThreadSanitizer cannot follow fibers. It still sees the lock that every call takes.
-set(no_tsan $<$<BOOL:${LEEWAY_SANITIZE}>:-fno-sanitize=thread>)
+if(LEEWAY_SANITIZE MATCHES thread)
+  set(no_tsan -fno-sanitize=thread)
+endif()
 
 # What the host's C++ compiler needs to build .cu files for the simulator.
 add_library(leeway_sim_language INTERFACE)
