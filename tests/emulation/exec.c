@@ -17,7 +17,7 @@ static bool is_aarch64(const char *path)
     return is;
 }
 
-int execve(const char *path, char *const argv[], char *const envp[])
+__attribute__((visibility("default"))) int execve(const char *path, char *const argv[], char *const envp[])
 {
     enum { MOST_ARGUMENTS = 256 };
     char program[PATH_MAX];
