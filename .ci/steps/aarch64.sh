@@ -16,4 +16,6 @@ if [[ $(head -c 2 "$command") != '#!' ]]; then
     chmod +x "$command"
 fi
 "$command" info --device cpu | grep neon
-ctest --test-dir build/aarch64 --output-on-failure --no-tests=error --parallel "$(nproc)"
+export GCONV_PATH=$PWD/build/sysroot-aarch64/usr/lib/aarch64-linux-gnu/gconv
+# The two that are left out are mostly fitting, which takes minutes under emulation.
+ctest --test-dir build/aarch64 -E '^(faults|fit)$' --output-on-failure --no-tests=error --parallel "$(nproc)"

@@ -119,6 +119,7 @@ Test(threads, many_build_worlds_from_one_mesh_and_device)
     lw_device_release(shared.device);
 }
 
+#ifndef EMULATED /* qemu-user cannot start threads in a forked child */
 Test(forks, a_child_can_query_and_release_after_its_parent_used_threads)
 {
     Room room = random_room(2, 4, LW_CYLINDER, 0.8, 0.3);
@@ -135,3 +136,4 @@ Test(forks, a_child_can_query_and_release_after_its_parent_used_threads)
     int status = -1;
     cr_assert(waitpid(child, &status, 0) == child && status == 0 && caller.agrees, "status %d", status);
 }
+#endif

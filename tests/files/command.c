@@ -131,7 +131,7 @@ Test(command, a_long_array_streams_from_a_pipe)
     EXPECT_SAYS(contents("err"), "standard input: is cut off");
 }
 
-#ifndef __SANITIZE_ADDRESS__ /* which reserves terabytes */
+#if !defined(__SANITIZE_ADDRESS__) && !defined(EMULATED) /* which reserve more than the limit */
 Test(command, an_array_larger_than_memory_streams)
 {
     put_long_array("long.npy", 12000000);

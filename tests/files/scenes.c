@@ -176,3 +176,18 @@ Test(scenes, a_slip_in_a_urdf_never_moves_or_removes_a_sphere)
     expect_urdf_refused(LINK("<xacro:sphere/>"), "expand the file");
     expect_urdf_refused("<!DOCTYPE r [<!ENTITY a 'b'>]>" LINK(""), "entities");
 }
+
+Test(scenes, utf16_names_keep_characters_of_every_length)
+{
+    const uint16_t scene[] = u"\ufeffplane: {a\u00e9\u20ac\U0001f916: {}}";
+    uint16_t swapped[sizeof scene / 2];
+    for (size_t i = 0; i < sizeof scene / 2; i++)
+        swapped[i] = __builtin_bswap16(scene[i]);
+    for (int order = 0; order < 2; order++) {
+        put_bytes("wide.yml", order ? swapped : scene, sizeof scene - 2);
+        LwWorld *world = read_scene("wide.yml");
+        cr_expect_eq(lw_obstacle_find(world, 0, "a\u00e9\u20ac\U0001f916", NULL), 0);
+    }
+    put_bytes("cut.yml", scene, 2 * 13); /* between the two halves of the last character */
+    expect_file_refused("cut.yml", "UTF-16");
+}
