@@ -76,6 +76,18 @@ Test(fitted_robot, links_are_left_out_or_given_their_own_bulge)
     lw_model_release(model);
 }
 
+static const float *spheres_at(LwRobot *robot, const float *config)
+{
+    float *spheres = ARRAY(float, 4 * lw_robot_info(robot)->sphere_count);
+    LwRobotBuffer *buffer = lw_robot_buffer_create(robot,
+                                                   LW_DEF(LwRobotBufferDef, .configs = config, .batch = 1,
+                                                          .out_buffer = LW_DEF(LwRobotOutput, .spheres = spheres)),
+                                                   &last_error);
+    OK(lw_robot_kinematics(buffer, NULL, &last_error));
+    lw_robot_buffer_release(buffer);
+    return spheres;
+}
+
 /* With the shoulder at a right angle, the arm lies along x at a height of 0.18 over the base. */
 static void check_config_file(const char *file, const char *urdf)
 {
@@ -83,18 +95,13 @@ static void check_config_file(const char *file, const char *urdf)
     const LwRobotInfo *info = lw_robot_info(robot);
     cr_assert(info && info->joint_count == 4 && info->sphere_count == 9, "%s", last_error.message);
     cr_assert_str_eq(info->joint_names[0], "wrist");
-    const float configs[] = {0, 0, (float)(M_PI / 2), 0};
-    LwRobotBuffer *buffer = lw_robot_buffer_create(robot,
-                                                   LW_DEF(LwRobotBufferDef, .configs = configs, .batch = 1,
-                                                          .out_buffer = LW_DEF(LwRobotOutput, .want = LW_WANT_SPHERES)),
-                                                   &last_error);
-    OK(lw_robot_kinematics(buffer, NULL, &last_error));
+    const float *placed = spheres_at(robot, (float[]){0, 0, (float)(M_PI / 2), 0});
     /* The base; the finger, whose joint is locked; and the camera, which the URDF lacks. */
     const int spheres[] = {0, 7, 8};
     const double expected[][4] = {{0, 0, 0.02, 0.125}, {0.63, 0, 0.16, 0.02}, {0.55, 0.05, 0.17, 0.025}};
     for (int i = 0; i < 12; i++)
-        NEAR(lw_robot_buffer_output(buffer)->spheres[4 * spheres[i / 4] + i % 4], expected[i / 4][i % 4], 1e-6);
-    lw_robot_buffer_release(buffer);
+        NEAR(placed[4 * spheres[i / 4] + i % 4], expected[i / 4][i % 4], 1e-6);
+
     lw_robot_release(robot);
 }
 
@@ -114,4 +121,23 @@ Test(config_files, xrdf_without_a_urdf_and_xacro_are_told_what_to_do)
             "--urdf");
     const char *xacro = "<robot name='a' xmlns:xacro='http://www.ros.org/wiki/xacro'><xacro:arm/></robot>";
     REFUSED(lw_model_create(LW_DEF(LwModelDef, .path = "a.xacro", .text = xacro), &last_error), NULL, "xacro ");
+}
+
+/* Stored bytes must go on opening. A table turns a mast 1 m out, whose hand is locked 0.5 m further. */
+Test(stored_model, of_version_1_is_read)
+{
+    char bytes[2000];
+    FILE *stream = fopen(source_path("tests/fuzz/inputs/model/version-1.bin"), "rb");
+    cr_assert(stream);
+    int64_t size = (int64_t)fread(bytes, 1, sizeof bytes, stream);
+    fclose(stream);
+    LwRobot *robot = robot_of(lw_model_deserialize(bytes, size, &last_error));
+    cr_assert(robot, "%s", last_error.message);
+    cr_expect_eq(lw_robot_info(robot)->checked_link_pairs, 0);
+    const float *spheres = spheres_at(robot, (float[]){0.75f, (float)(M_PI / 2)}), hand[] = {0, 1.5f, 0.75f, 0.25f};
+    for (int i = 0; i < 4; i++)
+        NEAR(spheres[4 + i], hand[i], 1e-6);
+    lw_robot_release(robot);
+    bytes[size - 9] ^= 1;
+    REFUSED(lw_model_deserialize(bytes, size, &last_error), NULL, "damaged");
 }

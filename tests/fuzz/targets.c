@@ -1,6 +1,7 @@
 #include "targets.h"
 
 #include "base/array.h"
+#include "base/hash.h"
 #include "io/robot_files.h"
 #include "io/sensor_files.h"
 
@@ -152,9 +153,40 @@ static LwStatus parse_srdf(File *file, LwError *error)
     return status;
 }
 
-const Target targets[] = {{"stl", parse_stl},   {"obj", parse_obj},     {"ply", parse_ply},       {"pcd", parse_pcd},
-                          {"npy", parse_npy},   {"table", parse_table}, {"json", parse_json},     {"yaml", parse_yaml},
-                          {"urdf", parse_urdf}, {"srdf", parse_srdf},   {"config", parse_config}, {NULL}};
+/* The checksum in the second word is put right, or no changed input would get past it. */
+static LwStatus parse_model_bytes(File *file, LwError *error)
+{
+    const size_t word = sizeof(uint64_t);
+    char *bytes = malloc(file->size + !file->size);
+    if (!bytes)
+        return FAIL_MEMORY(error);
+    memcpy(bytes, file->data, file->size);
+    if (file->size >= 2 * word)
+        memcpy(bytes + word, &(uint64_t){hash_bytes(0, bytes + 2 * word, file->size - 2 * word)}, word);
+    LwModel *model = lw_model_deserialize(bytes, (int64_t)file->size, error);
+    free(bytes);
+    if (!model)
+        return error->status;
+    LwDevice *device = open_cpu(NULL);
+    lw_robot_release(lw_robot_create(device, model, NULL, NULL));
+    lw_device_release(device);
+    lw_model_release(model);
+    return LW_OK;
+}
+
+const Target targets[] = {{"stl", parse_stl},
+                          {"obj", parse_obj},
+                          {"ply", parse_ply},
+                          {"pcd", parse_pcd},
+                          {"npy", parse_npy},
+                          {"table", parse_table},
+                          {"json", parse_json},
+                          {"yaml", parse_yaml},
+                          {"urdf", parse_urdf},
+                          {"srdf", parse_srdf},
+                          {"config", parse_config},
+                          {"model", parse_model_bytes},
+                          {NULL}};
 
 bool target_reads(const Target *target, const void *data, size_t size, LwError *error)
 {
