@@ -43,14 +43,16 @@ LW_INLINE Lanes lanes_one_if(Mask mask)
     return lanes_select(mask, lanes_of(1.0f), lanes_of(0.0f));
 }
 
-/* To 2e-5 rad, and odd in y down to the sign of zero. CUDA's atan2f is longer and has slow paths. */
+/* To 1e-5 rad, and odd in y down to the sign of zero. CUDA's atan2f is longer and has slow paths. */
 LW_INLINE Lanes lanes_atan2(Lanes y, Lanes x)
 {
     Lanes rise = lanes_abs(y), run = lanes_abs(x);
-    Lanes ratio = lanes_min(rise, run) / lanes_max(lanes_max(rise, run), lanes_of(FLT_MIN));
-    /* Halving the angle brings the ratio under 0.42, where five terms of the Taylor series do. */
-    Lanes t = ratio / (1.0f + lanes_sqrt(1.0f + ratio * ratio)), u = t * t;
-    Lanes angle = t * (2.0f + u * (-2.0f / 3 + u * (2.0f / 5 + u * (-2.0f / 7 + u * (2.0f / 9)))));
+    Lanes least = lanes_min(rise, run), most = lanes_max(lanes_max(rise, run), lanes_of(FLT_MIN));
+    /* From the nearer of 0 and 45 degrees the tangent is under 0.42, where five terms of the Taylor series do. */
+    Mask steep = least > 0.41421356f * most;
+    Lanes t = lanes_select(steep, least - most, least) / lanes_select(steep, least + most, most), u = t * t;
+    Lanes angle = lanes_select(steep, lanes_of(0.785398163f), lanes_of(0.0f)) +
+                  t * (1.0f + u * (-1.0f / 3 + u * (1.0f / 5 + u * (-1.0f / 7 + u * (1.0f / 9)))));
     angle = lanes_select(rise > run, 1.57079633f - angle, angle);
     return lanes_copysign(lanes_select(x < 0.0f, 3.14159265f - angle, angle), y);
 }

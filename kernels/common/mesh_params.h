@@ -22,6 +22,14 @@ typedef struct LW_ALIGN(64) TreeBlock {
     uint32_t links[TREE_WIDTH];
 } TreeBlock;
 
+/* A short boundary is also stored as a plain list, which is summed faster than its tree is walked.
+ * Unused places are zero. */
+typedef struct LW_ALIGN(64) EdgeBlock {
+    float starts[3][TREE_WIDTH], ends[3][TREE_WIDTH];
+} EdgeBlock;
+
+enum { MOST_LISTED_EDGES = 1024 };
+
 #define NO_LINK 0xffffffffu
 
 typedef enum Side { SIDE_OUTSIDE, SIDE_INSIDE, SIDE_UNKNOWN } Side;
@@ -29,8 +37,13 @@ typedef enum Side { SIDE_OUTSIDE, SIDE_INSIDE, SIDE_UNKNOWN } Side;
 /* One cell of a coarse grid over the bounding box. */
 typedef struct LW_ALIGN(16) GridCell {
     Float3 nearest; /* the point of the surface nearest to the cell's centre */
-    Side side;      /* of every point in the cell that no triangle parts from its centre */
+    /* The Side of every point in the cell that no triangle parts from its centre; plus SIDE_REACHES if that goes
+     * for all within SIDE_REACH. */
+    uint32_t side;
 } GridCell;
+
+enum { SIDE_BITS = 3, SIDE_REACHES = 4 };
+#define SIDE_REACH 2.5f /* cells */
 
 typedef struct MeshGrid {
     Float3 half_size; /* of the bounding box */
@@ -47,6 +60,8 @@ typedef struct LW_ALIGN(64) MeshParams {
     MeshGrid grid;
     uint64_t cells, faces, vertices; /* byte offsets */
     uint64_t boundary;               /* likewise, of the boundary tree; 0 for a closed mesh */
+    uint64_t edges;                  /* likewise, of its EdgeBlocks */
+    uint32_t edge_blocks;            /* 0 if the boundary is too long for them */
     Float3 centre;                   /* of the bounding box, in the coordinates of `vertices` */
 } MeshParams;
 

@@ -5,11 +5,6 @@
 #include "shapes/question.h"
 #include "shapes/tree.h"
 
-LW_INLINE Vec3 octet_vec3(const float *x, const float *y, const float *z, int part)
-{
-    return vec3(octet_ldg(x, part), octet_ldg(y, part), octet_ldg(z, part));
-}
-
 typedef struct CloudSearch {
     const CloudNode *nodes;
     const float *x, *y, *z;

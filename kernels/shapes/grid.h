@@ -46,7 +46,7 @@ LW_INLINE Lanes mesh_bound(Detail detail, Vec3 point, Lanes spread)
     Lanes bound = lanes_sqrt(place.beyond_squared + clear * clear) - spread;
     if (!detail.solid)
         return bound;
-    Mask outside = (place.beyond_squared > 0.0f) | (lanes_bits(cell.w) == (int32_t)SIDE_OUTSIDE);
+    Mask outside = (place.beyond_squared > 0.0f) | ((lanes_bits(cell.w) & (int32_t)SIDE_BITS) == (int32_t)SIDE_OUTSIDE);
     if (lw_ldg(&mesh->boundary)) /* through a hole, the inside is reached with no triangle in the way */
         outside = outside & (spread == 0.0f);
     return lanes_select(outside & (bound > 0.0f), bound, lanes_of(-LARGEST_LENGTH));

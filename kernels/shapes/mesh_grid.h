@@ -53,7 +53,7 @@ LW_INLINE Hint mesh_hint(const MeshParams *mesh, Float3 point)
     bool boxed = beyond_squared == 0.0f;
 
     Hint hint = {sqrtf(beyond_squared + clear * clear), float3_length(float3_sub(point, cell.nearest)) + rounding,
-                 boxed ? cell.side : SIDE_OUTSIDE, boxed ? -depth_in_ball : -1.0f};
+                 boxed ? (Side)(cell.side & SIDE_BITS) : SIDE_OUTSIDE, boxed ? -depth_in_ball : -1.0f};
     return hint;
 }
 
@@ -64,16 +64,17 @@ LW_INLINE Side hint_side(Hint hint, float clearance)
 }
 
 /* For a point whose own cell says nothing, `clearance` from the surface in the direction `away`. Cells further out
- * have larger free balls, and in a closed mesh any that overlaps the point's will do. */
+ * have larger free balls, and one that overlaps the point's will do. */
 LW_INLINE Side side_from_further_out(const MeshParams *mesh, Float3 point, Float3 away, float clearance)
 {
     MeshGrid grid = lw_ldg(&mesh->grid);
     clearance -= 8.0f * mesh_rounding(mesh);
-    for (int step = 1; step <= 2 && !lw_ldg(&mesh->boundary); step++) {
+    for (int step = 1; step <= 2; step++) {
         PlacedCell placed = cell_nearest_to(mesh, grid, float3_step(point, away, 0.8f * (float)step * grid.cell_size));
         float ball = float3_length(float3_sub(placed.cell.nearest, placed.centre));
-        if (float3_length(float3_sub(point, placed.centre)) < ball + clearance)
-            return placed.cell.side;
+        float apart = float3_length(float3_sub(point, placed.centre));
+        if (apart < smaller(ball + clearance, SIDE_REACH * grid.cell_size) && placed.cell.side & SIDE_REACHES)
+            return (Side)(placed.cell.side & SIDE_BITS);
     }
     return SIDE_UNKNOWN;
 }

@@ -38,10 +38,14 @@ LW_INLINE int key_child(float key)
     return (int)(bits_of_float(key) & (TREE_WIDTH - 1));
 }
 
+LW_INLINE Vec3 octet_vec3(const float *x, const float *y, const float *z, int part)
+{
+    return vec3(octet_ldg(x, part), octet_ldg(y, part), octet_ldg(z, part));
+}
+
 LW_INLINE Vec3 block_vec3(const TreeBlock *block, int row, int part)
 {
-    return vec3(octet_ldg(block->rows[row], part), octet_ldg(block->rows[row + 1], part),
-                octet_ldg(block->rows[row + 2], part));
+    return octet_vec3(block->rows[row], block->rows[row + 1], block->rows[row + 2], part);
 }
 
 /* One child's, in every lane. */

@@ -134,12 +134,29 @@ LW_INLINE Estimate boundary_winding(const TreeBlock *blocks, Float3 point, float
     return estimate;
 }
 
+/* The same, edge by edge. */
+LW_INLINE float listed_winding(const EdgeBlock *blocks, uint32_t count, Float3 point)
+{
+    Octet sum;
+    EACH_PART(part)
+        sum.parts[part] = lanes_of(0.0f);
+    for (const EdgeBlock *block = blocks; block < blocks + count; block++)
+        EACH_PART(part)
+            sum.parts[part] += curtain_winding(
+                vec3_sub(octet_vec3(block->starts[0], block->starts[1], block->starts[2], part), vec3_of(point)),
+                vec3_sub(octet_vec3(block->ends[0], block->ends[1], block->ends[2], part), vec3_of(point)));
+    return octet_sum(sum);
+}
+
 /* The winding number's magnitude, with an error too small to carry it across a half.
  * The point must be within the bounding box. */
 LW_OUTLINE Estimate mesh_winding(const MeshParams *mesh, Float3 point, Walk *walk)
 {
     float crossings = (float)ray_crossings(mesh, point, walk);
-    uint64_t boundary = lw_ldg(&mesh->boundary);
+    uint32_t listed = lw_ldg(&mesh->edge_blocks);
+    uint64_t boundary = listed ? 0 : lw_ldg(&mesh->boundary);
+    if (listed)
+        crossings += listed_winding(AT_OFFSET(const EdgeBlock, mesh, lw_ldg(&mesh->edges)), listed, point);
     Estimate winding = {fabsf(crossings), 0.0f};
     /* Almost every point is far from a half, so start coarse. The last round is exact. */
     for (int round = 0; boundary && round < 4; round++) {

@@ -220,3 +220,17 @@ size_t boundary_write(const Surface *surface, Float3 centre, const Edges *edges,
     free(writer.loops.items);
     return writer.block_count;
 }
+
+void boundary_list(const Surface *surface, Float3 centre, const Edges *edges, EdgeBlock *blocks)
+{
+    for (size_t i = 0; i < edges->count; i++) {
+        EdgeBlock *block = blocks + i / TREE_WIDTH;
+        for (int end = 0; end < 2; end++) {
+            Float3 corner = float3_sub(surface->vertices[end ? edges->items[i].to : edges->items[i].from], centre);
+            float(*rows)[TREE_WIDTH] = end ? block->ends : block->starts;
+            rows[0][i % TREE_WIDTH] = corner.x;
+            rows[1][i % TREE_WIDTH] = corner.y;
+            rows[2][i % TREE_WIDTH] = corner.z;
+        }
+    }
+}

@@ -33,16 +33,21 @@ static float steepest_winding(const TreeBlock *blocks, uint32_t link, Float3 poi
     return slope;
 }
 
-static Side cell_side(const MeshParams *mesh, Float3 centre, Walk *walk)
+/* Whether the winding number stays on its side of a half within `reach` of where it was taken. */
+static bool side_holds(const MeshParams *mesh, Float3 point, Estimate winding, float reach)
+{
+    float most = (fabsf(winding.value - 0.5f) - winding.error - 1e-3f) / (TURNS_PER_STERADIAN * reach);
+    return !mesh->boundary ||
+           steepest_winding(AT_OFFSET(const TreeBlock, mesh, mesh->boundary), 0, point, reach, most) < most;
+}
+
+static uint32_t cell_side(const MeshParams *mesh, Float3 centre, Walk *walk)
 {
     Estimate winding = mesh_winding(mesh, centre, walk);
-    if (mesh->boundary) {
-        float reach = 0.87f * mesh->grid.cell_size; /* to the cell's corners */
-        float most = (fabsf(winding.value - 0.5f) - winding.error - 1e-3f) / (TURNS_PER_STERADIAN * reach);
-        if (!(steepest_winding(AT_OFFSET(const TreeBlock, mesh, mesh->boundary), 0, centre, reach, most) < most))
-            return SIDE_UNKNOWN;
-    }
-    return winding.value > 0.5f ? SIDE_INSIDE : SIDE_OUTSIDE;
+    if (!side_holds(mesh, centre, winding, 0.87f * mesh->grid.cell_size)) /* to the cell's corners */
+        return SIDE_UNKNOWN;
+    return (winding.value > 0.5f ? SIDE_INSIDE : SIDE_OUTSIDE) |
+           (side_holds(mesh, centre, winding, SIDE_REACH * mesh->grid.cell_size) ? SIDE_REACHES : 0);
 }
 
 void grid_fill(MeshParams *mesh)

@@ -33,6 +33,8 @@ static MeshParams *pack_parts(const Surface *surface, size_t cells, Split *split
     size_t bytes = sizeof head + tree_write(split, NULL) * sizeof(TreeBlock);
     head.boundary = boundary_blocks ? take_room(&bytes, boundary_blocks * sizeof(TreeBlock)) : 0;
     head.cells = take_room(&bytes, (size_t)head.grid.nx * head.grid.ny * head.grid.nz * sizeof(GridCell));
+    head.edge_blocks = boundary->count <= MOST_LISTED_EDGES ? round_up(boundary->count, TREE_WIDTH) / TREE_WIDTH : 0;
+    head.edges = take_room(&bytes, head.edge_blocks * sizeof(EdgeBlock));
     head.faces = take_room(&bytes, surface->face_count * sizeof(Face));
     head.vertices = take_room(&bytes, surface->vertex_count * sizeof(Float3));
     MeshParams *params = allocate_aligned(bytes);
@@ -41,6 +43,8 @@ static MeshParams *pack_parts(const Surface *surface, size_t cells, Split *split
     memset(AT_OFFSET(char, params, head.cells), 0, bytes - head.cells);
     *params = head;
     tree_write(split, (TreeBlock *)(params + 1));
+    if (head.edge_blocks)
+        boundary_list(surface, centre, boundary, AT_OFFSET(EdgeBlock, params, head.edges));
     if (boundary_blocks && !boundary_write(surface, centre, boundary, AT_OFFSET(TreeBlock, params, head.boundary))) {
         free(params);
         return NULL;

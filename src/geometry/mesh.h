@@ -61,5 +61,7 @@ typedef LIST(Edge) Edges;
 bool boundary_find(const Surface *surface, Edges *edges);
 /* Writes the tree over them if `blocks` is not NULL. Returns its size in blocks; 0 if memory ran out. */
 size_t boundary_write(const Surface *surface, Float3 centre, const Edges *edges, TreeBlock *blocks);
+/* Into zeroed blocks. */
+void boundary_list(const Surface *surface, Float3 centre, const Edges *edges, EdgeBlock *blocks);
 
 void grid_fill(MeshParams *mesh);

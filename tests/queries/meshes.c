@@ -91,6 +91,17 @@ Test(meshes, a_torus_full_of_holes_follows_the_winding_number)
     check_mesh(torus);
 }
 
+/* Its 1,500 boundary edges are too many to be listed, so their tree is walked. */
+Test(meshes, a_sieve_follows_the_winding_number)
+{
+    Triangles torus = torus_mesh(40);
+    for (int i = 0; i < 500; i++)
+        torus = without(torus, 5 * i, 1);
+    Room room = room_of(mesh_thing(torus));
+    random_pose(room.things->def.pose, 0.05);
+    check_room(&room, ask_about(random_spheres(100, 0.4), 100));
+}
+
 Test(meshes, one_triangle_has_no_inside)
 {
     check_mesh(without(octahedron_mesh(0.5), 1, 7));
