@@ -16,6 +16,12 @@ if [[ $(head -c 2 "$command") != '#!' ]]; then
     chmod +x "$command"
 fi
 "$command" info --device cpu | grep neon
-export GCONV_PATH=$PWD/build/sysroot-aarch64/usr/lib/aarch64-linux-gnu/gconv
+
+# The library needs ARM's plug-ins for UTF-16, and the host's iconv, which writes the tests' files, needs its own.
+mkdir -p build/aarch64/host
+printf '#!/bin/sh\nexec env -u GCONV_PATH "%s" "$@"\n' "$(command -v iconv)" >build/aarch64/host/iconv
+chmod +x build/aarch64/host/iconv
+export GCONV_PATH=$PWD/build/sysroot-aarch64/usr/lib/aarch64-linux-gnu/gconv PATH=$PWD/build/aarch64/host:$PATH
+
 # The two that are left out are mostly fitting, which takes minutes under emulation.
 ctest --test-dir build/aarch64 -E '^(faults|fit)$' --output-on-failure --no-tests=error --parallel "$(nproc)"
