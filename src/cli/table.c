@@ -220,6 +220,8 @@ static LwStatus pick_by_place(Table *table, LwError *error)
             warn_at(table, after.line, "is taken as pandas' header, not as data");
         scan_next_line(&table->scanner);
     }
+    if (index >= table->width)
+        return FAIL_INPUT(error, "line %zu: the only column is pandas' index", table->header_line);
     for (size_t cell = index; cell < table->width; cell++)
         if (!LIST_PUSH(&table->sources, (Source){cell, 1.0}))
             return FAIL_MEMORY(error);
