@@ -21,7 +21,7 @@ add_library(leeway_base STATIC ${base_sources})
 target_link_libraries(leeway_base PUBLIC leeway_flags Threads::Threads m)
 
 # Everything but the GPU's side, which is real, simulated or absent.
-leeway_sources(core_sources geometry world collision robot robot/fit io)
+leeway_sources(core_sources geometry world collision robot fit io/text io/mesh io/sensor io/scene io/robot)
 add_library(leeway_core OBJECT ${core_sources} base/version.c device/device.c device/cpu.c)
 target_link_libraries(leeway_core PUBLIC leeway_base leeway_dependencies)
 target_sources(leeway_core INTERFACE ${LEEWAY_CPU_KERNELS})

@@ -1,6 +1,6 @@
 #include "baseline.h"
-#include "common/float3.h"
-#include "common/ldg.h"
+#include "simd/float3.h"
+#include "simd/ldg.h"
 
 enum { THREADS = 256 };
 

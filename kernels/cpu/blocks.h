@@ -1,7 +1,7 @@
-/* The block tests of common/cull.h on the CPU: one box in each lane. */
+/* The block tests of broadphase/broad_phase.h on the CPU: one box in each lane. */
 #pragma once
 
-#include "common/cull.h"
+#include "broadphase/broad_phase.h"
 
 LW_INLINE uint32_t block_near(const BoxBlock *block, const Probe *probe)
 {

@@ -1,7 +1,7 @@
 /* The point-cloud checker. */
-#include "cpu/asking.h"
+#include "cpu/narrow_phase.h"
 
-#include "shapes/cloud.h"
+#include "shapes/cloud/cloud.h"
 
 typedef struct Job {
     Walk walk;

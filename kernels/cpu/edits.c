@@ -1,9 +1,9 @@
 /* The kernels that change what queries read. */
 #define LW_LANES 1
 
+#include "broadphase/refit.h"
 #include "cpu/kernels.h"
-#include "shapes/placement.h"
-#include "shapes/voxel_values.h"
+#include "shapes/voxel/values.h"
 
 void cpu_set_poses(const PosesArgs *args, int64_t row)
 {

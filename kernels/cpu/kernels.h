@@ -1,8 +1,8 @@
 /* The CPU kernels' entry points. The files beside this one are compiled once for each instruction set. */
 #pragma once
 
-#include "common/robot_params.h"
-#include "common/voxel_params.h"
+#include "layout/robot_params.h"
+#include "layout/voxel_params.h"
 
 #define ISA_PASTE(name, isa) name##_##isa
 #define ISA_EXPAND(name, isa) ISA_PASTE(name, isa)

@@ -1,7 +1,7 @@
 /* The mesh checker. */
-#include "cpu/asking.h"
+#include "cpu/narrow_phase.h"
 
-#include "shapes/mesh_sweep.h"
+#include "shapes/mesh/sweep.h"
 
 typedef struct Job {
     Walk walk;

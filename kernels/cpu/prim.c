@@ -1,6 +1,6 @@
 /* The primitive checker: one pair in each lane. */
 #include "cpu/tile.h"
-#include "shapes/primitive_sweep.h"
+#include "shapes/primitive/sweep.h"
 
 LW_INLINE Primitive gather_primitives(const Hull *const *hulls)
 {

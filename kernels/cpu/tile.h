@@ -9,8 +9,8 @@
  */
 #pragma once
 
-#include "common/contact.h"
 #include "cpu/kernels.h"
+#include "shapes/contact.h"
 
 enum {
     MOST_LANES = 16,

@@ -1,7 +1,7 @@
 /* The voxel checker: one pair in each lane, for as long as they share a field; moves one at a time. */
-#include "cpu/asking.h"
+#include "cpu/narrow_phase.h"
 
-#include "shapes/voxel_sweep.h"
+#include "shapes/voxel/sweep.h"
 
 DEFINE_ASK(voxel)
 

@@ -1,8 +1,8 @@
 /* The kernels that change what queries read: poses and voxel values from device memory. */
-#include "cuda/eight.cuh"
+#include "broadphase/refit.h"
 #include "cuda/launch.cuh"
-#include "shapes/placement.h"
-#include "shapes/voxel_values.h"
+#include "shapes/voxel/values.h"
+#include "simd/eight.cuh"
 
 enum { POSES_THREADS = 64, VOXEL_THREADS = 256, MOST_VOXEL_BLOCKS = 2048 };
 

@@ -1,8 +1,8 @@
 /* The CUDA kernels' launchers. Each only launches on `stream`, a cudaStream_t, and returns a cudaError_t. */
 #pragma once
 
-#include "common/robot_params.h"
-#include "common/voxel_params.h"
+#include "layout/robot_params.h"
+#include "layout/voxel_params.h"
 
 #ifdef __cplusplus
 extern "C" {

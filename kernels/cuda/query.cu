@@ -1,7 +1,7 @@
 /* The sphere query: one kernel for each checker, one sphere for each thread. Each output is written once, by
  * its own thread, and the later kernels of the chain fold into what the first wrote. */
+#include "broadphase/candidates.h"
 #include "cuda/launch.cuh"
-#include "shapes/near.h"
 
 struct ChainArgs {
     QueryArgs query;

@@ -1,8 +1,8 @@
 /* A crew's rows, its scratch, and kinematics forward and back. */
 #pragma once
 
-#include "common/crew.h"
-#include "robot/frames.h"
+#include "robot/transform.h"
+#include "simd/lane_group.h"
 
 /* What a check does. Where it is constant, the tests on it vanish. */
 typedef struct Style {

@@ -2,7 +2,7 @@
  * still. Only on an edge does the first move. */
 #pragma once
 
-#include "robot/finding.h"
+#include "robot/accumulator.h"
 
 /* A point, and on an edge its move. */
 typedef struct Path {

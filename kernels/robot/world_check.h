@@ -1,8 +1,8 @@
 /* A group of the robot's spheres against an environment: the ball around it first, then its spheres. */
 #pragma once
 
-#include "robot/finding.h"
-#include "shapes/near.h"
+#include "broadphase/candidates.h"
+#include "robot/accumulator.h"
 
 /* The part of a crew that is in one environment. */
 typedef struct Visit {

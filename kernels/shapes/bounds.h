@@ -2,8 +2,8 @@
 #pragma once
 
 #include "shapes/grid.h"
-#include "shapes/primitive.h"
-#include "shapes/voxel.h"
+#include "shapes/primitive/primitive.h"
+#include "shapes/voxel/voxel.h"
 
 LW_OUTLINE Lanes bulk_bound(Checker checker, const Hull *hull, Vec3 point, Lanes spread)
 {

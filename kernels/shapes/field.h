@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "common/vec3.h"
+#include "simd/vec3.h"
 
 typedef struct Field {
     Lanes distance; /* negative inside */

@@ -1,8 +1,8 @@
 /* What the coarse grid over a mesh or a cloud says in every lane. */
 #pragma once
 
-#include "common/cloud_params.h"
-#include "common/vec3.h"
+#include "layout/cloud_params.h"
+#include "simd/vec3.h"
 
 typedef struct GridPlace {
     Ints index;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/array.h"
-#include "base/draft.h"
+#include "base/atomic_file.h"
 #include "cli/cli.h"
 
 typedef struct Result {

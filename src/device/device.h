@@ -3,8 +3,8 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "common/robot_params.h"
-#include "common/voxel_params.h"
+#include "layout/robot_params.h"
+#include "layout/voxel_params.h"
 
 /* Which of the caller's work on a GPU may still be reading a world. */
 typedef struct Readers {

@@ -1,4 +1,4 @@
-/* A mesh's boundary edges, and the tree over them that shapes/winding.h walks. Its upper levels group whole
+/* A mesh's boundary edges, and the tree over them that shapes/mesh/winding.h walks. Its upper levels group whole
  * loops, and its lower ones cut a loop into runs, so that every child has one chord or none. */
 #include "base/select.h"
 #include "geometry/edges.h"

@@ -1,8 +1,8 @@
 /* What meshes, clouds and voxel fields have in common: the first member of each. */
 #pragma once
 
-#include "common/mesh_params.h"
 #include "device/device.h"
+#include "layout/mesh_params.h"
 
 typedef struct Bulk {
     References references;

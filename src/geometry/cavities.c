@@ -1,6 +1,6 @@
 /* A closed piece that points inward is a cavity if it lies wholly inside another, and a mistake if not. */
 #include "geometry/pieces.h"
-#include "shapes/mesh_sweep.h"
+#include "shapes/mesh/sweep.h"
 
 typedef struct Piece {
     Box box;

@@ -1,9 +1,9 @@
 /* Point clouds on the host: cloud.c gathers the points, and cloud_tree.c and cloud_grid.c index them. */
 #pragma once
 
-#include "common/cloud_params.h"
-#include "common/lanes.h"
 #include "geometry/bulk.h"
+#include "layout/cloud_params.h"
+#include "simd/lanes.h"
 
 struct LwCloud {
     Bulk bulk;

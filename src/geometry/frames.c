@@ -1,5 +1,5 @@
 /* The frames of a tree's triangles and boxes. */
-#include "geometry/tree.h"
+#include "geometry/bvh.h"
 
 typedef struct Double3 {
     double x, y, z;

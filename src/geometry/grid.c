@@ -1,6 +1,6 @@
-/* Fills the coarse grid that shapes/mesh_grid.h reads. */
+/* Fills the coarse grid that shapes/mesh/grid.h reads. */
 #include "geometry/mesh.h"
-#include "shapes/mesh.h"
+#include "shapes/mesh/mesh.h"
 
 static float distance_to_segment(Float3 point, Float3 start, Float3 end)
 {

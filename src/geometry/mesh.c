@@ -1,7 +1,7 @@
 #include "geometry/mesh.h"
 
 #include "base/def.h"
-#include "geometry/tree.h"
+#include "geometry/bvh.h"
 
 /* A cell costs about as much to fill as two triangles do to build. */
 static size_t cells_for(size_t faces)

@@ -1,5 +1,5 @@
 /* Halves triangles by the surface area heuristic, counting whole leaves: one triangle costs as much as eight. */
-#include "geometry/tree.h"
+#include "geometry/bvh.h"
 
 enum { BINS = 16 };
 

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/pose.h"
-#include "common/float3.h"
+#include "simd/float3.h"
 
 /* Far above any real robot; they keep pair tables and searches by name small. */
 enum { MOST_LINKS = 4096, MOST_ROBOT_SPHERES = 1 << 16 };

@@ -2,8 +2,8 @@
 
 #include "world/kinds.h"
 
+#include "broadphase/refit.h"
 #include "geometry/voxels.h"
-#include "shapes/placement.h"
 
 static LwStatus check_size(float value, const char *name, LwError *error)
 {

@@ -2,7 +2,7 @@
 
 #include "world/pack.h"
 
-#include "shapes/placement.h"
+#include "broadphase/refit.h"
 #include "world/kinds.h"
 
 /* Disabled obstacles are filed after the last checker's. */

@@ -2,7 +2,7 @@
 #define LW_LANES 1
 
 #include "base/def.h"
-#include "shapes/placement.h"
+#include "broadphase/refit.h"
 #include "world/kinds.h"
 #include "world/world.h"
 

@@ -1,4 +1,4 @@
-#include "support/ask.h"
+#include "support/query.h"
 
 static void check_values(const float *actual, const float *expected, int64_t count)
 {

@@ -1,5 +1,5 @@
 /* Definitions, errors and the lives of handles. */
-#include "support/ask.h"
+#include "support/query.h"
 
 #include <stdio.h>
 

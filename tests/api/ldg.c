@@ -1,4 +1,4 @@
-#include "common/ldg.h"
+#include "simd/ldg.h"
 #include "support/basics.h"
 
 typedef enum Shade { LIGHT, DARK } Shade;

@@ -9,7 +9,7 @@ trap 'rm -f "$source"' EXIT
 # compiles QUALIFIER EXPRESSION
 compiles() {
     cat >"$source" <<END
-#include "common/ldg.h"
+#include "simd/ldg.h"
 typedef enum Kind { ROUND, FLAT } Kind;
 typedef struct Id { int32_t value; } Id;
 typedef struct LW_ALIGN(16) Record { float numbers[7]; Kind kind; } Record;

@@ -1,5 +1,5 @@
 /* ThreadSanitizer runs the suite `threads`. */
-#include "support/ask.h"
+#include "support/query.h"
 
 #include <pthread.h>
 #include <sys/wait.h>

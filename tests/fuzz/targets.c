@@ -2,8 +2,8 @@
 
 #include "base/array.h"
 #include "base/hash.h"
-#include "io/robot_files.h"
-#include "io/sensor_files.h"
+#include "io/robot/readers.h"
+#include "io/sensor/sensor_files.h"
 
 #define NAMED INPUTS "/named/"
 

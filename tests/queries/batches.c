@@ -1,5 +1,5 @@
 /* Shapes of batches, sizes of scenes, and what picks the obstacles that a sphere meets. */
-#include "support/ask.h"
+#include "support/query.h"
 
 Test(batches, sizes_around_lanes_warps_and_tiles_are_right)
 {

@@ -1,4 +1,4 @@
-#include "support/ask.h"
+#include "support/query.h"
 
 /* The library gets `given`, and must answer for `meant`: as it stands, on a lattice whose upward rays run
  * through vertices and along edges, and turned. */

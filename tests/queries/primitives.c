@@ -1,4 +1,4 @@
-#include "support/ask.h"
+#include "support/query.h"
 
 static void check_kind(LwKind kind)
 {

@@ -1,4 +1,4 @@
-#include "support/ask.h"
+#include "support/query.h"
 
 static const float *random_dts(int count)
 {

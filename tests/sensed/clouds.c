@@ -1,4 +1,4 @@
-#include "support/ask.h"
+#include "support/query.h"
 
 static float *scatter(int count, Point reach)
 {

@@ -1,4 +1,4 @@
-#include "support/ask.h"
+#include "support/query.h"
 
 static Thing terrain(int nx, int ny, double cell_size, double roughness)
 {

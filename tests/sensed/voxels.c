@@ -1,4 +1,4 @@
-#include "support/ask.h"
+#include "support/query.h"
 
 /* No distance field at all: neighbours differ by up to `roughness`. */
 static float *noise(int count, double middle, double roughness)

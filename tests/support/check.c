@@ -1,5 +1,5 @@
 /* What the contract allows for each sphere, and the comparison of answers with it. */
-#include "support/ask.h"
+#include "support/query.h"
 
 /* Metres. Well above the rounding of a float, so that a crease that rounding may cross is between the sides. */
 #define NUDGE 3e-5

@@ -1,7 +1,7 @@
 /* The contract by brute force, in double precision. It shares no code with the library. */
 #pragma once
 
-#include "support/room.h"
+#include "support/scene.h"
 
 /* Metres: how near the contract says that results are. */
 #define ACCURACY 2e-5

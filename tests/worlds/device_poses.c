@@ -1,5 +1,5 @@
 /* Poses that come from a device's own memory, as a simulator keeps them. */
-#include "support/ask.h"
+#include "support/query.h"
 
 typedef struct Step {
     LwWorld *world;

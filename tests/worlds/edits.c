@@ -1,4 +1,4 @@
-#include "support/ask.h"
+#include "support/query.h"
 
 static LwObstacleDef ball(const char *name, float x)
 {

@@ -1,5 +1,5 @@
 /* A world and a plain list of what it should hold take the same random edits. */
-#include "support/ask.h"
+#include "support/query.h"
 
 enum { MOST_ENVS = 6, MOST_SLOTS = 90, SPHERES = 32 };
 

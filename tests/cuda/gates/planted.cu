@@ -1,5 +1,5 @@
 /* For each PTX gate, a kernel of its name that breaks it; and one that breaks none. */
-#include "common/world_params.h"
+#include "layout/world_params.h"
 
 struct Args {
     const Hull *hulls;

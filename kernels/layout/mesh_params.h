@@ -1,0 +1,77 @@
+/* A mesh as kernels read it: one allocation, with places given as offsets.
+ * Coordinates are relative to the centre of its bounding box, except those of `vertices`. */
+#pragma once
+
+#include "layout/world_params.h"
+
+enum { TREE_WIDTH = 8, TREE_DEPTH = 16 };
+
+/* Rows of a TreeBlock. A node's children are oriented boxes and a leaf's are triangles; both are a frame and
+ * three sizes, and a point's coordinates in that frame are dot(axis, point) + shift. */
+enum { ROW_X_AXIS = 0, ROW_Y_AXIS = 3, ROW_Z_AXIS = 6, ROW_SHIFT = 9, ROW_SIZE = 12 };
+
+/* Rows of a block of the boundary tree. A child is an edge, or a run of edges summed up as the chord from
+ * its start to its end, the area between run and chord, and a ball around both. */
+enum { ROW_START = 0, ROW_END = 3, ROW_CENTRE = 6, ROW_AREA = 9, ROW_RADIUS = 12, ROW_UNSIGNED_AREA = 13 };
+
+/* Eight children side by side. Unused places in a leaf repeat a triangle; those in a node have sizes of
+ * minus infinity. */
+typedef struct LW_ALIGN(64) TreeBlock {
+    float rows[15][TREE_WIDTH];
+    /* In a node, the child's block index * 2, plus 1 if it is a leaf. In a leaf, the triangle's index. */
+    uint32_t links[TREE_WIDTH];
+} TreeBlock;
+
+/* A short boundary is also stored as a plain list, which is summed faster than its tree is walked.
+ * Unused places are zero. */
+typedef struct LW_ALIGN(64) EdgeBlock {
+    float starts[3][TREE_WIDTH], ends[3][TREE_WIDTH];
+} EdgeBlock;
+
+enum { MOST_LISTED_EDGES = 1024 };
+
+#define NO_LINK 0xffffffffu
+
+typedef enum Side { SIDE_OUTSIDE, SIDE_INSIDE, SIDE_UNKNOWN } Side;
+
+/* One cell of a coarse grid over the bounding box. */
+typedef struct LW_ALIGN(16) GridCell {
+    Float3 nearest; /* the point of the surface nearest to the cell's centre */
+    /* The Side of every point in the cell that no triangle parts from its centre; plus SIDE_REACHES if that goes
+     * for all within SIDE_REACH. */
+    uint32_t side;
+} GridCell;
+
+enum { SIDE_BITS = 3, SIDE_REACHES = 4 };
+#define SIDE_REACH 2.5f /* cells */
+
+typedef struct MeshGrid {
+    Float3 half_size; /* of the bounding box */
+    float cell_size, cells_per_unit;
+    int32_t nx, ny, nz;
+} LW_ALIGN(16) MeshGrid;
+
+typedef struct Face {
+    int32_t a, b, c;
+} Face;
+
+/* Followed by the tree's blocks, the root first. */
+typedef struct LW_ALIGN(64) MeshParams {
+    MeshGrid grid;
+    uint64_t cells, faces, vertices; /* byte offsets */
+    uint64_t boundary;               /* likewise, of the boundary tree; 0 for a closed mesh */
+    uint64_t edges;                  /* likewise, of its EdgeBlocks */
+    uint32_t edge_blocks;            /* 0 if the boundary is too long for them */
+    Float3 centre;                   /* of the bounding box, in the coordinates of `vertices` */
+} MeshParams;
+
+LW_INLINE const TreeBlock *mesh_blocks(const MeshParams *mesh)
+{
+    return (const TreeBlock *)(mesh + 1);
+}
+
+/* How far float rounding can move a point or a face of this mesh, in its own units. */
+LW_INLINE float mesh_rounding(const MeshParams *mesh)
+{
+    return 1e-6f * float3_largest(lw_ldg(&mesh->grid).half_size);
+}

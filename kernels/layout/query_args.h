@@ -1,0 +1,83 @@
+/* Everything that a query kernel is given. */
+#pragma once
+
+#include "layout/world_params.h"
+
+typedef enum Mode { MODE_DISTANCE, MODE_COST, MODE_COLLIDE } Mode;
+
+/* As LW_NO_OBSTACLE and LW_BAD_INPUT. */
+enum { OBSTACLE_NONE = -1, OBSTACLE_BAD_INPUT = -2 };
+
+/* State. An array that is not wanted, or that the mode does not write, is NULL. */
+typedef struct Output {
+    float *value, *gradient, *gradient_next;
+    int32_t *obstacle;
+} Output;
+
+typedef LW_SPAN(uint32_t) MaskSpan;
+
+/* The spheres may be a slice of the caller's array, so they need not start with a batch entry. */
+typedef struct QueryArgs {
+    const WorldParams *world;
+    const float *spheres;      /* [count, 4] */
+    const float *next_spheres; /* the same spheres one step later, where there is one; NULL unless swept */
+    int64_t count;
+    int64_t per_batch, per_step; /* spheres in a batch entry and in a time step */
+    int64_t phase;               /* the first sphere's place in its batch entry */
+
+    /* Each of these may be NULL. */
+    const int32_t *batch_env_idx;
+    const float *dt;
+    const uint8_t *enable_obs_env;
+    int32_t enable_env_count, enable_slot_count;
+    MaskSpan masks;     /* repeated along the spheres */
+    int64_t mask_phase; /* the first sphere's place in them */
+
+    Mode mode;
+    float limit; /* metres: max_distance or the activation distance; nothing at or beyond it counts */
+    float weight;
+    uint32_t checkers; /* a bit for each that runs; an environment that needs more reads as colliding */
+    Output combined;
+    Output alone[CHECKER_COUNT];
+} QueryArgs;
+
+/* Whether the buffer's switches leave this obstacle on. */
+LW_INLINE bool query_enables(const QueryArgs *args, int32_t env, int32_t slot)
+{
+    return env >= args->enable_env_count || slot >= args->enable_slot_count ||
+           lw_ldg(args->enable_obs_env + ((int64_t)env * args->enable_slot_count + slot)) != 0;
+}
+
+LW_INLINE bool query_filters(const QueryArgs *args)
+{
+    return args->enable_obs_env || args->masks.items;
+}
+
+/* Whether a sphere with this mask meets the obstacle. */
+LW_INLINE bool query_admits(const QueryArgs *args, int32_t env, uint32_t mask, const Hull *hull)
+{
+    const Detail *detail = hull_detail(hull);
+    return (lw_ldg(&detail->groups) & mask) && query_enables(args, env, lw_ldg(&detail->slot));
+}
+
+/* NULL if its spheres must read as colliding. */
+LW_INLINE const EnvParams *query_env(const QueryArgs *args, WorldParams world, int32_t env)
+{
+    const EnvParams *params = world_env(world, env);
+    return params && !(lw_ldg(&params->needs) & ~args->checkers) ? params : NULL;
+}
+
+/* Seconds; a shorter time step is as bad as a NaN. */
+#define SHORTEST_DT 1e-12f
+
+LW_INLINE bool dt_is_usable(float dt)
+{
+    return dt > SHORTEST_DT && dt < INFINITY;
+}
+
+typedef struct PosesArgs {
+    const WorldParams *world;
+    const float *poses;          /* [env_count, slot_count, 7] */
+    const int32_t *envs, *slots; /* NULL counts up from 0 */
+    int32_t env_count, slot_count;
+} PosesArgs;

@@ -1,0 +1,109 @@
+/* A robot as kernels read it, and everything that a robot kernel is given. */
+#pragma once
+
+#include "layout/query_args.h"
+
+/* Three axes, with the origin in their w, as a Hull has them. */
+typedef struct LW_ALIGN(16) Frame3 {
+    Float4 x_axis, y_axis, z_axis;
+} Frame3;
+
+/* Links that move as one. Body 0 is the root's, and each comes after its parent. Its frame is turned so that
+ * its joint works about or along z. */
+typedef struct LW_ALIGN(16) Body {
+    Frame3 rest; /* in its parent's frame, with the joint at zero */
+    int32_t parent;
+    int32_t column; /* the joint's value is multiplier * q[column] + offset */
+    float multiplier, offset;
+    uint32_t slides;
+    float length; /* from its parent's origin at rest */
+    uint32_t unused[2];
+} Body;
+
+typedef struct LW_ALIGN(16) RobotLink {
+    Frame3 frame; /* in its body's */
+    int32_t body;
+    int32_t rigid_root; /* the same for links that only fixed joints part */
+    uint32_t unused[2];
+} RobotLink;
+
+/* A few neighbouring spheres of one link, in its body's frame. */
+typedef struct LW_ALIGN(16) Group {
+    Float4 bound; /* a ball around them, self_margin included */
+    int32_t body, link;
+    uint32_t first, end; /* of the spheres */
+    float self_margin;
+    float lever; /* how far their centres are from the body's origin at most */
+    uint32_t first_partner, end_partner;
+} Group;
+
+/* A group that another is checked against. */
+typedef struct LW_ALIGN(8) Partner {
+    uint32_t group;
+    int32_t common_body; /* the last that both hang from */
+} Partner;
+
+typedef struct LW_ALIGN(8) SphereName {
+    int32_t index; /* as the caller numbers it */
+    int32_t body;
+} SphereName;
+
+/* The arrays are on the device. This itself is a kernel argument. */
+typedef struct RobotParams {
+    const Body *bodies;
+    const RobotLink *links;
+    const Group *groups;
+    const Partner *partners;
+    const Float4 *spheres; /* group by group, then those that are off */
+    const SphereName *sphere_names;
+    const float *limits; /* [joints, 2] */
+    int32_t joint_count, body_count, link_count, group_count, sphere_count;
+} RobotParams;
+
+typedef enum RobotTask { TASK_CHECK, TASK_EDGES, TASK_GOALS, TASK_KINEMATICS } RobotTask;
+
+/* State; as in LwRobotOutput. An array that is not wanted, or that the task does not write, is NULL. */
+typedef struct RobotOutput {
+    float *value, *value_world, *value_self, *gradient, *gradient_next;
+    int32_t *world_contact, *self_contact, *outside_limits;
+    float *link_poses, *spheres, *fraction;
+    int32_t *goal_choice;
+} RobotOutput;
+
+typedef struct RobotArgs {
+    /* Its world, counts, environments, switches, masks, mode and limit, with a row for a sphere: `spheres`
+     * are the configurations, `next_spheres` the next step's if swept, and per_step is 1. */
+    QueryArgs query;
+    RobotParams robot;
+    RobotTask task;
+    float self_limit, tolerance;
+
+    const float *base_poses;
+    int64_t base_count;
+    const float *held_spheres;
+    const int32_t *held_links;
+    const uint8_t *may_touch;
+    int32_t held_env_count, held_count;
+
+    const float *goal_poses, *goal_weights;
+    const int32_t *goal_idx, *goal_links;
+    int32_t goal_count, choice_count, goal_link_count;
+
+    RobotOutput out;
+    float *scratch; /* State: robot_scratch_floats for each lane at work */
+} RobotArgs;
+
+/* Floats in a configuration's row of query.spheres. */
+LW_ANYWHERE int64_t robot_row_floats(const RobotArgs *args)
+{
+    return (int64_t)args->robot.joint_count * (args->task == TASK_EDGES ? 2 : 1);
+}
+
+/* For two moments, each body's frame and wrench and each group's centre; then a float for each joint. */
+enum { BODY_FLOATS = 12 + 6, GROUP_FLOATS = 3 };
+
+LW_ANYWHERE size_t robot_scratch_floats(const RobotParams *robot)
+{
+    return 2 * ((size_t)robot->body_count * BODY_FLOATS + (size_t)robot->group_count * GROUP_FLOATS) +
+           (size_t)robot->joint_count;
+}

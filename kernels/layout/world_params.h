@@ -1,0 +1,123 @@
+/* A committed world as kernels read it. Everything hangs off one WorldParams at a fixed address, so that a
+ * replayed CUDA graph sees later commits. Below it, places are offsets: the same bytes serve host and GPU. */
+#pragma once
+
+#include "simd/float3.h"
+#include "simd/ldg.h"
+
+/* Every checker, in the order of LwChecker's bits: X(ENUM_SUFFIX, name). */
+#define EACH_CHECKER(X) X(PRIM, prim) EACH_BULK_CHECKER(X)
+/* Those whose obstacles have geometry of their own; each provides what shapes/distance_query.h describes. */
+#define EACH_BULK_CHECKER(X) X(MESH, mesh) X(VOXEL, voxel) X(CLOUD, cloud)
+
+#define CHECKER_ENUM(NAME, name) CHECKER_##NAME,
+typedef enum Checker { EACH_CHECKER(CHECKER_ENUM) CHECKER_COUNT } Checker;
+
+/* Lengths and coordinates beyond this, in metres, count as infinite: their squares must fit a float. */
+#define LARGEST_LENGTH 1e12f
+
+/* A posed primitive: the obstacle itself for the primitive checker, a box around it for the others. */
+typedef struct LW_ALIGN(16) Hull {
+    Float4 x_axis, y_axis, z_axis; /* its axes in the world; the three w are its centre */
+    Float3 size;                   /* as its shape defines it */
+    uint32_t link;                 /* its Shape in the low bits; the rest is the byte offset to its Detail */
+} Hull;
+
+enum { HULL_SHAPE_BITS = 15 };
+
+/* What is needed only once an obstacle is near. */
+typedef struct LW_ALIGN(16) Detail {
+    const void *geometry;   /* the checker's own Params, centred on the hull */
+    float scale, per_metre; /* metres for each unit of the geometry, and its inverse */
+    int32_t slot;
+    uint32_t groups;
+    float margin; /* metres taken off the distance */
+    uint32_t solid;
+} Detail;
+
+/* What is needed only to move an obstacle. */
+typedef struct LW_ALIGN(16) Placement {
+    Float4 turn; /* the hull's rotation (x, y, z, w) and centre in the obstacle's frame */
+    Float3 offset;
+    uint32_t set_on_device; /* `pose` came from device memory and outranks the host's copy */
+    float pose[7];
+    uint32_t unused;
+} Placement;
+
+enum { BLOCK_BOXES = 16 };
+
+/* World-aligned boxes, ready to be tested side by side. Unused places hold empty boxes. */
+typedef struct LW_ALIGN(64) BoxBlock {
+    float low[3][BLOCK_BOXES], high[3][BLOCK_BOXES];
+} BoxBlock;
+
+/* One checker's enabled obstacles in one environment. Its blocks are up to three levels, one after another:
+ * a box for each hull, a box for each block of those, and a box for each block of those. */
+typedef struct LW_ALIGN(16) Table {
+    uint32_t count;
+    uint32_t hulls, blocks; /* byte offsets from the EnvParams */
+    float packet_extent;    /* metres; spheres spread wider than this are better culled one by one */
+} Table;
+
+/* A level with no more boxes than this has none above it. */
+enum { FLAT_BOXES = 4 * BLOCK_BOXES };
+
+LW_INLINE uint32_t blocks_for(uint32_t boxes)
+{
+    return (boxes + BLOCK_BOXES - 1) / BLOCK_BOXES;
+}
+
+/* The number of blocks in each level. */
+typedef struct Levels {
+    uint32_t low, middle, top;
+} Levels;
+
+LW_INLINE Levels levels_for(uint32_t count)
+{
+    Levels levels = {blocks_for(count), 0, 0};
+    if (count > FLAT_BOXES)
+        levels.middle = blocks_for(levels.low);
+    if (levels.low > FLAT_BOXES)
+        levels.top = blocks_for(levels.middle);
+    return levels;
+}
+
+typedef struct LW_ALIGN(8) SlotEntry {
+    int32_t slot;
+    uint32_t record; /* its index among the environment's hulls, details and placements */
+} SlotEntry;
+
+/* In EnvParams.needs: an obstacle has no usable pose. No query can meet this need. */
+#define ENV_BROKEN 0x80000000u
+
+/* Followed by its arrays. Records are ordered by checker, with the disabled ones last. */
+typedef struct LW_ALIGN(64) EnvParams {
+    uint32_t needs; /* a bit for each checker with obstacles here, and ENV_BROKEN */
+    uint32_t record_count;
+    uint32_t hulls, placements;  /* byte offsets */
+    Table tables[CHECKER_COUNT]; /* the first of them share a cache line with `needs` */
+    uint32_t slots;              /* the byte offset of the SlotEntry array, which is sorted by slot */
+} EnvParams;
+
+enum { ENV_UNIT = 64 };
+
+typedef struct LW_ALIGN(16) WorldParams {
+    const uint32_t *env_offsets; /* [env_count]: where each EnvParams is, in ENV_UNITs from this array */
+    int32_t env_count;
+    uint32_t unused;
+} WorldParams;
+
+#define AT_OFFSET(Type, base, bytes) ((Type *)((const char *)(base) + (bytes)))
+
+/* NULL if there is no such environment. */
+LW_INLINE const EnvParams *world_env(WorldParams world, int32_t env)
+{
+    if ((uint32_t)env >= (uint32_t)world.env_count)
+        return NULL;
+    return AT_OFFSET(const EnvParams, world.env_offsets, (size_t)lw_ldg(world.env_offsets + env) * ENV_UNIT);
+}
+
+LW_INLINE const Detail *hull_detail(const Hull *hull)
+{
+    return AT_OFFSET(const Detail, hull, lw_ldg(&hull->link) & ~(uint32_t)HULL_SHAPE_BITS);
+}

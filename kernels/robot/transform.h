@@ -1,0 +1,90 @@
+/* Rigid frames and rotations in every lane. */
+#pragma once
+
+#include "layout/robot_params.h"
+#include "simd/vec3.h"
+
+typedef struct Placing {
+    Axes axes;
+    Vec3 origin;
+} Placing;
+
+LW_INLINE Placing placing_of(Frame3 frame)
+{
+    Placing placing = {
+        {vec3_of(float4_xyz(frame.x_axis)), vec3_of(float4_xyz(frame.y_axis)), vec3_of(float4_xyz(frame.z_axis))},
+        vec3_of(float3_of(frame.x_axis.w, frame.y_axis.w, frame.z_axis.w))};
+    return placing;
+}
+
+LW_INLINE Vec3 placing_point(const Placing *placing, Vec3 point)
+{
+    return vec3_step(vec3_step(vec3_step(placing->origin, placing->axes.x, point.x), placing->axes.y, point.y),
+                     placing->axes.z, point.z);
+}
+
+/* `inner`, which is given in `outer`, in the frame that that is given in. */
+LW_INLINE Placing placing_within(const Placing *outer, Placing inner)
+{
+    Placing placing = {{axes_combine(outer->axes, inner.axes.x), axes_combine(outer->axes, inner.axes.y),
+                        axes_combine(outer->axes, inner.axes.z)},
+                       placing_point(outer, inner.origin)};
+    return placing;
+}
+
+/* `other` as it is seen from `seat`. */
+LW_INLINE Placing placing_seen_from(const Placing *seat, Placing other)
+{
+    Placing placing = {{axes_project(seat->axes, other.axes.x), axes_project(seat->axes, other.axes.y),
+                        axes_project(seat->axes, other.axes.z)},
+                       axes_project(seat->axes, vec3_sub(other.origin, seat->origin))};
+    return placing;
+}
+
+typedef struct Quaternion {
+    Lanes w;
+    Vec3 v;
+} Quaternion;
+
+/* With w not negative. Each of four multiples of it is a sum of the entries; the longest is the accurate one. */
+LW_INLINE Quaternion quaternion_of_axes(Axes m)
+{
+    Vec3 skew = vec3(m.y.z - m.z.y, m.z.x - m.x.z, m.x.y - m.y.x),
+         sums = vec3(m.y.z + m.z.y, m.z.x + m.x.z, m.x.y + m.y.x);
+    Lanes ww = 1.0f + m.x.x + m.y.y + m.z.z, xx = 1.0f + m.x.x - m.y.y - m.z.z;
+    Lanes yy = 1.0f - m.x.x + m.y.y - m.z.z, zz = 1.0f - m.x.x - m.y.y + m.z.z;
+    Lanes most = lanes_max(lanes_max(ww, xx), lanes_max(yy, zz));
+    Mask by_w = ww == most, by_x = xx == most, by_y = yy == most;
+    Lanes w = lanes_select(by_w, ww, lanes_select(by_x, skew.x, lanes_select(by_y, skew.y, skew.z)));
+    Vec3 v = vec3_select(by_w, skew,
+                         vec3_select(by_x, vec3(xx, sums.z, sums.y),
+                                     vec3_select(by_y, vec3(sums.z, yy, sums.x), vec3(sums.y, sums.x, zz))));
+    Lanes factor = lanes_copysign(1.0f / lanes_sqrt(w * w + vec3_dot(v, v)), w);
+    Quaternion quaternion = {w * factor, vec3_scale(v, factor)};
+    return quaternion;
+}
+
+/* Radians or metres. Beyond it, floats are too far apart to mean an angle. */
+#define LARGEST_JOINT_VALUE 1e5f
+
+typedef struct Turn {
+    Lanes cosine, sine;
+} Turn;
+
+/* To 2e-7. CUDA's sincosf would bring local memory and doubles. */
+LW_INLINE Turn turn_by(Lanes angle)
+{
+    Ints half_turns = ints_from_lanes(angle * 0.318309886f + lanes_copysign(lanes_of(0.5f), angle));
+    Lanes k = lanes_from_ints(half_turns);
+    /* Pi in three parts, the first two of which multiply exactly. */
+    Lanes x = angle - k * 3.140625f - k * 9.67502593994140625e-4f - k * 1.509957991e-7f, u = x * x;
+    Lanes sine =
+        x + x * u * (-1.0f / 6 + u * (1.0f / 120 + u * (-1.0f / 5040 + u * (1.0f / 362880 + u * (-1.0f / 39916800)))));
+    Lanes cosine =
+        1.0f +
+        u * (-0.5f +
+             u * (1.0f / 24 + u * (-1.0f / 720 + u * (1.0f / 40320 + u * (-1.0f / 3628800 + u * (1.0f / 479001600))))));
+    Lanes sign = lanes_from_ints(1 - 2 * (half_turns & 1));
+    Turn turn = {cosine * sign, sine * sign};
+    return turn;
+}

@@ -1,0 +1,90 @@
+/* The search for the triangle nearest to a point or a move, one block at a time, so that a back end can
+ * interleave many. Everything is in the mesh's own frame and units. */
+#pragma once
+
+#include "shapes/bvh/bvh.h"
+
+typedef struct Search {
+    const TreeBlock *blocks;
+    Float3 start, move;
+    float per_move_squared;
+    float bound;   /* squared; nothing at or beyond it is wanted. Zero ends the search. */
+    float enough;  /* squared; a triangle nearer than this ends the search */
+    float key;     /* of the nearest triangle so far: its squared distance, and its place in `leaf` */
+    uint32_t leaf; /* a link; NO_LINK until one is found */
+} Search;
+
+LW_INLINE Search search_within(const MeshParams *mesh, Float3 start, Float3 move, float reach, float enough)
+{
+    /* Below FLT_MAX, which marks the children that do not exist. */
+    float bound = smaller(reach * reach, 1e38f);
+    Search search = {mesh_blocks(mesh), start, move,   1.0f / (float3_dot(move, move) + TINY), bound,
+                     enough * enough,   bound, NO_LINK};
+    return search;
+}
+
+LW_INLINE void search_node(const Search *search, bool swept, uint32_t link, Walk *walk)
+{
+    const TreeBlock *node = link_block(search->blocks, link);
+    Octet keys;
+    EACH_PART(part) {
+        Child boxes = block_children(node, part);
+        Vec3 start = child_point(&boxes, search->start);
+        keys.parts[part] = swept ? box_move_key(start, child_move(&boxes, search->move),
+                                                lanes_of(search->per_move_squared), boxes.size)
+                                 : lanes_min(box_point_key(start, boxes.size), lanes_of(FLT_MAX));
+    }
+    walk_push(walk, node->links, octet_keys(keys));
+}
+
+LW_INLINE Approach search_approach(const Search *search, const Child *faces)
+{
+    return triangle_approach(child_point(faces, search->start), child_move(faces, search->move),
+                             lanes_of(search->per_move_squared), faces->size);
+}
+
+LW_INLINE void search_leaf(Search *search, bool swept, uint32_t link)
+{
+    const TreeBlock *leaf = link_block(search->blocks, link);
+    Octet keys;
+    EACH_PART(part) {
+        Child faces = block_children(leaf, part);
+        keys.parts[part] = swept ? search_approach(search, &faces).squared + TINY
+                                 : key_squared(triangle_offset(child_point(&faces, search->start), faces.size));
+    }
+    float key = octet_least(octet_keys(keys));
+    /* Written as masks: a branch here would be a coin toss. */
+    uint32_t nearer = -(uint32_t)(key < search->key);
+    search->leaf = (link & nearer) | (search->leaf & ~nearer);
+    search->key = smaller(key, search->key);
+    search->bound = key < search->enough ? 0.0f : search->key;
+}
+
+LW_INLINE void search_run(Search *search, bool swept, Walk *walk)
+{
+    walk_start(walk);
+    for (uint32_t link = 0; link != NO_LINK; link = walk_next(walk, search->bound)) {
+        if (link_is_leaf(link))
+            search_leaf(search, swept, link);
+        else
+            search_node(search, swept, link, walk);
+    }
+}
+
+/* What a search found. */
+typedef struct Nearest {
+    Float3 offset; /* from the surface to the point of the move that is nearest to it */
+    Float3 normal; /* of that triangle */
+    float distance, time;
+} Nearest;
+
+LW_INLINE Nearest search_result(const Search *search, bool swept)
+{
+    Child face = block_child(link_block(search->blocks, search->leaf), key_child(search->key));
+    float time = swept ? lanes_first(search_approach(search, &face).time) : 0.0f;
+    Float3 point = swept ? float3_step(search->start, search->move, time) : search->start;
+    Vec3 offset = triangle_offset(child_point(&face, point), face.size);
+    Nearest nearest = {vec3_first(axes_combine(face.axes, offset)), vec3_first(face.axes.z),
+                       lanes_first(vec3_length(offset)), time};
+    return nearest;
+}

@@ -1,0 +1,150 @@
+/* The least signed distance to a mesh along a straight move: the steps of mesh.h, for a move.
+ *
+ * While the move stays outside, that is the distance between a segment and the nearest triangle. Once it
+ * touches or enters, the answer is the deepest of its ends and the middles between its crossings.
+ */
+#pragma once
+
+#include "shapes/mesh/mesh.h"
+
+/* How far a touching centre counts as inside, in the mesh's units: it must collide at any radius. */
+#define TOUCH_DEPTH 1e-9f
+/* Stretches beyond these go unmeasured; the move collides all the same. */
+enum { MOST_STRETCHES = 16 };
+
+/* A move within this of a triangle touches it. Less would let rounding open cracks between triangles. */
+LW_INLINE float touch_distance(const MeshParams *mesh, Float3 start, Float3 move)
+{
+    return mesh_rounding(mesh) + 4e-7f * (float3_length(start) + float3_length(move));
+}
+
+LW_INLINE Plan mesh_sweep_plan(const Question *question)
+{
+    Hint start = question_hint(question, question->start);
+    Hint end = question_hint(question, float3_add(question->start, question->move));
+    Side start_side = hint_side(start, 0.0f), end_side = hint_side(end, 0.0f);
+    float touch = touch_distance(question_mesh(question), question->start, question->move);
+    float reach = larger(question->reach, 2.0f * touch), at_most = smaller(start.at_most, end.at_most);
+    Plan plan = {false, smaller(reach, at_most * 1.00001f + 2.0f * touch), start};
+
+    /* The clearance falls from each end no faster than the move goes. */
+    float at_least = 0.5f * (start.at_least + end.at_least - float3_length(question->move));
+    bool far = start_side == SIDE_OUTSIDE && end_side == SIDE_OUTSIDE && at_least >= reach;
+    bool inside = start_side == SIDE_INSIDE || end_side == SIDE_INSIDE;
+    bool yes = question->yes_or_no && (inside || at_most < question->reach);
+    if (far || yes) {
+        plan.settled = true;
+        plan.distance = yes ? -INFINITY : INFINITY;
+    }
+    return plan;
+}
+
+LW_INLINE Search mesh_sweep_search(const Question *question, const Plan *plan)
+{
+    float touch = touch_distance(question_mesh(question), question->start, question->move);
+    return search_within(question_mesh(question), question->start, question->move, plan->distance,
+                         question->yes_or_no ? larger(question->reach, touch) : touch);
+}
+
+/* The first time after `after` at which the move goes through a triangle; 1 if there is none. */
+LW_OUTLINE float mesh_next_crossing(const MeshParams *mesh, Float3 start, Float3 move, float after, Walk *walk)
+{
+    float touch = touch_distance(mesh, start, move), first = 1.0f;
+    walk_start(walk);
+    for (uint32_t link = 0; link != NO_LINK; link = walk_next(walk, first + 1.0f)) {
+        const TreeBlock *block = link_block(mesh_blocks(mesh), link);
+        if (!link_is_leaf(link)) {
+            walk_push(walk, block->links, node_entry_keys(block, start, move, touch, after, first));
+            continue;
+        }
+        Octet times;
+        EACH_PART(part) {
+            Child faces = block_children(block, part);
+            Approach approach = face_approach(child_point(&faces, start), child_move(&faces, move), faces.size);
+            Mask crosses = (approach.squared <= touch * touch) & (approach.time > after);
+            times.parts[part] = lanes_select(crosses, approach.time, lanes_of(1.0f));
+        }
+        first = smaller(first, octet_least(times));
+    }
+    return first;
+}
+
+/* Improves on `deepest` with the ends and, if the move touches the surface, the middles of its stretches. */
+LW_OUTLINE Answer mesh_sweep_depth(const Question *question, Answer deepest, bool touches, float clearance, Walk *walk)
+{
+    const MeshParams *mesh = question_mesh(question);
+    /* Triangles that share the place of a crossing all report it. */
+    float same_place = 4.0f * touch_distance(mesh, question->start, question->move) *
+                       sqrtf(1.0f / (float3_dot(question->move, question->move) + TINY));
+    float crossing = touches ? mesh_next_crossing(mesh, question->start, question->move, -1.0f, walk) : 1.0f;
+    for (int sample = 0; sample < 2 + MOST_STRETCHES; sample++) {
+        float time = (float)sample;
+        if (sample >= 2) {
+            float next = crossing < 1.0f
+                             ? mesh_next_crossing(mesh, question->start, question->move, crossing + same_place, walk)
+                             : 1.0f;
+            if (next >= 1.0f)
+                break;
+            time = 0.5f * (crossing + next);
+            crossing = next;
+        }
+        Question point = *question;
+        point.start = float3_step(question->start, question->move, time);
+        Hint hint = mesh_hint(mesh, point.start);
+        if (-hint.at_most >= deepest.distance || !mesh_holds(mesh, point.start, hint_side(hint, clearance), walk))
+            continue;
+        if (question->yes_or_no)
+            return ANSWER_YES;
+        Search search = search_within(mesh, point.start, float3_of(0.0f, 0.0f, 0.0f), hint.at_most * 1.00001f, 0.0f);
+        search_run(&search, false, walk);
+        if (search.leaf == NO_LINK)
+            continue;
+        Nearest nearest = search_result(&search, false);
+        if (-nearest.distance < deepest.distance && nearest.distance > mesh_rounding(mesh)) {
+            deepest.distance = -nearest.distance;
+            deepest.gradient = float3_scale(nearest.offset, -1.0f / nearest.distance);
+            deepest.time = time;
+        }
+    }
+    return deepest;
+}
+
+LW_INLINE Answer mesh_sweep_answer(const Question *question, Hint start_hint, const Search *search, Walk *walk)
+{
+    bool found = search->leaf != NO_LINK, touches = found && search->key < search->enough;
+    if (question->yes_or_no && touches)
+        return ANSWER_YES;
+
+    Answer answer = ANSWER_FAR;
+    if (found && !question->yes_or_no) {
+        Nearest nearest = search_result(search, true);
+        answer.time = nearest.time;
+        if (touches) {
+            /* Back toward the side that the move came from, or out if it starts on the surface. */
+            bool back = float3_dot(nearest.normal, question->move) > 0.0f && nearest.time > 0.0f;
+            answer.distance = -TOUCH_DEPTH;
+            answer.gradient = float3_scale(nearest.normal, back ? -1.0f : 1.0f);
+        } else {
+            answer.distance = nearest.distance;
+            answer.gradient = float3_scale(nearest.offset, 1.0f / larger(nearest.distance, NO_LENGTH));
+        }
+    }
+    float clearance = touches ? 0.0f : sqrtf(search->key);
+    Hint end_hint = question_hint(question, float3_add(question->start, question->move));
+    bool outside = hint_side(start_hint, clearance) == SIDE_OUTSIDE && hint_side(end_hint, clearance) == SIDE_OUTSIDE;
+    if (!question->solid || (outside && !touches))
+        return answer;
+    return mesh_sweep_depth(question, answer, touches, clearance, walk);
+}
+
+/* All three steps, for a point or a move. See question.h. */
+LW_INLINE Answer mesh_ask(const Question *question, bool swept, Walk *walk)
+{
+    Plan plan = swept ? mesh_sweep_plan(question) : mesh_plan(question);
+    if (plan.settled)
+        return answer_of(plan.distance);
+    Search search = swept ? mesh_sweep_search(question, &plan) : mesh_search(question, &plan);
+    search_run(&search, swept, walk);
+    return swept ? mesh_sweep_answer(question, plan.hint, &search, walk)
+                 : mesh_answer(question, plan.hint, &search, walk);
+}

@@ -1,0 +1,121 @@
+/* Definitions and results of fitting, and the fitting of one obstacle. */
+#include "fit/fit.h"
+
+#include "base/def.h"
+#include "robot/model.h"
+
+struct LwFit {
+    LwFitInfo info;
+    Ball *spheres;
+    char **names;
+    int32_t *counts;
+    float *bulges;
+};
+
+LwStatus fit_read_def(const LwFitDef *given, LwFitDef *def, LwError *error)
+{
+    TRY(DEF_READ(LwFitDef, def, given, error));
+    if (def->sphere_count < 0 || def->sphere_count > MOST_ROBOT_SPHERES)
+        return FAIL_ARGUMENT(error, "the number of spheres is %d; it must be from 1 to %d", def->sphere_count,
+                             MOST_ROBOT_SPHERES);
+    if (!(def->bulge >= 0.0f && def->bulge < INFINITY))
+        return FAIL_ARGUMENT(error, "the bulge is %g; it must be finite and above 0", def->bulge);
+    if (!def->sphere_count && def->bulge == 0.0f)
+        return FAIL_ARGUMENT(error, "give sphere_count, bulge or both");
+    if (def->threads < 0)
+        return FAIL_ARGUMENT(error, "threads is %lld; it must not be negative", (long long)def->threads);
+    if (def->left_out_count < 0 || (def->left_out_count && !def->left_out) || def->link_count < 0 ||
+        (def->link_count && !(def->links && def->link_bulges)))
+        return FAIL_ARGUMENT(
+            error, "left_out must hold left_out_count names, and links and link_bulges link_count entries each");
+    return LW_OK;
+}
+
+static bool fill_report(const Part *parts, size_t count, LwFit *fit)
+{
+    size_t spheres = 0;
+    for (size_t i = 0; i < count; i++)
+        spheres += parts[i].spheres.count;
+    *fit = (LwFit){.spheres = NEW_ARRAY(Ball, spheres),
+                   NEW_ARRAY(char *, count),
+                   NEW_ARRAY(int32_t, count),
+                   NEW_ARRAY(float, count)};
+    if (!fit->spheres || !fit->names || !fit->counts || !fit->bulges)
+        return false;
+    LwFitInfo *info = &fit->info;
+    *info = (LwFitInfo){sizeof *info, (const float *)fit->spheres, (const char *const *)fit->names, fit->counts,
+                        fit->bulges};
+    for (const Part *part = parts; part < parts + count; part++, info->link_count++) {
+        if (!(fit->names[info->link_count] = text_copy(part->name)))
+            return false;
+        fit->counts[info->link_count] = (int32_t)part->spheres.count;
+        fit->bulges[info->link_count] = part->bulge;
+        info->bulge = fmax(info->bulge, part->bulge);
+        for (size_t i = 0; i < part->spheres.count; i++)
+            fit->spheres[info->sphere_count++] = part->spheres.items[i];
+    }
+    return true;
+}
+
+LwStatus fit_report(const Part *parts, size_t count, LwFit **fit, LwError *error)
+{
+    *fit = NEW(LwFit);
+    if (*fit && fill_report(parts, count, *fit))
+        return LW_OK;
+    lw_fit_release(*fit);
+    *fit = NULL;
+    return FAIL_MEMORY(error);
+}
+
+void lw_fit_release(LwFit *fit)
+{
+    if (!fit)
+        return;
+    for (int32_t i = 0; i < fit->info.link_count; i++)
+        free(fit->names[i]);
+    free(fit->spheres);
+    free(fit->names);
+    free(fit->counts);
+    free(fit->bulges);
+    free(fit);
+}
+
+const LwFitInfo *lw_fit_info(const LwFit *fit)
+{
+    return fit ? &fit->info : NULL;
+}
+
+static LwStatus fit_obstacle(const LwObstacleDef *given, const LwFitDef *given_def, Part *part, LwFit **fit,
+                             LwError *error)
+{
+    LwObstacleDef obstacle;
+    LwFitDef def;
+    if (!given)
+        return fail_missing(error, "the obstacle");
+    TRY(DEF_READ(LwObstacleDef, &obstacle, given, error));
+    TRY(fit_read_def(given_def, &def, error));
+    if (def.left_out_count || def.link_count)
+        return FAIL_ARGUMENT(error, "an obstacle has no links; left_out and links are for lw_model_fit");
+    if (obstacle.kind == LW_PLANE || obstacle.kind > LW_MESH)
+        return FAIL_ARGUMENT(error, "kind is %u; only a mesh, cuboid, sphere, capsule or cylinder can be fitted",
+                             obstacle.kind);
+    if (obstacle.kind == LW_MESH && !obstacle.mesh)
+        return fail_missing(error, "the mesh");
+    part->name = obstacle.name ? obstacle.name : "obstacle";
+    obstacle.flags &= ~(uint32_t)LW_OBSTACLE_DISABLED;
+    TRY(shape_create(&obstacle, 1, &part->shape, error));
+    part->finished = obstacle.kind == LW_SPHERE;
+    if (part->finished && !LIST_PUSH(&part->spheres, (Ball){float3_at(obstacle.pose), obstacle.radius}))
+        return FAIL_MEMORY(error);
+    TRY(fit_share(part, 1, &def, error));
+    return fit_report(part, 1, fit, error);
+}
+
+LwFit *lw_obstacle_fit(const LwObstacleDef *obstacle, const LwFitDef *def, LwError *error)
+{
+    Part part = {0};
+    LwFit *fit = NULL;
+    LwStatus status = fit_obstacle(obstacle, def, &part, &fit, error);
+    part_free(&part);
+    return handle_or_null(status, fit, error);
+}

@@ -1,0 +1,46 @@
+/* Moves a fixed number of spheres to where they bulge least.
+ *
+ * A sphere of radius r whose centre lies at depth d bulges by at most r - d. To hold a target x it therefore has
+ * to bulge by |x - centre| - d, its "excess" there. Each target counts with the least excess of any sphere, and
+ * the worst target is the estimate that is to be made small. */
+#pragma once
+
+#include "fit/marks.h"
+
+typedef struct Site {
+    Float3 centre, velocity;
+    Float3 inward; /* the smoothed gradient of its depth */
+    float depth;
+    float load; /* how much of the worst targets it holds */
+} Site;
+typedef LIST(Site) Sites;
+
+typedef struct Relaxation {
+    Marks targets, probes;
+    Sites sites;
+    float estimate;
+    uint64_t random;
+
+    LIST(Lanes) excess, weight; /* of each row of targets */
+    LIST(uint32_t) near;
+    Sites best;
+} Relaxation;
+
+void relaxation_free(Relaxation *relaxation);
+/* From 0 to 1. */
+float next_random(Relaxation *relaxation);
+bool sites_copy(Sites *to, const Sites *from);
+
+/* Works out depths, excesses and the estimate anew, after marks or sites have changed. */
+bool relax_assess(Relaxation *relaxation);
+/* Descends a smoothed estimate, with the smoothing falling from `heat` times the estimate to almost none, and keeps
+ * the best state that it passes. This and the next four need an assessed state, and leave one. */
+bool relax_run(Relaxation *relaxation, int steps, float heat);
+/* Adds sites near the worst targets. */
+bool relax_add(Relaxation *relaxation, size_t count);
+/* Removes sites that carry little load. */
+bool relax_remove(Relaxation *relaxation, size_t count);
+/* Adds targets where the shape is worse than the present ones show. The descent is quick to open such gaps. */
+bool relax_sharpen(Relaxation *relaxation, Shape *shape);
+/* Each site as a sphere that just holds its targets, and as one of its depth. Those without targets are left out. */
+bool relax_spheres(Relaxation *relaxation, Balls *spheres, Balls *cores);

@@ -1,0 +1,135 @@
+#include "fit/shape.h"
+
+#include "base/pose.h"
+
+/* The one that every machine has, so that the spheres do not depend on the machine's best. */
+#if defined(__x86_64__)
+#define INSTRUCTION_SET "sse2"
+#else
+#define INSTRUCTION_SET NULL
+#endif
+
+static Float3 placed(Pose pose, Float3 point)
+{
+    Pose at = pose_times(pose, pose_at(point.x, point.y, point.z));
+    return float3_of((float)at.x, (float)at.y, (float)at.z);
+}
+
+static Box own_box(const LwObstacleDef *solid)
+{
+    if (solid->kind == LW_MESH) {
+        const float *low = lw_mesh_info(solid->mesh)->low, *high = lw_mesh_info(solid->mesh)->high, *by = solid->scale;
+        return box_around(float3_of(low[0] * by[0], low[1] * by[1], low[2] * by[2]),
+                          float3_of(high[0] * by[0], high[1] * by[1], high[2] * by[2]));
+    }
+    if (solid->kind == LW_CAPSULE || solid->kind == LW_SPHERE)
+        return box_grown(box_around(float3_at(solid->base), float3_at(solid->tip)), solid->radius);
+    Float3 half = solid->kind == LW_CUBOID ? float3_scale(float3_at(solid->dims), 0.5f)
+                                           : float3_of(solid->radius, solid->radius, 0.5f * solid->height);
+    return box_around(half, float3_scale(half, -1.0f));
+}
+
+static LwStatus add_solid(Shape *shape, LwObstacleDef solid, Box *box, LwError *error)
+{
+    int32_t slot = lw_obstacle_add(shape->world, VIEW_SOLID, &solid, error);
+    if (slot < 0)
+        return error->status;
+    TRY(lw_obstacle_get(shape->world, VIEW_SOLID, slot, &solid, error)); /* with its defaults filled in */
+    if (solid.kind == LW_MESH && !(solid.flags & LW_OBSTACLE_NOT_SOLID) &&
+        lw_mesh_info(solid.mesh)->boundary_edge_count) {
+        solid.flags |= LW_OBSTACLE_NOT_SOLID;
+        shape->open = true;
+    }
+    Box own = own_box(&solid);
+    for (int i = 0; i < 8; i++) {
+        Float3 corner = {i & 1 ? own.high.x : own.low.x, i & 2 ? own.high.y : own.low.y,
+                         i & 4 ? own.high.z : own.low.z};
+        Float3 at = placed(pose_from_floats(solid.pose), corner);
+        *box = box_join(*box, (Box){at, at});
+        shape->rounding = larger(shape->rounding, 1e-5f * (float3_length(corner) + float3_length(at)));
+    }
+    View piece = solid.kind == LW_MESH ? VIEW_MESHES : lw_world_add_env(shape->world, error);
+    shape->view_count = lw_world_env_count(shape->world);
+    TRY(lw_obstacle_set(shape->world, piece, slot, &solid, error));
+    return lw_obstacle_set(shape->world, VIEW_COVERED, slot, &solid, error);
+}
+
+LwStatus shape_create(const LwObstacleDef *solids, size_t count, Shape *shape, LwError *error)
+{
+    LwError own = {0};
+    error = error ? error : &own;
+    LwDevice *device =
+        lw_device_create(LW_DEF(LwDeviceDef, .name = "cpu", .instruction_set = INSTRUCTION_SET, .threads = 1), error);
+    *shape =
+        (Shape){lw_world_create(device, LW_DEF(LwWorldDef, .env_count = FIRST_CONVEX_VIEW), error), .rounding = 1e-9f};
+    lw_device_release(device);
+    if (!shape->world)
+        return error->status;
+    Box box = box_empty();
+    for (size_t i = 0; i < count; i++)
+        TRY(add_solid(shape, solids[i], &box, error));
+    shape->bound = (Ball){box_centre(box), 0.5f * float3_length(box_size(box)) + shape->rounding};
+    return lw_world_commit(shape->world, error);
+}
+
+void shape_free(Shape *shape)
+{
+    lw_buffer_release(shape->buffer);
+    lw_world_release(shape->world);
+}
+
+enum { BATCH = 512 };
+
+static bool ask_batch(Shape *shape, View view, Sample *samples, size_t count)
+{
+    Ball points[BATCH];
+    for (size_t i = 0; i < count; i++)
+        points[i] = (Ball){samples[i].at, 0.0f};
+    LwBufferDef def = {sizeof def, (const float *)points, 1, 1, (int64_t)count, .batch_env_idx = &view};
+    if (!shape->buffer)
+        shape->buffer = lw_buffer_create(shape->world, &def, NULL);
+    if (lw_buffer_bind(shape->buffer, &def, NULL) != LW_OK ||
+        lw_query_distance(shape->world, shape->buffer, NULL, NULL) != LW_OK)
+        return false;
+    const LwOutput *output = lw_buffer_output(shape->buffer, LW_CHECKER_COMBINED);
+    for (size_t i = 0; i < count; i++) {
+        samples[i].distance = output->value[i];
+        samples[i].gradient = float3_at(output->gradient + 3 * i);
+    }
+    return true;
+}
+
+bool shape_ask(Shape *shape, View view, Samples *samples)
+{
+    for (size_t done = 0; done < samples->count; done += BATCH)
+        if (!ask_batch(shape, view, samples->items + done,
+                       samples->count - done < BATCH ? samples->count - done : BATCH))
+            return false;
+    return true;
+}
+
+float cells_start(const Shape *shape, float margin, float finest, Samples *cells)
+{
+    float side = finest;
+    while (side < 2.0f * (shape->bound.radius + margin))
+        side *= 2.0f;
+    cells->count = 0;
+    return LIST_PUSH(cells, (Sample){shape->bound.centre}) ? side : 0.0f;
+}
+
+bool cells_split(Samples *cells, float side)
+{
+    /* Orthonormal, and askew, so that rows of cells do not line up with the faces of boxes. */
+    static const Float3 axes[3] = {
+        {6.0f / 7, 3.0f / 7, 2.0f / 7}, {-2.0f / 7, 6.0f / 7, -3.0f / 7}, {-3.0f / 7, 2.0f / 7, 6.0f / 7}};
+    if (!LIST_RESERVE(cells, 8 * cells->count))
+        return false;
+    Float3 offsets[8] = {0};
+    for (int child = 0; child < 8; child++)
+        for (int axis = 0; axis < 3; axis++)
+            offsets[child] = float3_step(offsets[child], axes[axis], (child >> axis & 1 ? 0.5f : -0.5f) * side);
+    cells->count *= 8;
+    for (size_t i = cells->count; i--;)
+        cells->items[i].at = float3_add(cells->items[i / 8].at, offsets[i % 8]);
+    return true;
+}

@@ -1,0 +1,61 @@
+/* The geometry that is to be covered, seen only through its exact signed distance.
+ * Here and in the rest of this folder, a function that returns bool returns false when memory runs out. */
+#pragma once
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "simd/float3.h"
+
+typedef struct Ball {
+    Float3 centre;
+    float radius;
+} Ball;
+typedef LIST(Ball) Balls;
+
+/* Negative inside. */
+static inline float ball_gap(Ball ball, Float3 point)
+{
+    return float3_length(float3_sub(point, ball.centre)) - ball.radius;
+}
+
+typedef struct Sample {
+    Float3 at;
+    float distance;
+    Float3 gradient;
+} Sample;
+typedef LIST(Sample) Samples;
+
+/* The nearest point of the surface. */
+static inline Float3 sample_foot(Sample sample)
+{
+    return float3_step(sample.at, sample.gradient, -sample.distance);
+}
+
+/* Bulge is measured from the solids as queries see them. What has to be covered lacks the inside of open
+ * meshes, which ends nowhere in particular. It is seen again in pieces: all the meshes, then each primitive. */
+typedef int32_t View;
+enum { VIEW_SOLID, VIEW_COVERED, VIEW_MESHES, FIRST_CONVEX_VIEW };
+
+typedef struct Shape {
+    LwWorld *world; /* an environment for each view */
+    LwCollisionBuffer *buffer;
+    Ball bound;
+    float rounding; /* more than the error of a distance or a coordinate */
+    bool open;
+    View view_count;
+} Shape;
+
+/* The union of the solids. Free it even if this fails. */
+LwStatus shape_create(const LwObstacleDef *solids, size_t count, Shape *shape, LwError *error);
+void shape_free(Shape *shape);
+/* Fills in each sample's distance and gradient. */
+bool shape_ask(Shape *shape, View view, Samples *samples);
+
+/* From the centre of a cube to a corner, for each unit of its side; rounded up. */
+#define HALF_DIAGONAL 0.8661f
+
+/* Starts an octree whose root holds the shape and `margin` around it, and whose sides halve to `finest`.
+ * Returns the root's side, or 0 if memory ran out. */
+float cells_start(const Shape *shape, float margin, float finest, Samples *cells);
+/* Replaces each cell by its eight children, whose side is `side`. */
+bool cells_split(Samples *cells, float side);

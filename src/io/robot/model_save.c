@@ -1,0 +1,91 @@
+#include "base/atomic_file.h"
+#include "base/def.h"
+#include "io/robot/writers.h"
+
+#include <limits.h>
+#include <sys/stat.h>
+
+static bool same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return a && b && stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+static bool same_folder(const char *a, const char *b)
+{
+    char first[PATH_MAX], second[PATH_MAX];
+    snprintf(first, sizeof first, "%.*s.", (int)path_folder_length(a), a);
+    snprintf(second, sizeof second, "%.*s.", (int)path_folder_length(b), b);
+    return same_file(first, second);
+}
+
+static LwStatus check_request(const LwModel *model, const LwModelSaveDef *def, LwError *error)
+{
+    if (!def->urdf && !def->srdf)
+        return FAIL_ARGUMENT(error, "give the path of the URDF to write, of the SRDF, or both");
+    if (def->urdf && def->srdf && strcmp(def->urdf, def->srdf) == 0)
+        return FAIL_ARGUMENT(error, "the URDF and the SRDF cannot both be written to %s", def->urdf);
+    if (model->solids.count)
+        return FAIL_ARGUMENT(error, "link \"%s\" has collision geometry that is not spheres; call lw_model_fit first",
+                             model->links.items[model->solids.items[0].link].name);
+    if (same_file(def->urdf, model->urdf_path) || same_file(def->srdf, model->urdf_path))
+        return FAIL_ARGUMENT(error,
+                             "%s is the URDF that was read, and would lose its collision geometry; write elsewhere",
+                             model->urdf_path);
+    return LW_OK;
+}
+
+static void warn_of_losses(const LwModel *model, const LwModelSaveDef *def, const char *relative)
+{
+    Reading reading = {def->urdf, NULL, def->warn, def->warn_context};
+    if (relative && !same_folder(def->urdf, model->urdf_path))
+        warn(&reading,
+             "relative paths of visuals, such as %.200s, are kept as they were; to view the robot, move this "
+             "file beside %s",
+             relative, model->urdf_path);
+    for (size_t i = 0; i < model->links.count; i++) {
+        if (model->links.items[i].self_margin != 0.0f) {
+            warn(&reading, "URDF cannot hold self-collision buffers, such as that of link \"%s\"; they are left out",
+                 model->links.items[i].name);
+            break;
+        }
+    }
+}
+
+static LwStatus save(const LwModel *model, const LwModelSaveDef *def, Draft drafts[2], char **relative, LwError *error)
+{
+    TRY(check_request(model, def, error));
+    if (def->urdf) {
+        TRY(draft_open(def->urdf, drafts, error));
+        TRY(urdf_write(model, drafts[0].stream, relative, error));
+    }
+    if (def->srdf) {
+        TRY(draft_open(def->srdf, drafts + 1, error));
+        TRY(srdf_write(&(Reading){def->srdf, NULL, def->warn, def->warn_context}, model, drafts[1].stream, error));
+    }
+    for (int i = 0; i < 2; i++)
+        TRY(drafts[i].path ? draft_finish(drafts + i, error) : LW_OK);
+    for (int i = 0; i < 2; i++)
+        TRY(drafts[i].path ? draft_publish(drafts + i, error) : LW_OK);
+    if (def->urdf)
+        warn_of_losses(model, def, *relative);
+    return LW_OK;
+}
+
+LwStatus lw_model_save(const LwModel *model, const LwModelSaveDef *given, LwError *error)
+{
+    LwModelSaveDef def;
+    if (!model)
+        return fail_missing(error, "the model");
+    TRY(DEF_READ(LwModelSaveDef, &def, given, error));
+    Draft drafts[2] = {0};
+    char *relative = NULL;
+    locale_t locale = plain_numbers_begin();
+    LwStatus status = save(model, &def, drafts, &relative, error);
+    plain_numbers_end(locale);
+    draft_close(drafts);
+    draft_close(drafts + 1);
+    free(relative);
+    return status;
+}

@@ -1,0 +1,196 @@
+#include "io/scene/scene.h"
+
+#include "base/array.h"
+#include "base/def.h"
+#include "world/kinds.h"
+
+/* Metres. Buildings are this large too, so it is only a warning. */
+#define SUSPICIOUS_SIZE 50.0f
+/* A lidar sees a few hundred. */
+#define SUSPICIOUS_CLOUD_SIZE 500.0f
+
+/* Whether the mesh's holes, seen along any axis, are a good part of its outline. */
+static bool is_far_from_closed(const LwMesh *mesh)
+{
+    if (!mesh->params->boundary)
+        return false;
+    const TreeBlock *root = AT_OFFSET(const TreeBlock, mesh->params, mesh->params->boundary);
+    const LwMeshInfo *info = &mesh->info;
+    Float3 opening = {0.0f, 0.0f, 0.0f};
+    float area = 0.0f;
+    for (int64_t face = 0; face < info->face_count; face++) {
+        Float3 v[3];
+        for (int corner = 0; corner < 3; corner++)
+            v[corner] = float3_at(info->vertices + 3 * (int64_t)info->faces[3 * face + corner]);
+        Float3 normal = float3_cross(float3_sub(v[1], v[0]), float3_sub(v[2], v[0]));
+        opening = float3_add(opening, normal);
+        area += float3_length(normal);
+    }
+    /* Holes that face opposite ways, as a tube's do, cancel in `opening` but not here. */
+    float holes = 0.0f;
+    for (int child = 0; child < TREE_WIDTH; child++)
+        holes += 2.0f * float3_length(float3_of(root->rows[ROW_AREA][child], root->rows[ROW_AREA + 1][child],
+                                                root->rows[ROW_AREA + 2][child]));
+    return larger(holes, float3_length(opening)) > 0.3f * area;
+}
+
+static void warn_about_mesh(SceneReader *reader, const LwObstacleDef *def, Known *known)
+{
+    const LwMeshInfo *info = &def->mesh->info;
+    float size = 0.0f;
+    for (int i = 0; i < 3; i++)
+        size = larger(size, (info->high[i] - info->low[i]) * (def->scale[i] != 0.0f ? fabsf(def->scale[i]) : 1.0f));
+    if (size > SUSPICIOUS_SIZE && !known->warned_size)
+        warn(&reader->reading, "mesh \"%s\" is %g m across; if it is in millimetres, give it a scale of 0.001",
+             def->name, size);
+    known->warned_size |= size > SUSPICIOUS_SIZE;
+    if (def->flags & LW_OBSTACLE_NOT_SOLID || known->warned_open)
+        return;
+    known->warned_open = true;
+    if (is_far_from_closed(def->mesh))
+        warn(&reader->reading,
+             "mesh \"%s\" is far from closed, so its inside is a guess; if it is a room or a scan, set solid to false",
+             def->name);
+}
+
+static void warn_if_far(SceneReader *reader, const char *name, float reach)
+{
+    if (reach >= FAR_FROM_ORIGIN && !reader->warned_far)
+        warn(&reader->reading,
+             "\"%s\" reaches %g m from the origin, where float32 cannot hold a millimetre; move the scene's origin "
+             "nearer",
+             name, reach);
+    reader->warned_far |= reach >= FAR_FROM_ORIGIN;
+}
+
+static void warn_about_cloud(SceneReader *reader, const LwObstacleDef *def, Known *known)
+{
+    const LwCloudInfo *info = lw_cloud_info(def->cloud);
+    if (known->warned_size || !info->point_count || !reader->reading.warn)
+        return;
+    known->warned_size = true;
+    float size = 0.0f;
+    const float *const axes[] = {info->x, info->y, info->z};
+    for (size_t axis = 0; axis < COUNT_OF(axes); axis++) {
+        float low = INFINITY, high = -INFINITY;
+        for (int64_t i = 0; i < info->point_count; i++) {
+            low = smaller(low, axes[axis][i]);
+            high = larger(high, axes[axis][i]);
+        }
+        size = larger(size, high - low);
+        warn_if_far(reader, def->name, larger(-low, high));
+    }
+    if (size > SUSPICIOUS_CLOUD_SIZE)
+        warn(&reader->reading, "point cloud \"%s\" is %g m across; if it is in millimetres, convert it to metres",
+             def->name, size);
+}
+
+LwStatus scene_add(SceneReader *reader, int32_t slot, const LwObstacleDef *def, Known *known, LwError *error)
+{
+    TRY(as_input_error(
+        env_define(reader->envs.items + reader->envs.count - 1, &reader->world->geometries, slot, def, error), error));
+    for (int i = 0; i < 3; i++) {
+        float own = def->mesh ? larger(-def->mesh->info.low[i], def->mesh->info.high[i]) *
+                                    (def->scale[i] != 0.0f ? fabsf(def->scale[i]) : 1.0f)
+                              : 0.0f;
+        warn_if_far(reader, def->name,
+                    larger(larger(fabsf(def->pose[i]), own), larger(fabsf(def->base[i]), fabsf(def->tip[i]))));
+    }
+    if (known && def->mesh && !def->mesh->heights.heights) /* terrain is large, and always closed */
+        warn_about_mesh(reader, def, known);
+    if (known && def->cloud)
+        warn_about_cloud(reader, def, known);
+    return LW_OK;
+}
+
+static LwStatus read_env(SceneReader *reader, const cJSON *world, LwError *error)
+{
+    if (!cJSON_IsObject(world))
+        return FAIL_INPUT(error, "a scene is an object of the form {kind: {name: {...}}}");
+    if (!LIST_PUSH(&reader->envs, (Env){0}))
+        return FAIL_MEMORY(error);
+    return is_planning_scene(world) ? scene_read_planning_scene(reader, world, error)
+                                    : scene_read_kinds(reader, world, error);
+}
+
+static LwStatus read_envs(SceneReader *reader, const cJSON *root, LwError *error)
+{
+    const cJSON *list = member(root, "environments");
+    if (!list)
+        return read_env(reader, root, error);
+    if (root->child->next)
+        return FAIL_INPUT(error, "\"%.80s\" stands beside \"environments\"; put it inside each environment",
+                          root->child == list ? list->next->string : root->child->string);
+    if (!cJSON_IsArray(list) || !list->child || cJSON_GetArraySize(list) > MOST_SCENE_ENVS)
+        return FAIL_INPUT(error, "\"environments\" must be a list of 1 to %d scenes", MOST_SCENE_ENVS);
+    size_t index = 0;
+    for (const cJSON *world = list->child; world; world = world->next, index++) {
+        LwStatus status = read_env(reader, world, error);
+        if (status != LW_OK) {
+            error_add_place(error, "environment %zu", index);
+            return status;
+        }
+    }
+    return LW_OK;
+}
+
+static LwStatus read_scene(SceneReader *reader, const char *text, LwError *error)
+{
+    File file;
+    cJSON *root = NULL;
+    LwStatus status = reading_open(&reader->reading, text, &file, error);
+    if (status == LW_OK)
+        status = document_parse(&file, reader->reading.path, &root, error);
+    file_close(&file);
+    if (status == LW_OK)
+        status = read_envs(reader, root, error);
+    cJSON_Delete(root);
+    if (status != LW_OK)
+        error_add_place(error, "%s", reader->reading.path);
+    return status;
+}
+
+LwStatus lw_world_read(LwWorld *world, const LwSceneDef *given, LwError *error)
+{
+    LwSceneDef def;
+    if (!world)
+        return fail_missing(error, "the world");
+    TRY(DEF_READ(LwSceneDef, &def, given, error));
+    if (!def.path && !def.text)
+        return FAIL_ARGUMENT(error, "give the scene's path or its text");
+    if (def.first_env < 0 || (size_t)def.first_env > world->envs.count)
+        return FAIL_ARGUMENT(error, "first_env is %lld; it must be from 0 to the world's %zu environments",
+                             (long long)def.first_env, world->envs.count);
+
+    SceneReader reader = {.reading = {def.path ? def.path : "scene", def.package_path, def.warn, def.warn_context},
+                          .world = world};
+    locale_t locale = plain_numbers_begin();
+    LwStatus status = read_scene(&reader, def.text, error);
+    plain_numbers_end(locale);
+    size_t first = (size_t)def.first_env;
+    if (status == LW_OK && (status = world_reserve(world, first + reader.envs.count, error)) == LW_OK)
+        world_grow(world, first + reader.envs.count);
+    for (size_t i = 0; i < reader.envs.count; i++) {
+        if (status == LW_OK) {
+            env_replace(world->envs.items + first + i, reader.envs.items + i);
+            world_mark(world, (int32_t)(first + i), RESHAPED);
+        }
+        env_replace(reader.envs.items + i, NULL);
+    }
+    free(reader.envs.items);
+    scene_forget_known(&reader);
+    return status;
+}
+
+LwWorld *lw_world_load(LwDevice *device, const char *path, LwError *error)
+{
+    LwWorld *world = NULL;
+    LwStatus status = world_create(device, 0, &world, error);
+    if (status == LW_OK)
+        status = lw_world_read(world, LW_DEF(LwSceneDef, .path = path), error);
+    if (status == LW_OK)
+        status = lw_world_commit(world, error);
+    if (status != LW_OK)
+        lw_world_release(world);
+    return handle_or_null(status, world, error);
+}

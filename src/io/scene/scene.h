@@ -1,0 +1,49 @@
+/* Reading a scene. Its environments are built aside, and enter the world only if all are good. */
+#pragma once
+
+#include "io/mesh/soup.h"
+#include "io/text/document.h"
+#include "world/world.h"
+
+/* Geometry that the scene has already given, by path or by content. */
+typedef struct Known {
+    uint64_t hash;
+    char *key; /* NULL in an empty place */
+    size_t key_bytes;
+    LwMesh *mesh; /* one of these three */
+    LwCloud *cloud;
+    LwVoxels *voxels;
+    bool warned_size, warned_open;
+} Known;
+
+typedef struct SceneReader {
+    Reading reading;
+    LwWorld *world;
+    LIST(Env) envs;
+    Known *known; /* a hash table */
+    size_t known_places, known_count;
+    bool warned_far;
+} SceneReader;
+
+/* These lend the geometry until the reading ends. */
+LwStatus scene_mesh_from_file(SceneReader *reader, const char *name, Known **known, LwError *error);
+LwStatus scene_mesh_from_soup(SceneReader *reader, const Soup *soup, Known **known, LwError *error);
+LwStatus scene_cloud_from_soup(SceneReader *reader, const Soup *soup, Known **known, LwError *error);
+LwStatus scene_cloud_from_file(SceneReader *reader, const char *name, Known **known, LwError *error);
+LwStatus scene_heights_from_file(SceneReader *reader, const char *name, double cell_size, Known **known,
+                                 LwError *error);
+/* `def` has all but the shape and the values. */
+LwStatus scene_voxels_from_file(SceneReader *reader, const char *name, LwVoxelsDef def, Known **known, LwError *error);
+void scene_forget_known(SceneReader *reader);
+
+/* Lists of three, or one flat list. */
+LwStatus read_points(const cJSON *list, const char *name, Soup *soup, LwError *error);
+LwStatus read_faces(const cJSON *list, const char *name, Soup *soup, LwError *error);
+
+/* Adds to the last of reader->envs, with warnings about what looks unintended. `known` may be NULL. */
+LwStatus scene_add(SceneReader *reader, int32_t slot, const LwObstacleDef *def, Known *known, LwError *error);
+
+/* cuRobo's format, and MoveIt's. Both add to the last of reader->envs. */
+LwStatus scene_read_kinds(SceneReader *reader, const cJSON *world, LwError *error);
+bool is_planning_scene(const cJSON *root);
+LwStatus scene_read_planning_scene(SceneReader *reader, const cJSON *root, LwError *error);

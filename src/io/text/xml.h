@@ -1,0 +1,27 @@
+/* An XML document as a tree of elements and attributes, parsed by expat. Text content is not kept. */
+#pragma once
+
+#include "io/text/load_context.h"
+
+typedef struct Element {
+    const char *name;
+    const char **attributes; /* name, value, name, value ... NULL */
+    struct Element *parent, *first_child, *last_child, *next;
+    size_t line;
+    size_t begin, end; /* its bytes in the text */
+} Element;
+
+/* `text` is UTF-8, whatever its declaration says, or else Latin-1. Entities are refused. */
+LwStatus xml_parse(const char *text, Element **root, LwError *error);
+void xml_free(Element *root);
+
+/* These three take and give NULL for what is not there. */
+const Element *xml_child(const Element *parent, const char *name);
+const Element *xml_next(const Element *element); /* of the same name */
+const char *xml_attribute(const Element *element, const char *name);
+
+#define EACH_CHILD(child, parent, name) \
+    for (const Element *child = xml_child(parent, name); child; (child) = xml_next(child))
+
+/* Leaves `numbers` alone if the attribute is not there. */
+LwStatus xml_numbers(const Element *element, const char *name, double *numbers, int count, LwError *error);

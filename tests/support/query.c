@@ -1,0 +1,113 @@
+#include "support/query.h"
+
+Ask ask_about(const float *spheres, int64_t count)
+{
+    return (Ask){.input = {.spheres = spheres, .batch = count}, .query = {.activation = 0.08f, .weight = 1.5f}};
+}
+
+Ask ask_swept(const float *spheres, int batch, int horizon, int per_step)
+{
+    Ask ask = ask_about(spheres, batch);
+    ask.input.horizon = horizon;
+    ask.input.sphere_count = per_step;
+    ask.input.flags = LW_BUFFER_SWEPT;
+    return ask;
+}
+
+Ask ask_lattice(int steps, float spacing)
+{
+    int side = 2 * steps + 1, count = side * side * side;
+    float *spheres = ARRAY(float, 4 * count);
+    for (int i = 0; i < count; i++) {
+        for (int axis = 0, rest = i; axis < 3; axis++, rest /= side)
+            spheres[4 * i + axis] = (float)(rest % side - steps) * spacing;
+        spheres[4 * i + 3] = 0.03125f;
+    }
+    return ask_about(spheres, count);
+}
+
+int64_t ask_count(const Ask *ask)
+{
+    const LwBufferDef *input = &ask->input;
+    return input->batch * (input->horizon ? input->horizon : 1) * (input->sphere_count ? input->sphere_count : 1);
+}
+
+static const void *resident(const LwDevice *device, const void *array, int64_t bytes)
+{
+    return array ? device_array(device, array, (size_t)bytes) : NULL;
+}
+
+LwBufferDef resident_input(const LwDevice *device, const Ask *ask)
+{
+    LwBufferDef def = ask->input;
+    def.size = sizeof def;
+    def.memory = LW_MEMORY_DEVICE;
+    int64_t masks = def.mask_count ? def.mask_count : def.sphere_count ? def.sphere_count : 1;
+    def.spheres = resident(device, def.spheres, 16 * ask_count(ask));
+    def.batch_env_idx = resident(device, def.batch_env_idx, 4 * def.batch);
+    def.enable_obs_env = resident(device, def.enable_obs_env, def.enable_env_count * def.enable_slot_count);
+    def.sphere_mask = resident(device, def.sphere_mask, 4 * masks);
+    def.dt = resident(device, def.dt, 4 * def.batch);
+    return def;
+}
+
+LwStatus put_question(const LwWorld *world, LwCollisionBuffer *buffer, Question question, const LwQueryDef *def)
+{
+    return (question == ASK_DISTANCE ? lw_query_distance
+            : question == ASK_COST   ? lw_query_cost
+                                     : lw_query_collide)(world, buffer, def, &last_error);
+}
+
+/* Bytes of 0xff are a NaN, and 0xfefefefe is no slot, so what is left unwritten fails every check. */
+enum { GUARD_WORDS = 16 };
+
+static void *poisoned(int64_t words, int byte)
+{
+    return memset(ARRAY(float, words + GUARD_WORDS), byte, sizeof(float) * (size_t)(words + GUARD_WORDS));
+}
+
+static bool guard_holds(const void *array, int64_t words, unsigned char byte)
+{
+    const unsigned char *guard = (const unsigned char *)array + sizeof(float) * (size_t)words;
+    return guard[0] == byte && memcmp(guard, guard + 1, sizeof(float) * GUARD_WORDS - 1) == 0;
+}
+
+Answers answers_to(const LwWorld *world, const Ask *ask, Question question)
+{
+    int64_t count = ask_count(ask);
+    Answers answers = {.count = count};
+    LwBufferDef input = ask->input;
+    LwQueryDef query = ask->query;
+    input.size = sizeof input;
+    query.size = sizeof query;
+    const LwOutput **outputs[VIEWS] = {&input.out_buffer, &input.out_buffer_prim, &input.out_buffer_mesh,
+                                       &input.out_buffer_voxel, &input.out_buffer_cloud};
+    int views = ask->per_checker ? VIEWS : 1;
+    for (int i = 0; i < views; i++) {
+        answers.view[i] = (LwOutput){sizeof(LwOutput), poisoned(count, 0xff), poisoned(3 * count, 0xff),
+                                     poisoned(3 * count, 0xff), poisoned(count, 0xfe)};
+        *outputs[i] = answers.view + i;
+    }
+    LwCollisionBuffer *buffer = lw_buffer_create(world, &input, &last_error);
+    OK(put_question(world, buffer, question, &query));
+    lw_buffer_release(buffer);
+    for (const LwOutput *out = answers.view; out < answers.view + views; out++)
+        cr_assert(guard_holds(out->value, count, 0xff) && guard_holds(out->gradient, 3 * count, 0xff) &&
+                  guard_holds(out->gradient_next, 3 * count, 0xff) && guard_holds(out->obstacle, count, 0xfe));
+    return answers;
+}
+
+float distance_at(const LwWorld *world, float x, float y, float z)
+{
+    const float sphere[] = {x, y, z, 0};
+    Ask ask = ask_about(sphere, 1);
+    return answers_to(world, &ask, ASK_DISTANCE).view[0].value[0];
+}
+
+bool same_bits(const Answers *a, const Answers *b)
+{
+    const LwOutput *x = a->view, *y = b->view;
+    size_t bytes = sizeof(float) * (size_t)a->count;
+    return !memcmp(x->value, y->value, bytes) && !memcmp(x->obstacle, y->obstacle, bytes) &&
+           !memcmp(x->gradient, y->gradient, 3 * bytes) && !memcmp(x->gradient_next, y->gradient_next, 3 * bytes);
+}
