@@ -12,6 +12,10 @@ if(LEEWAY_WERROR)
 endif()
 target_compile_options(leeway_flags INTERFACE "$<$<COMPILE_LANGUAGE:C,CXX>:${host_flags}>")
 
+# Turns LW_ASSERT on.
+target_compile_definitions(leeway_flags INTERFACE
+  $<$<OR:$<CONFIG:Debug>,$<BOOL:${LEEWAY_SANITIZE}>>:LW_CHECK_INVARIANTS>)
+
 if(LEEWAY_SANITIZE)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=${LEEWAY_SANITIZE};-fno-sanitize-recover=all;-g1>")
   add_link_options(-fsanitize=${LEEWAY_SANITIZE})

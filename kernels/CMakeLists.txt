@@ -1,10 +1,12 @@
 leeway_sources(cpu_sources cpu)
 list(FILTER cpu_sources EXCLUDE REGEX "/edits\\.c$")
+# These hold the eight children of a BVH node in their lanes.
+set_source_files_properties(cpu/cloud.c cpu/mesh.c cpu/voxel.c PROPERTIES COMPILE_DEFINITIONS LW_MOST_LANES=8)
 
 function(leeway_instruction_set name lanes)
   add_library(leeway_${name} OBJECT ${cpu_sources})
   target_link_libraries(leeway_${name} PRIVATE leeway_flags)
-  target_compile_definitions(leeway_${name} PRIVATE LW_ISA=${name} LW_LANES=${lanes})
+  target_compile_definitions(leeway_${name} PRIVATE LW_ISA=${name} LW_ISA_LANES=${lanes})
   target_compile_options(leeway_${name} PRIVATE ${ARGN})
   # The kernels unroll and inline by hand, so -O3 would only take longer.
   if(NOT LEEWAY_SANITIZE)

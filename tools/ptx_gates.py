@@ -17,7 +17,7 @@ from pathlib import Path
 KERNELS = Path(__file__).resolve().parent.parent / "kernels"
 # Its kernels write Params, so they cannot read them through the read-only cache.
 EDITING_FILE = "edits"
-HULL_LOADS = 3  # a hull's three axes, which every query reads
+PROXY_LOADS = 3  # a hull's three axes, which every query reads
 INSTRUCTION_BYTES = 16
 
 
@@ -50,7 +50,7 @@ def plain_load(kernel: Kernel) -> str | None:
 
 def narrow_records(kernel: Kernel) -> str | None:
     wide = kernel.count(r"\bld\.global\.nc\.(v4\.[usfb]32|v2\.[usb]64)")
-    if kernel.edits or wide >= HULL_LOADS:
+    if kernel.edits or wide >= PROXY_LOADS:
         return None
     return f"only {wide} 16-byte ld.global.nc; align records to 16 bytes and load them whole"
 

@@ -44,7 +44,8 @@ typedef enum LwStatus {
     LW_ERROR_MEMORY = 3,    /* host or device memory ran out */
     LW_ERROR_NO_DEVICE = 4, /* the device asked for cannot be used here */
     LW_ERROR_DEVICE = 5,    /* the device failed */
-    LW_ERROR_SYSTEM = 6     /* the operating system refused, as on a full disk */
+    LW_ERROR_SYSTEM = 6,    /* the operating system refused, as on a full disk */
+    LW_ERROR_CANCELLED = 7  /* an LwProgress callback asked to stop */
 } LwStatus;
 
 /* Filled by a call that fails, and left alone by one that succeeds. Every call takes NULL for it.
@@ -58,6 +59,10 @@ typedef struct LwError {
 
 /* Is told of something that loaded but looks unintended. The message lasts for the call. */
 typedef void LwWarn(void *context, const char *message);
+
+/* Is told how far a long call has come, from 0 to 1, on the calling thread and several times a second. It returns 0 to
+ * go on. Anything else cancels the call, which then fails with LW_ERROR_CANCELLED. */
+typedef int LwProgress(void *context, double fraction);
 
 /* Handles keep what they depend on alive: release them in any order. Releasing NULL does nothing. */
 typedef struct LwDevice LwDevice;

@@ -1,11 +1,11 @@
-/* Finds the obstacles of a Table whose boxes come near a box around some spheres. */
+/* The broad phase: finds the obstacles of a Table whose AABBs come near an AABB around some spheres. */
 #pragma once
 
 #include "layout/world_params.h"
-#include "simd/vec3.h"
+#include "simd/lane_group.h"
 
 typedef struct Probe {
-    Box box;
+    Aabb box;
     float reach_squared; /* a box at most this far from `box` is near */
 } Probe;
 
@@ -17,7 +17,7 @@ LW_INLINE float probe_reach_squared(float limit)
 }
 
 /* Squared gaps between `box` and the block's boxes from `first` on, one in each lane. */
-LW_INLINE Lanes block_gaps(const BoxBlock *block, int first, Box box)
+LW_INLINE Lanes block_gaps(const AabbBlock *block, int first, Aabb box)
 {
 #if LW_LANES == 1
 #define LOAD(row) lw_ldg(block->row + first)
@@ -31,61 +31,102 @@ LW_INLINE Lanes block_gaps(const BoxBlock *block, int first, Box box)
     return vec3_dot(gap, gap);
 }
 
-/* Each back end defines these two, in cpu/blocks.h and simd/lane_group_cuda.cuh. */
-/* A bit for each box of the block that is near the probe. */
-LW_INLINE uint32_t block_near(const BoxBlock *block, const Probe *probe);
-/* The index of the box nearest to `box` among `count` blocks, which must hold one. */
-LW_INLINE uint32_t blocks_nearest(const BoxBlock *blocks, uint32_t count, Box box);
-
-LW_INLINE const BoxBlock *table_blocks(const EnvParams *env, Table table)
+/* block_near gives a bit for each AABB of a block that is near the probe. blocks_nearest gives the index of the AABB
+ * nearest to `box` among `count` blocks, which must hold one. */
+#if LW_CUDA
+LW_INLINE uint32_t block_near(const AabbBlock *block, const Probe *probe)
 {
-    return AT_OFFSET(const BoxBlock, env, table.blocks);
+    uint32_t bits = 0;
+    LW_UNROLL
+    for (int first = 0; first < BLOCK_BOXES; first += LANE_GROUP_SIZE)
+        bits |= eight_vote(block_gaps(block, first + eight_lane(), probe->box) <= probe->reach_squared) << first;
+    return bits;
 }
 
-LW_INLINE const Hull *table_hulls(const EnvParams *env, Table table)
+LW_INLINE uint32_t blocks_nearest(const AabbBlock *blocks, uint32_t count, Aabb box)
 {
-    return AT_OFFSET(const Hull, env, table.hulls);
+    float least = INFINITY;
+    uint32_t nearest = 0;
+    for (uint32_t index = eight_lane(); index < count * BLOCK_BOXES; index += LANE_GROUP_SIZE) {
+        float gap = block_gaps(blocks + index / BLOCK_BOXES, (int)(index % BLOCK_BOXES), box);
+        nearest = gap < least ? index : nearest;
+        least = fminf(gap, least);
+    }
+    return eight_pick(nearest, lowest_bit(eight_vote(least == eight_least(least))));
+}
+#else
+LW_INLINE uint32_t block_near(const AabbBlock *block, const Probe *probe)
+{
+    uint32_t bits = 0;
+#pragma GCC unroll 4
+    for (int first = 0; first < BLOCK_BOXES; first += LW_LANES)
+        bits |= bits_at_most(block_gaps(block, first, probe->box), lanes_of(probe->reach_squared)) << first;
+    return bits;
+}
+
+LW_INLINE uint32_t blocks_nearest(const AabbBlock *blocks, uint32_t count, Aabb box)
+{
+    Lanes least = lanes_of(INFINITY);
+    Ints nearest = ints_of(0);
+    for (uint32_t first = 0; first < count * BLOCK_BOXES; first += LW_LANES) {
+        Lanes gaps = block_gaps(blocks + first / BLOCK_BOXES, (int)(first % BLOCK_BOXES), box);
+        nearest = ints_select(gaps < least, lane_numbers() + (int32_t)first, nearest);
+        least = lanes_min(gaps, least);
+    }
+    return (uint32_t)nearest[lowest_bit(mask_bits(least == lanes_least(least)))];
+}
+#endif
+
+LW_INLINE const AabbBlock *table_blocks(const EnvParams *env, Table table)
+{
+    return AT_OFFSET(const AabbBlock, env, table.blocks);
+}
+
+LW_INLINE const ObstacleProxy *table_proxies(const EnvParams *env, Table table)
+{
+    return AT_OFFSET(const ObstacleProxy, env, table.proxies);
 }
 
 /* A walk down the levels. It needs no stack: a level's pending boxes are the bits of one word. */
-typedef struct Cull {
-    const BoxBlock *blocks;
+typedef struct BroadPhase {
+    const AabbBlock *blocks;
     Levels levels;
     uint32_t next_top;
     uint32_t first_middle, middle_bits; /* blocks of the middle level still to test */
     uint32_t first_low, low_bits;
-} Cull;
+} BroadPhase;
 
-LW_INLINE Cull cull_start(const BoxBlock *blocks, uint32_t count)
+LW_INLINE BroadPhase broad_phase_start(const AabbBlock *blocks, uint32_t count)
 {
-    Cull cull = {blocks, levels_for(count), 0, 0, 0, 0, 0};
-    if (!cull.levels.middle)
-        cull.low_bits = (1u << cull.levels.low) - 1;
-    else if (!cull.levels.top)
-        cull.middle_bits = (1u << cull.levels.middle) - 1;
-    return cull;
+    BroadPhase search = {blocks, levels_for(count), 0, 0, 0, 0, 0};
+    if (!search.levels.middle)
+        search.low_bits = (1u << search.levels.low) - 1;
+    else if (!search.levels.top)
+        search.middle_bits = (1u << search.levels.middle) - 1;
+    return search;
 }
 
 /* The next near obstacles, as bits counted from *first; 0 when there are no more. */
-LW_INLINE uint32_t cull_next(Cull *cull, const Probe *probe, uint32_t *first)
+LW_INLINE uint32_t broad_phase_next(BroadPhase *search, const Probe *probe, uint32_t *first)
 {
     for (;;) {
-        if (cull->low_bits) {
-            uint32_t block = cull->first_low + lowest_bit(cull->low_bits);
-            cull->low_bits &= cull->low_bits - 1;
-            uint32_t bits = block_near(cull->blocks + block, probe);
+        if (search->low_bits) {
+            uint32_t block = search->first_low + lowest_bit(search->low_bits);
+            search->low_bits &= search->low_bits - 1;
+            uint32_t bits = block_near(search->blocks + block, probe);
             *first = block * BLOCK_BOXES;
             if (bits)
                 return bits;
-        } else if (cull->middle_bits) {
-            uint32_t block = cull->first_middle + lowest_bit(cull->middle_bits);
-            cull->middle_bits &= cull->middle_bits - 1;
-            cull->first_low = block * BLOCK_BOXES;
-            cull->low_bits = block_near(cull->blocks + cull->levels.low + block, probe);
-        } else if (cull->next_top < cull->levels.top) {
-            uint32_t block = cull->next_top++;
-            cull->first_middle = block * BLOCK_BOXES;
-            cull->middle_bits = block_near(cull->blocks + cull->levels.low + cull->levels.middle + block, probe);
+        } else if (search->middle_bits) {
+            uint32_t block = search->first_middle + lowest_bit(search->middle_bits);
+            search->middle_bits &= search->middle_bits - 1;
+            search->first_low = block * BLOCK_BOXES;
+            search->low_bits = block_near(search->blocks + search->levels.low + block, probe);
+        } else if (search->next_top < search->levels.top) {
+            uint32_t block = search->next_top++;
+            search->first_middle = block * BLOCK_BOXES;
+            search->middle_bits =
+                block_near(search->blocks + search->levels.low + search->levels.middle + block, probe);
         } else {
             return 0;
         }
@@ -93,12 +134,12 @@ LW_INLINE uint32_t cull_next(Cull *cull, const Probe *probe, uint32_t *first)
 }
 
 /* An obstacle that is probably near `box`, by taking the nearest box at each level. `count` is not 0. */
-LW_INLINE uint32_t cull_guess(const BoxBlock *blocks, uint32_t count, Box box)
+LW_INLINE uint32_t broad_phase_guess(const AabbBlock *blocks, uint32_t count, Aabb box)
 {
     Levels levels = levels_for(count);
     if (!levels.middle)
         return blocks_nearest(blocks, levels.low, box);
-    const BoxBlock *middle = blocks + levels.low;
+    const AabbBlock *middle = blocks + levels.low;
     uint32_t block = levels.top ? blocks_nearest(middle + levels.middle, levels.top, box) : 0;
     block = block * BLOCK_BOXES + blocks_nearest(middle + block, levels.top ? 1 : levels.middle, box);
     return block * BLOCK_BOXES + blocks_nearest(blocks + block, 1, box);

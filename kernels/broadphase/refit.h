@@ -1,4 +1,4 @@
-/* Puts an obstacle's hull and box where a pose says, and refits the boxes above. The host's commit and the
+/* Puts an obstacle's proxy and box where a pose says, and refits the boxes above. The host's commit and the
  * GPU's pose kernel both use it. It writes what queries read, so here that data is State. One lane only. */
 #pragma once
 
@@ -11,34 +11,34 @@ LW_INLINE bool pose_is_usable(const float pose[7])
     return fabsf(pose[0]) + fabsf(pose[1]) + fabsf(pose[2]) < LARGEST_LENGTH && norm > 1e-20f && norm < 1e20f;
 }
 
-/* `placement` may be NULL if the hull has the obstacle's own frame. An unusable pose leaves a NaN centre. */
-LW_INLINE void hull_place(Hull *hull, const Placement *placement, const float pose[7])
+/* `local_pose` may be NULL if the proxy has the obstacle's own frame. An unusable pose leaves a NaN centre. */
+LW_INLINE void proxy_place(ObstacleProxy *proxy, const LocalPose *local_pose, const float pose[7])
 {
     Axes axes = axes_of_quaternion(pose[4], pose[5], pose[6], pose[3]);
     Vec3 centre = vec3(pose[0], pose[1], pose[2]);
-    if (placement) {
-        Float4 turn = placement->turn;
+    if (local_pose) {
+        Float4 turn = local_pose->turn;
         Axes own = axes_of_quaternion(turn.x, turn.y, turn.z, turn.w);
         Axes turned = {axes_combine(axes, own.x), axes_combine(axes, own.y), axes_combine(axes, own.z)};
-        centre = vec3_add(centre, axes_combine(axes, vec3_of(placement->offset)));
+        centre = vec3_add(centre, axes_combine(axes, vec3_of(local_pose->offset)));
         axes = turned;
     }
     Float4 x_axis = {axes.x.x, axes.x.y, axes.x.z, pose_is_usable(pose) ? centre.x : NAN};
     Float4 y_axis = {axes.y.x, axes.y.y, axes.y.z, centre.y}, z_axis = {axes.z.x, axes.z.y, axes.z.z, centre.z};
-    hull->x_axis = x_axis;
-    hull->y_axis = y_axis;
-    hull->z_axis = z_axis;
+    proxy->x_axis = x_axis;
+    proxy->y_axis = y_axis;
+    proxy->z_axis = z_axis;
 }
 
-LW_INLINE bool hull_is_lost(const Hull *hull)
+LW_INLINE bool proxy_is_lost(const ObstacleProxy *proxy)
 {
-    return hull->x_axis.w != hull->x_axis.w;
+    return proxy->x_axis.w != proxy->x_axis.w;
 }
 
-LW_INLINE Box hull_box(const Hull *hull)
+LW_INLINE Aabb proxy_box(const ObstacleProxy *proxy)
 {
-    Primitive p = primitive_of(*hull);
-    /* The world's axes in the hull's frame. */
+    Primitive p = primitive_of(*proxy);
+    /* The world's axes in the proxy's frame. */
     Vec3 x = vec3(p.axes.x.x, p.axes.y.x, p.axes.z.x), y = vec3(p.axes.x.y, p.axes.y.y, p.axes.z.y);
     Vec3 z = vec3(p.axes.x.z, p.axes.y.z, p.axes.z.z), above = vec3_zero(), below = vec3_zero();
 #define REACH(NAME, name)                                                                              \
@@ -50,14 +50,14 @@ LW_INLINE Box hull_box(const Hull *hull)
     EACH_SHAPE(REACH)
 #undef REACH
     const float with_rounding = 1.000002f;
-    Box box = {vec3_first(vec3_step(p.centre, below, -with_rounding)),
-               vec3_first(vec3_step(p.centre, above, with_rounding))};
-    return hull_is_lost(hull) ? box_empty() : box;
+    Aabb box = {vec3_first(vec3_step(p.centre, below, -with_rounding)),
+                vec3_first(vec3_step(p.centre, above, with_rounding))};
+    return proxy_is_lost(proxy) ? aabb_empty() : box;
 }
 
-LW_INLINE void blocks_set(BoxBlock *blocks, uint32_t index, Box box)
+LW_INLINE void blocks_set(AabbBlock *blocks, uint32_t index, Aabb box)
 {
-    BoxBlock *block = blocks + index / BLOCK_BOXES;
+    AabbBlock *block = blocks + index / BLOCK_BOXES;
     index %= BLOCK_BOXES;
     block->low[0][index] = box.low.x;
     block->low[1][index] = box.low.y;
@@ -67,24 +67,24 @@ LW_INLINE void blocks_set(BoxBlock *blocks, uint32_t index, Box box)
     block->high[2][index] = box.high.z;
 }
 
-LW_INLINE Box block_box(const BoxBlock *block)
+LW_INLINE Aabb block_box(const AabbBlock *block)
 {
-    Box all = box_empty();
+    Aabb all = aabb_empty();
     for (int i = 0; i < BLOCK_BOXES; i++) {
-        Box box = {{block->low[0][i], block->low[1][i], block->low[2][i]},
-                   {block->high[0][i], block->high[1][i], block->high[2][i]}};
-        all = box_join(all, box);
+        Aabb box = {{block->low[0][i], block->low[1][i], block->low[2][i]},
+                    {block->high[0][i], block->high[1][i], block->high[2][i]}};
+        all = aabb_join(all, box);
     }
     return all;
 }
 
 /* Refits the box over one block of the lowest level, or of the middle one. */
-LW_INLINE void refit_over_low(BoxBlock *blocks, Levels levels, uint32_t block)
+LW_INLINE void refit_over_low(AabbBlock *blocks, Levels levels, uint32_t block)
 {
     blocks_set(blocks + levels.low, block, block_box(blocks + block));
 }
 
-LW_INLINE void refit_over_middle(BoxBlock *blocks, Levels levels, uint32_t block)
+LW_INLINE void refit_over_middle(AabbBlock *blocks, Levels levels, uint32_t block)
 {
     blocks_set(blocks + levels.low + levels.middle, block, block_box(blocks + levels.low + block));
 }
@@ -92,12 +92,12 @@ LW_INLINE void refit_over_middle(BoxBlock *blocks, Levels levels, uint32_t block
 /* Moves a record and its own box. Returns its table and sets its index there; NULL if it is disabled. */
 LW_INLINE const Table *env_place(EnvParams *env, uint32_t record, const float pose[7], bool own_frame, uint32_t *index)
 {
-    Hull *hull = AT_OFFSET(Hull, env, env->hulls) + record;
-    hull_place(hull, own_frame ? NULL : AT_OFFSET(const Placement, env, env->placements) + record, pose);
+    ObstacleProxy *proxy = AT_OFFSET(ObstacleProxy, env, env->proxies) + record;
+    proxy_place(proxy, own_frame ? NULL : AT_OFFSET(const LocalPose, env, env->local_poses) + record, pose);
     for (int checker = 0; checker < CHECKER_COUNT; checker++) {
         const Table *table = env->tables + checker;
         if (record < table->count) {
-            blocks_set(AT_OFFSET(BoxBlock, env, table->blocks), record, hull_box(hull));
+            blocks_set(AT_OFFSET(AabbBlock, env, table->blocks), record, proxy_box(proxy));
             *index = record;
             return table;
         }
@@ -124,18 +124,18 @@ LW_INLINE void env_set_poses(EnvParams *env, const PosesArgs *args, int64_t row,
         }
         if (low == env->record_count || entries[low].slot != slot)
             continue;
-        Placement *placement = AT_OFFSET(Placement, env, env->placements) + entries[low].record;
+        LocalPose *local_pose = AT_OFFSET(LocalPose, env, env->local_poses) + entries[low].record;
         for (int i = 0; i < 7; i++)
-            placement->pose[i] = lw_ldg(args->poses + ((row * args->slot_count + column) * 7 + i));
-        placement->set_on_device = 1;
-        env_place(env, entries[low].record, placement->pose, false, &index);
+            local_pose->pose[i] = lw_ldg(args->poses + ((row * args->slot_count + column) * 7 + i));
+        local_pose->set_on_device = 1;
+        env_place(env, entries[low].record, local_pose->pose, false, &index);
     }
 }
 
 LW_INLINE void env_refit(EnvParams *env, bool over_middle, uint32_t worker, uint32_t stride)
 {
     for (int checker = 0; checker < CHECKER_COUNT; checker++) {
-        BoxBlock *blocks = AT_OFFSET(BoxBlock, env, env->tables[checker].blocks);
+        AabbBlock *blocks = AT_OFFSET(AabbBlock, env, env->tables[checker].blocks);
         Levels levels = levels_for(env->tables[checker].count);
         for (uint32_t block = worker; !over_middle && levels.middle && block < levels.low; block += stride)
             refit_over_low(blocks, levels, block);
@@ -145,14 +145,14 @@ LW_INLINE void env_refit(EnvParams *env, bool over_middle, uint32_t worker, uint
 }
 
 /* Whether this worker's share of the enabled obstacles has one without a usable pose. */
-LW_INLINE bool env_has_lost_hull(const EnvParams *env, uint32_t worker, uint32_t stride)
+LW_INLINE bool env_has_lost_proxy(const EnvParams *env, uint32_t worker, uint32_t stride)
 {
     uint32_t enabled = 0;
     for (int checker = 0; checker < CHECKER_COUNT; checker++)
         enabled += env->tables[checker].count;
     bool lost = false;
     for (uint32_t record = worker; record < enabled; record += stride)
-        lost |= hull_is_lost(AT_OFFSET(const Hull, env, env->hulls) + record);
+        lost |= proxy_is_lost(AT_OFFSET(const ObstacleProxy, env, env->proxies) + record);
     return lost;
 }
 

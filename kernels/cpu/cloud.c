@@ -4,7 +4,7 @@
 #include "shapes/cloud/cloud.h"
 
 typedef struct Job {
-    Walk walk;
+    BvhTraversal traversal;
     CloudSearch search;
     uint32_t link;
     int pair;
@@ -12,15 +12,15 @@ typedef struct Job {
 
 LW_INLINE bool job_start(Tile *tile, bool swept, int pair, Job *job)
 {
-    Question question = pair_question(tile, pair, swept);
-    job->search = cloud_search(&question);
+    DistanceQuery query = pair_query(tile, pair, swept);
+    job->search = cloud_search(&query);
     job->pair = pair;
     return true;
 }
 
 LW_INLINE void job_visit_node(Job *job, bool swept)
 {
-    cloud_search_node(&job->search, swept, job->link, &job->walk);
+    cloud_search_node(&job->search, swept, job->link, &job->traversal);
 }
 
 LW_INLINE void job_visit_leaf(Job *job, bool swept)
@@ -36,7 +36,7 @@ LW_INLINE void job_prefetch(const Job *job)
 
 LW_INLINE void job_finish(Tile *tile, bool swept, Job *job)
 {
-    pair_answer(tile, job->pair, cloud_answer(&job->search, swept));
+    pair_store_result(tile, job->pair, cloud_result(&job->search, swept));
 }
 
 #include "cpu/interleave.h"
@@ -46,4 +46,4 @@ void ISA_NAME(cloud_contacts)(Tile *tile)
     tile->swept ? run_jobs(tile, true) : run_jobs(tile, false);
 }
 
-DEFINE_ASK(cloud)
+DEFINE_DISTANCE(cloud)

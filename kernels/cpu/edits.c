@@ -1,5 +1,5 @@
 /* The kernels that change what queries read. */
-#define LW_LANES 1
+#define LW_MOST_LANES 1
 
 #include "broadphase/refit.h"
 #include "cpu/kernels.h"
@@ -13,7 +13,7 @@ void cpu_set_poses(const PosesArgs *args, int64_t row)
     env_set_poses(env, args, row, 0, 1);
     env_refit(env, false, 0, 1);
     env_refit(env, true, 0, 1);
-    env_mark_broken(env, env_has_lost_hull(env, 0, 1));
+    env_mark_broken(env, env_has_lost_proxy(env, 0, 1));
 }
 
 void cpu_set_voxels(const VoxelsArgs *given)

@@ -2,14 +2,14 @@
  * later, so that no loop branches on a test that it has only just started. */
 #pragma once
 
-#include "cpu/blocks.h"
+#include "broadphase/broad_phase.h"
 #include "cpu/tile.h"
 
 typedef struct Hit {
-    const Hull *hulls; /* of one block */
-    uint16_t near;     /* a bit for each of them */
-    uint16_t lanes;    /* of the packet */
-    int32_t first;     /* sphere */
+    const ObstacleProxy *proxies; /* of one block */
+    uint16_t near;                /* a bit for each of them */
+    uint16_t lanes;               /* of the packet */
+    int32_t first;                /* sphere */
 } Hit;
 
 enum { MOST_HITS = 256 };
@@ -19,7 +19,7 @@ typedef struct Hits {
     Hit items[MOST_HITS];
 } Hits;
 
-typedef struct Culling {
+typedef struct TileBroadPhase {
     Hits of_packets, of_spheres;
     /* A ball around each sphere's move. The radius is minus infinity if the sphere is off or bad. */
     LW_ALIGN(64) float x[TILE_ROOM];
@@ -29,12 +29,12 @@ typedef struct Culling {
     /* Distance mode: the tag of the obstacle that was tried first, and the least exact distance queued. */
     LW_ALIGN(64) int32_t seeds[TILE_ROOM];
     float queued[TILE_ROOM];
-} Culling;
+} TileBroadPhase;
 
-/* Tells the hulls of one environment apart, and is never NO_SEED. */
-LW_INLINE int32_t hull_tag(const Hull *hull)
+/* Tells the proxies of one environment apart, and is never NO_SEED. */
+LW_INLINE int32_t proxy_tag(const ObstacleProxy *proxy)
 {
-    return (int32_t)(uintptr_t)hull;
+    return (int32_t)(uintptr_t)proxy;
 }
 
 enum { NO_SEED = -1 };
@@ -44,8 +44,8 @@ typedef struct Scene {
     int32_t env;
     bool usable;
     Table table;
-    const BoxBlock *blocks;
-    const Hull *hulls;
+    const AabbBlock *blocks;
+    const ObstacleProxy *proxies;
 } Scene;
 
 LW_INLINE Scene scene_of(const Tile *tile, int32_t env)
@@ -54,31 +54,33 @@ LW_INLINE Scene scene_of(const Tile *tile, int32_t env)
     if (LW_UNLIKELY(!params))
         return (Scene){.env = env};
     Table table = lw_ldg(params->tables + tile->checker);
-    return (Scene){env, true, table, table_blocks(params, table), table_hulls(params, table)};
+    return (Scene){env, true, table, table_blocks(params, table), table_proxies(params, table)};
 }
 
-void ISA_NAME(load_packets)(Tile *tile, Culling *culling);
+void ISA_NAME(load_packets)(Tile *tile, TileBroadPhase *broad_phase);
 /* Seeds or culls these spheres one by one, and queues their pairs. */
-void ISA_NAME(cull_singles)(Tile *tile, Culling *culling, const int32_t *spheres, int count, bool seeding);
+void ISA_NAME(broad_phase_per_sphere)(Tile *tile, TileBroadPhase *broad_phase, const int32_t *spheres, int count,
+                                      bool seeding);
 
-LW_INLINE Vec3 packet_centres(const Culling *culling, int first)
+LW_INLINE Vec3 packet_centres(const TileBroadPhase *broad_phase, int first)
 {
-    return vec3(lanes_load(culling->x + first), lanes_load(culling->y + first), lanes_load(culling->z + first));
+    return vec3(lanes_load(broad_phase->x + first), lanes_load(broad_phase->y + first),
+                lanes_load(broad_phase->z + first));
 }
 
-LW_INLINE Lanes packet_spreads(const Tile *tile, const Culling *culling, int first)
+LW_INLINE Lanes packet_spreads(const Tile *tile, const TileBroadPhase *broad_phase, int first)
 {
-    return tile->swept ? lanes_load(culling->spread + first) : lanes_of(0.0f);
+    return tile->swept ? lanes_load(broad_phase->spread + first) : lanes_of(0.0f);
 }
 
 /* These empty their list into the tile's queue of pairs. */
-void ISA_NAME(queue_packet_hits)(Tile *tile, Culling *culling);
-void ISA_NAME(queue_sphere_hits)(Tile *tile, Culling *culling);
+void ISA_NAME(queue_packet_hits)(Tile *tile, TileBroadPhase *broad_phase);
+void ISA_NAME(queue_sphere_hits)(Tile *tile, TileBroadPhase *broad_phase);
 
 /* Returns whether the list is full. Empty hits are dropped later, so that nothing here waits for the test. */
-LW_INLINE bool hits_add(Hits *hits, const Hull *hulls, uint32_t near, int first, uint32_t lanes)
+LW_INLINE bool hits_add(Hits *hits, const ObstacleProxy *proxies, uint32_t near, int first, uint32_t lanes)
 {
-    hits->items[hits->count++] = (Hit){hulls, (uint16_t)near, (uint16_t)lanes, first};
+    hits->items[hits->count++] = (Hit){proxies, (uint16_t)near, (uint16_t)lanes, first};
     return LW_UNLIKELY(hits->count == MOST_HITS);
 }
 
@@ -106,27 +108,27 @@ LW_INLINE int append_lanes(int32_t *list, int count, int first, uint32_t lanes)
 LW_INLINE void drain_if_full(Tile *tile)
 {
     if (LW_UNLIKELY(tile->pair_count >= QUEUE_PAIRS))
-        ISA_NAME(fold_pairs)(tile);
+        ISA_NAME(reduce_pairs)(tile);
 }
 
-LW_INLINE void queue_pair_if(Tile *tile, bool wanted, int sphere, const Hull *hull)
+LW_INLINE void queue_pair_if(Tile *tile, bool wanted, int sphere, const ObstacleProxy *proxy)
 {
-    tile->pair_hulls[tile->pair_count] = hull;
+    tile->pair_proxies[tile->pair_count] = proxy;
     tile->pair_spheres[tile->pair_count] = sphere;
     tile->pair_count += wanted;
     drain_if_full(tile);
 }
 
 /* The lanes that the buffer's switches and masks let meet this obstacle. */
-LW_INLINE Mask lanes_admitted(const Tile *tile, int32_t env, int first, const Hull *hull)
+LW_INLINE Mask lanes_admitted(const Tile *tile, int32_t env, int first, const ObstacleProxy *proxy)
 {
-    const Detail *detail = hull_detail(hull);
+    const Detail *detail = proxy_detail(proxy);
     uint32_t groups = query_enables(tile->args, env, lw_ldg(&detail->slot)) ? lw_ldg(&detail->groups) : 0;
     return ((Ints)lanes_load(tile->masks + first) & (int32_t)groups) != 0;
 }
 
-/* Whether a hull's distance is the very distance asked for, and not just a bound on it. */
-LW_INLINE bool hulls_are_exact(const Tile *tile)
+/* Whether a proxy's distance is the very distance asked for, and not just a bound on it. */
+LW_INLINE bool proxies_are_exact(const Tile *tile)
 {
     return !tile->swept && tile->checker == CHECKER_PRIM;
 }

@@ -18,7 +18,7 @@ LW_INLINE bool start_next_job(Tile *tile, bool swept, int *next, Job *job)
     while (*next < tile->pair_count) {
         if (job_start(tile, swept, (*next)++, job)) {
             job->link = 0;
-            walk_start(&job->walk);
+            traversal_start(&job->traversal);
             return true;
         }
     }
@@ -43,7 +43,7 @@ LW_INLINE void run_jobs(Tile *tile, bool swept)
         at_leaf = 0;
         EACH_BIT(i, busy) {
             Job *job = jobs + i;
-            job->link = walk_next(&job->walk, job->search.bound);
+            job->link = traversal_next(&job->traversal, job->search.bound);
             if (job->link == NO_LINK) {
                 done |= 1u << i;
                 continue;

@@ -4,10 +4,6 @@
 #include "layout/robot_params.h"
 #include "layout/voxel_params.h"
 
-#define ISA_PASTE(name, isa) name##_##isa
-#define ISA_EXPAND(name, isa) ISA_PASTE(name, isa)
-#define ISA_NAME(name) ISA_EXPAND(name, LW_ISA)
-
 /* A query is cut into tiles of this many spheres whatever the thread count, so its bits never depend on it. */
 enum { TILE_SPHERES = 512 };
 

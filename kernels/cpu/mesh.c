@@ -4,9 +4,9 @@
 #include "shapes/mesh/sweep.h"
 
 typedef struct Job {
-    Walk walk;
+    BvhTraversal traversal;
     Search search;
-    Question question;
+    DistanceQuery query;
     Hint hint;
     uint32_t link;
     int pair;
@@ -14,13 +14,13 @@ typedef struct Job {
 
 LW_INLINE bool job_start(Tile *tile, bool swept, int pair, Job *job)
 {
-    job->question = pair_question(tile, pair, swept);
-    Plan plan = swept ? mesh_sweep_plan(&job->question) : mesh_plan(&job->question);
+    job->query = pair_query(tile, pair, swept);
+    Plan plan = swept ? mesh_sweep_plan(&job->query) : mesh_plan(&job->query);
     if (plan.settled) {
-        pair_answer(tile, pair, answer_of(plan.distance));
+        pair_store_result(tile, pair, distance_result(plan.distance));
         return false;
     }
-    job->search = swept ? mesh_sweep_search(&job->question, &plan) : mesh_search(&job->question, &plan);
+    job->search = swept ? mesh_sweep_search(&job->query, &plan) : mesh_search(&job->query, &plan);
     job->hint = plan.hint;
     job->pair = pair;
     return true;
@@ -28,7 +28,7 @@ LW_INLINE bool job_start(Tile *tile, bool swept, int pair, Job *job)
 
 LW_INLINE void job_visit_node(Job *job, bool swept)
 {
-    search_node(&job->search, swept, job->link, &job->walk);
+    search_node(&job->search, swept, job->link, &job->traversal);
 }
 
 LW_INLINE void job_visit_leaf(Job *job, bool swept)
@@ -39,15 +39,15 @@ LW_INLINE void job_visit_leaf(Job *job, bool swept)
 LW_INLINE void job_prefetch(const Job *job)
 {
     LW_UNROLL
-    for (size_t line = 0; line < sizeof(TreeBlock); line += 64)
+    for (size_t line = 0; line < sizeof(BvhBlock); line += 64)
         __builtin_prefetch((const char *)link_block(job->search.blocks, job->link) + line);
 }
 
 LW_INLINE void job_finish(Tile *tile, bool swept, Job *job)
 {
-    pair_answer(tile, job->pair,
-                swept ? mesh_sweep_answer(&job->question, job->hint, &job->search, &job->walk)
-                      : mesh_answer(&job->question, job->hint, &job->search, &job->walk));
+    pair_store_result(tile, job->pair,
+                      swept ? mesh_sweep_result(&job->query, job->hint, &job->search, &job->traversal)
+                            : mesh_result(&job->query, job->hint, &job->search, &job->traversal));
 }
 
 #include "cpu/interleave.h"
@@ -57,4 +57,4 @@ void ISA_NAME(mesh_contacts)(Tile *tile)
     tile->swept ? run_jobs(tile, true) : run_jobs(tile, false);
 }
 
-DEFINE_ASK(mesh)
+DEFINE_DISTANCE(mesh)

@@ -4,7 +4,7 @@
 static __attribute__((noinline)) void refuse_lanes(Tile *tile, int first, uint32_t lanes)
 {
     EACH_BIT(lane, lanes)
-        ISA_NAME(fold_bad_input)(tile, first + (int)lane);
+        ISA_NAME(reduce_bad_input)(tile, first + (int)lane);
 }
 
 /* The next tile's part of an array with `width` floats for each sphere. The steps of a tile would each wait for
@@ -20,7 +20,7 @@ LW_INLINE void prefetch_next_tile(const void *array, int first, int width)
         __builtin_prefetch((const void *)(start + offset), 0, 2); // NOLINT(performance-no-int-to-ptr)
 }
 
-LW_INLINE void load_packet(Tile *tile, Culling *culling, int first, bool swept)
+LW_INLINE void load_packet(Tile *tile, TileBroadPhase *broad_phase, int first, bool swept)
 {
     bool whole = first + LW_LANES <= tile->count;
     Columns spheres = lanes_load_rows(whole ? tile->spheres + 4 * (ptrdiff_t)first : tile->last_spheres[0]);
@@ -38,20 +38,21 @@ LW_INLINE void load_packet(Tile *tile, Culling *culling, int first, bool swept)
         radius = lanes_select(mask_of_bits(good), radius, lanes_of(-INFINITY));
     }
     Vec3 centre = swept ? vec3_step(start, move, lanes_of(0.5f)) : start, end = swept ? vec3_add(start, move) : start;
-    lanes_store(culling->x + first, centre.x);
-    lanes_store(culling->y + first, centre.y);
-    lanes_store(culling->z + first, centre.z);
-    lanes_store(culling->radius + first, radius);
+    lanes_store(broad_phase->x + first, centre.x);
+    lanes_store(broad_phase->y + first, centre.y);
+    lanes_store(broad_phase->z + first, centre.z);
+    lanes_store(broad_phase->radius + first, radius);
     if (swept) /* a little over half, so that rounding cannot hide a touch */
-        lanes_store(culling->spread + first, 0.50001f * vec3_length(move));
+        lanes_store(broad_phase->spread + first, 0.50001f * vec3_length(move));
 
     Vec3 low = swept ? vec3_min(start, end) : start, high = swept ? vec3_max(start, end) : start;
     Lanes inward = -radius;
-    culling->lows[first / LW_LANES] = lanes_least_of_each(low.x + inward, low.y + inward, low.z + inward, inward);
-    culling->highs[first / LW_LANES] = -lanes_least_of_each(inward - high.x, inward - high.y, inward - high.z, inward);
+    broad_phase->lows[first / LW_LANES] = lanes_least_of_each(low.x + inward, low.y + inward, low.z + inward, inward);
+    broad_phase->highs[first / LW_LANES] =
+        -lanes_least_of_each(inward - high.x, inward - high.y, inward - high.z, inward);
 }
 
-LW_INLINE void load_all(Tile *tile, Culling *culling, bool swept)
+LW_INLINE void load_all(Tile *tile, TileBroadPhase *broad_phase, bool swept)
 {
     const Output out = tile->out;
     for (int first = 0, count = tile->count; first < count; first += LW_LANES) {
@@ -62,12 +63,12 @@ LW_INLINE void load_all(Tile *tile, Culling *culling, bool swept)
             prefetch_next_tile(swept ? out.gradient_next : NULL, first, 3);
             prefetch_next_tile(out.obstacle, first, 1);
         }
-        load_packet(tile, culling, first, swept);
+        load_packet(tile, broad_phase, first, swept);
     }
 }
 
-void ISA_NAME(load_packets)(Tile *tile, Culling *culling)
+void ISA_NAME(load_packets)(Tile *tile, TileBroadPhase *broad_phase)
 {
-    culling->of_packets.count = culling->of_spheres.count = 0;
-    tile->swept ? load_all(tile, culling, true) : load_all(tile, culling, false);
+    broad_phase->of_packets.count = broad_phase->of_spheres.count = 0;
+    tile->swept ? load_all(tile, broad_phase, true) : load_all(tile, broad_phase, false);
 }

@@ -2,24 +2,24 @@
 #include "cpu/tile.h"
 #include "shapes/primitive/sweep.h"
 
-LW_INLINE Primitive gather_primitives(const Hull *const *hulls)
+LW_INLINE Primitive gather_primitives(const ObstacleProxy *const *proxies)
 {
     const float *rows[LW_LANES];
 #pragma GCC unroll 16
     for (int lane = 0; lane < LW_LANES; lane++)
-        rows[lane] = &lw_ldg(&hulls[lane]->x_axis.x);
+        rows[lane] = &lw_ldg(&proxies[lane]->x_axis.x);
     Columns x = lanes_gather(rows, 0), y = lanes_gather(rows, 4), z = lanes_gather(rows, 8);
     Columns size = lanes_gather(rows, 12);
     return (Primitive){{columns_xyz(x), columns_xyz(y), columns_xyz(z)},
                        vec3(x.w, y.w, z.w),
                        columns_xyz(size),
-                       (Ints)size.w & HULL_SHAPE_BITS};
+                       (Ints)size.w & PROXY_SHAPE_BITS};
 }
 
 LW_INLINE void find_contacts(Tile *tile, bool swept)
 {
     for (int first = 0; first < tile->pair_count; first += LW_LANES) {
-        Primitive primitive = gather_primitives(tile->pair_hulls + first);
+        Primitive primitive = gather_primitives(tile->pair_proxies + first);
         Columns sphere = pairs_gather(tile, first, tile->spheres);
         Contact contact;
         if (swept) {

@@ -107,10 +107,10 @@ static __attribute__((noinline)) void check_each_alone(Tile *tile, int64_t first
         own.gradient_next = own.gradient_next || !combined.gradient_next ? own.gradient_next : gradient_next;
         own.obstacle = own.obstacle || !combined.obstacle ? own.obstacle : obstacle;
         tile->checker = (Checker)checker;
-        ISA_NAME(fold_start)(tile, own);
+        ISA_NAME(reduce_start)(tile, own);
         ISA_NAME(check_tile)(tile);
-        ISA_NAME(fold_finish)(tile);
-        ISA_NAME(fold_output)(tile, own, combined, (int)checker == lowest_bit(args->checkers));
+        ISA_NAME(reduce_finish)(tile);
+        ISA_NAME(reduce_output)(tile, own, combined, (int)checker == lowest_bit(args->checkers));
     }
 }
 
@@ -133,10 +133,10 @@ void ISA_NAME(query_tile)(const QueryArgs *args, int64_t tile_index)
         check_each_alone(&tile, first);
         return;
     }
-    ISA_NAME(fold_start)(&tile, output_from(args->combined, first));
+    ISA_NAME(reduce_start)(&tile, output_from(args->combined, first));
     EACH_BIT(checker, args->checkers) {
         tile.checker = (Checker)checker;
         ISA_NAME(check_tile)(&tile);
     }
-    ISA_NAME(fold_finish)(&tile);
+    ISA_NAME(reduce_finish)(&tile);
 }

@@ -1,8 +1,8 @@
 /* Folds contacts into a tile's output. Costs add up in the output itself; distances and collisions live in
- * the tile's limits until fold_finish. */
+ * the tile's limits until reduce_finish. */
 #include "cpu/tile.h"
 
-void ISA_NAME(fold_start)(Tile *tile, Output out)
+void ISA_NAME(reduce_start)(Tile *tile, Output out)
 {
     size_t bytes = (size_t)tile->count * sizeof(float);
     tile->out = out;
@@ -19,7 +19,7 @@ void ISA_NAME(fold_start)(Tile *tile, Output out)
         memset(out.obstacle, OBSTACLE_NONE, bytes);
 }
 
-void ISA_NAME(fold_bad_input)(Tile *tile, int sphere)
+void ISA_NAME(reduce_bad_input)(Tile *tile, int sphere)
 {
     if (sphere >= tile->count)
         return;
@@ -46,7 +46,7 @@ LW_INLINE void add_lane(float *gradients, int sphere, const Vec3 *term, int lane
     gradient[2] += term->z[lane];
 }
 
-LW_INLINE void fold_costs(Tile *tile, bool swept)
+LW_INLINE void reduce_costs(Tile *tile, bool swept)
 {
     const QueryArgs *args = tile->args;
     Output out = tile->out;
@@ -75,7 +75,7 @@ LW_INLINE void set_gradient(float *gradients, int sphere, const Tile *tile, int 
 }
 
 /* Seeds mostly come as a whole packet in order, each nearer than its limit. Returns whether these pairs do. */
-LW_INLINE bool fold_whole_packet(Tile *tile, int first)
+LW_INLINE bool reduce_whole_packet(Tile *tile, int first)
 {
     int sphere = tile->pair_spheres[first];
     Lanes distances = lanes_load(tile->distances + first);
@@ -88,15 +88,15 @@ LW_INLINE bool fold_whole_packet(Tile *tile, int first)
                             lanes_load(tile->gradients[1] + first), lanes_load(tile->gradients[2] + first));
     int32_t *obstacles = tile->out.obstacle;
     for (int lane = 0; obstacles && lane < LW_LANES; lane++)
-        obstacles[sphere + lane] = lw_ldg(&hull_detail(tile->pair_hulls[first + lane])->slot);
+        obstacles[sphere + lane] = lw_ldg(&proxy_detail(tile->pair_proxies[first + lane])->slot);
     return true;
 }
 
-LW_INLINE void fold_distances(Tile *tile, bool swept)
+LW_INLINE void reduce_distances(Tile *tile, bool swept)
 {
     Output out = tile->out;
     int pair = 0, count = tile->pair_count;
-    while (!swept && pair < count && fold_whole_packet(tile, pair))
+    while (!swept && pair < count && reduce_whole_packet(tile, pair))
         pair += LW_LANES;
     for (; pair < count; pair++) {
         int sphere = tile->pair_spheres[pair];
@@ -104,7 +104,7 @@ LW_INLINE void fold_distances(Tile *tile, bool swept)
             continue;
         tile->limits[sphere] = tile->distances[pair];
         if (out.obstacle)
-            out.obstacle[sphere] = lw_ldg(&hull_detail(tile->pair_hulls[pair])->slot);
+            out.obstacle[sphere] = lw_ldg(&proxy_detail(tile->pair_proxies[pair])->slot);
         if (out.gradient)
             set_gradient(out.gradient, sphere, tile, pair, swept ? 1.0f - tile->times[pair] : 1.0f);
         if (swept && out.gradient_next)
@@ -112,7 +112,7 @@ LW_INLINE void fold_distances(Tile *tile, bool swept)
     }
 }
 
-static void fold_collisions(Tile *tile)
+static void reduce_collisions(Tile *tile)
 {
     for (int pair = 0, count = tile->pair_count; pair < count; pair++) {
         float *limit = tile->limits + tile->pair_spheres[pair];
@@ -120,7 +120,7 @@ static void fold_collisions(Tile *tile)
     }
 }
 
-void ISA_NAME(fold_pairs)(Tile *tile)
+void ISA_NAME(reduce_pairs)(Tile *tile)
 {
 #define CHECKER_ROW(NAME, name) ISA_NAME(name##_contacts),
     static void (*const find_contacts[])(Tile *) = {EACH_CHECKER(CHECKER_ROW)};
@@ -129,7 +129,7 @@ void ISA_NAME(fold_pairs)(Tile *tile)
         return;
     /* Whole vectors can be read and computed past the end; what they give is never folded. */
     for (int pair = count; pair < count + LW_LANES; pair++) {
-        tile->pair_hulls[pair] = tile->pair_hulls[count - 1];
+        tile->pair_proxies[pair] = tile->pair_proxies[count - 1];
         tile->pair_spheres[pair] = tile->pair_spheres[count - 1];
     }
     lanes_store(tile->distances + count, lanes_of(INFINITY));
@@ -139,15 +139,15 @@ void ISA_NAME(fold_pairs)(Tile *tile)
     find_contacts[tile->checker](tile);
 
     if (tile->args->mode == MODE_COLLIDE)
-        fold_collisions(tile);
+        reduce_collisions(tile);
     else if (tile->args->mode == MODE_COST)
-        tile->swept ? fold_costs(tile, true) : fold_costs(tile, false);
+        tile->swept ? reduce_costs(tile, true) : reduce_costs(tile, false);
     else
-        tile->swept ? fold_distances(tile, true) : fold_distances(tile, false);
+        tile->swept ? reduce_distances(tile, true) : reduce_distances(tile, false);
     tile->pair_count = 0;
 }
 
-void ISA_NAME(fold_finish)(Tile *tile)
+void ISA_NAME(reduce_finish)(Tile *tile)
 {
     float *value = tile->out.value;
     int count = tile->count, done = 0;
@@ -161,13 +161,13 @@ void ISA_NAME(fold_finish)(Tile *tile)
         value[done] = tile->limits[done] < 0.0f ? 1.0f : 0.0f;
 }
 
-static void fold_gradient(float *into, const float *from, int sphere, bool add)
+static void reduce_gradient(float *into, const float *from, int sphere, bool add)
 {
     for (int i = 3 * sphere; into && i < 3 * sphere + 3; i++)
         into[i] = add ? into[i] + from[i] : from[i];
 }
 
-void ISA_NAME(fold_output)(const Tile *tile, Output from, Output into, bool first)
+void ISA_NAME(reduce_output)(const Tile *tile, Output from, Output into, bool first)
 {
     Mode mode = tile->args->mode;
     bool add = mode == MODE_COST && !first;
@@ -175,8 +175,8 @@ void ISA_NAME(fold_output)(const Tile *tile, Output from, Output into, bool firs
         if (!first && !add && !(mode == MODE_DISTANCE ? from.value[i] < into.value[i] : from.value[i] > into.value[i]))
             continue;
         into.value[i] = add ? into.value[i] + from.value[i] : from.value[i];
-        fold_gradient(into.gradient, from.gradient, i, add);
-        fold_gradient(into.gradient_next, from.gradient_next, i, add);
+        reduce_gradient(into.gradient, from.gradient, i, add);
+        reduce_gradient(into.gradient_next, from.gradient_next, i, add);
         if (into.obstacle)
             into.obstacle[i] = from.obstacle[i];
     }

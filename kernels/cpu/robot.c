@@ -1,10 +1,11 @@
 /* Robots: one configuration in each lane, or one stretch of an edge. */
+#include "cpu/kernels.h"
 #include "robot/tasks.h"
 
-#define DEFINE_TASK(name, task, ...)                                                        \
-    static __attribute__((noinline)) void name(const RobotArgs *args, int64_t row, Pad pad) \
-    {                                                                                       \
-        robot_task(args, task, (Style){__VA_ARGS__}, row, pad, NULL);                       \
+#define DEFINE_TASK(name, task, ...)                                                                    \
+    static __attribute__((noinline)) void name(const RobotArgs *args, int64_t row, LaneScratch scratch) \
+    {                                                                                                   \
+        robot_task(args, task, (KernelVariant){__VA_ARGS__}, row, scratch, NULL);                       \
     }
 
 /* What planners ask most gets code without the tests for the rest. */
@@ -17,7 +18,7 @@ DEFINE_TASK(kinematics, TASK_KINEMATICS, MODE_COST)
 void ISA_NAME(robot_tile)(const RobotArgs *args, int64_t tile_index, void *scratch)
 {
     const QueryArgs *query = &args->query;
-    void (*run)(const RobotArgs *, int64_t, Pad) =
+    void (*run)(const RobotArgs *, int64_t, LaneScratch) =
         args->task == TASK_KINEMATICS ? kinematics
         : args->task == TASK_GOALS    ? goals
         : args->task == TASK_EDGES    ? edge
@@ -27,6 +28,6 @@ void ISA_NAME(robot_tile)(const RobotArgs *args, int64_t tile_index, void *scrat
             : check;
     int64_t first = tile_index * TILE_ROWS;
     for (int64_t row = first; row < first + TILE_ROWS && row < query->count;
-         row += args->task == TASK_EDGES ? 1 : CREW_SIZE)
+         row += args->task == TASK_EDGES ? 1 : LANE_GROUP_SIZE)
         run(args, row, scratch);
 }

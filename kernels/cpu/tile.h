@@ -2,10 +2,10 @@
  *
  *     query.c  prepares the tile and runs the chain of checkers
  *     packets.c reads its spheres into vectors
- *     cull.c, singles.c  list the obstacles whose boxes are near: the hits
+ *     broad_phase.c, broad_phase_per_sphere.c  list the obstacles whose boxes are near: the hits
  *     hits.c   queues the pairs of a sphere and an obstacle that may matter
  *     prim.c, mesh.c, voxel.c, cloud.c  turn pairs into contacts: all that a checker has to do
- *     fold.c   folds contacts into the output, in queue order
+ *     reduce.c   folds contacts into the output, in queue order
  */
 #pragma once
 
@@ -41,7 +41,7 @@ typedef struct Tile {
     float last_spheres[MOST_LANES][4]; /* the last packet, padded with spheres that are off */
 
     /* For each pair. */
-    const Hull *pair_hulls[QUEUE_ROOM];
+    const ObstacleProxy *pair_proxies[QUEUE_ROOM];
     int32_t pair_spheres[QUEUE_ROOM];
     /* Its contact, less the sphere's radius. A checker may write infinity for one beyond the limit. */
     float distances[QUEUE_ROOM], times[QUEUE_ROOM], gradients[3][QUEUE_ROOM];
@@ -53,14 +53,14 @@ EACH_CHECKER(DECLARE_CHECKER)
 /* Runs `tile->checker` over the whole tile. */
 void ISA_NAME(check_tile)(Tile *tile);
 
-void ISA_NAME(fold_start)(Tile *tile, Output out);
+void ISA_NAME(reduce_start)(Tile *tile, Output out);
 /* Empties the queue through the checker into the output. */
-void ISA_NAME(fold_pairs)(Tile *tile);
+void ISA_NAME(reduce_pairs)(Tile *tile);
 /* Makes a sphere read as colliding, whatever else is found. */
-void ISA_NAME(fold_bad_input)(Tile *tile, int sphere);
-void ISA_NAME(fold_finish)(Tile *tile);
+void ISA_NAME(reduce_bad_input)(Tile *tile, int sphere);
+void ISA_NAME(reduce_finish)(Tile *tile);
 /* Folds a finished output into the one under way. */
-void ISA_NAME(fold_output)(const Tile *tile, Output from, Output into, bool first);
+void ISA_NAME(reduce_output)(const Tile *tile, Output from, Output into, bool first);
 
 #if LW_LANES > 1
 LW_INLINE Vec3 columns_xyz(Columns columns)

@@ -3,22 +3,22 @@
 
 #include "shapes/voxel/sweep.h"
 
-DEFINE_ASK(voxel)
+DEFINE_DISTANCE(voxel)
 
 void ISA_NAME(voxel_contacts)(Tile *tile)
 {
     for (int pair = 0; tile->swept && pair < tile->pair_count; pair++) {
-        Question question = pair_question(tile, pair, true);
-        pair_answer(tile, pair, ISA_NAME(voxel_ask_one)(&question, true));
+        DistanceQuery query = pair_query(tile, pair, true);
+        pair_store_result(tile, pair, ISA_NAME(voxel_distance_one)(&query, true));
     }
     /* What is written for the lanes of another field is overwritten in the next round. */
     for (int first = 0, count; !tile->swept && first < tile->pair_count; first += count) {
-        const Hull *hull = tile->pair_hulls[first];
+        const ObstacleProxy *proxy = tile->pair_proxies[first];
         for (count = 1;
-             count < LW_LANES && first + count < tile->pair_count && tile->pair_hulls[first + count] == hull;)
+             count < LW_LANES && first + count < tile->pair_count && tile->pair_proxies[first + count] == proxy;)
             count++;
-        Primitive frame = primitive_of(lw_ldg(hull));
-        VoxelGrid grid = voxel_grid(lw_ldg(hull_detail(hull)).geometry);
+        Primitive frame = primitive_of(lw_ldg(proxy));
+        VoxelGrid grid = voxel_grid(lw_ldg(proxy_detail(proxy)).geometry);
         Columns spheres = pairs_gather(tile, first, tile->spheres);
         Field field = voxel_field(&grid, primitive_local(&frame, columns_xyz(spheres)));
         pairs_store(tile, first, field.distance - spheres.w, axes_combine(frame.axes, field.gradient));

@@ -18,7 +18,7 @@ static __global__ void __launch_bounds__(POSES_THREADS) poses_kernel(const __gri
     env_refit(env, false, threadIdx.x, POSES_THREADS);
     __syncthreads();
     env_refit(env, true, threadIdx.x, POSES_THREADS);
-    bool broken = __syncthreads_or(env_has_lost_hull(env, threadIdx.x, POSES_THREADS));
+    bool broken = __syncthreads_or(env_has_lost_proxy(env, threadIdx.x, POSES_THREADS));
     if (threadIdx.x == 0)
         env_mark_broken(env, broken);
 }

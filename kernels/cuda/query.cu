@@ -49,15 +49,15 @@ LW_INLINE Own load_own(const QueryArgs &args, int64_t index, bool swept)
     return own;
 }
 
-LW_INLINE void fold_contact(const QueryArgs &args, Mode mode, bool swept, const Own &own, const Hull *hull,
-                            Contact contact, Result *result)
+LW_INLINE void reduce_contact(const QueryArgs &args, Mode mode, bool swept, const Own &own, const ObstacleProxy *proxy,
+                              Contact contact, Result *result)
 {
     result->found = true;
     if (mode == MODE_COLLIDE) {
         result->term.value = -INFINITY;
     } else if (mode == MODE_DISTANCE) {
         result->term = distance_term(contact);
-        result->obstacle = lw_ldg(&hull_detail(hull)->slot);
+        result->obstacle = lw_ldg(&proxy_detail(proxy)->slot);
     } else {
         Term term = cost_term(contact, args.limit, args.weight);
         result->term =
@@ -66,23 +66,24 @@ LW_INLINE void fold_contact(const QueryArgs &args, Mode mode, bool swept, const 
 }
 
 LW_INLINE void check_env(const QueryArgs &args, Checker checker, Mode mode, bool swept, const Own &own,
-                         const EnvParams *env, uint32_t lanes, Result *result, Walk *walk)
+                         const EnvParams *env, uint32_t lanes, Result *result, BvhTraversal *traversal)
 {
-    Near near = near_start(env, checker, lanes);
+    Candidates candidates = candidates_start(env, checker, lanes);
     for (;;) {
         float limit = mode == MODE_COST ? args.limit : result->term.value, reach = limit + own.sphere.radius;
-        const Hull *hull = near_next(&near, &own.sphere, swept, limit, mode == MODE_DISTANCE);
-        if (!hull)
+        const ObstacleProxy *proxy = candidates_next(&candidates, &own.sphere, swept, limit, mode == MODE_DISTANCE);
+        if (!proxy)
             return;
-        bool wanted =
-            crew_mask(near.members) && (!query_filters(&args) || query_admits(&args, own.env, own.mask, hull));
-        uint32_t close = crew_bits(wanted && path_bound(checker, hull, &own.sphere, swept, 0.0f, reach) < reach);
+        bool wanted = lane_group_mask(candidates.members) &&
+                      (!query_filters(&args) || query_admits(&args, own.env, own.mask, proxy));
+        uint32_t close = lane_group_vote(wanted && path_bound(checker, proxy, &own.sphere, swept, 0.0f, reach) < reach);
         if (!close)
             continue;
-        Contact contact = obstacle_contact(checker, hull, &own.sphere, swept, close, reach, mode == MODE_COLLIDE, walk);
+        Contact contact =
+            obstacle_contact(checker, proxy, &own.sphere, swept, close, reach, mode == MODE_COLLIDE, traversal);
         contact.distance -= own.sphere.radius;
-        if (crew_mask(close) && contact.distance < limit)
-            fold_contact(args, mode, swept, own, hull, contact, result);
+        if (lane_group_mask(close) && contact.distance < limit)
+            reduce_contact(args, mode, swept, own, proxy, contact, result);
     }
 }
 
@@ -109,14 +110,14 @@ LW_INLINE void store_result(const Output &out, int64_t index, bool swept, const 
 }
 
 template <Checker checker, Motion motion, Modes modes>
-static __global__ void __launch_bounds__(WALK_THREADS, 1) query_kernel(const __grid_constant__ ChainArgs chain)
+static __global__ void __launch_bounds__(BVH_THREADS, 1) query_kernel(const __grid_constant__ ChainArgs chain)
 {
-    __shared__ WalkStack stack;
-    Walk walk = {&stack, 0.0f, 0, 0};
+    __shared__ BvhStack stack;
+    BvhTraversal traversal = {&stack, 0.0f, 0, 0};
     const QueryArgs &args = chain.query;
     const bool swept = motion == SWEPT;
     Mode mode = mode_among(modes, args.mode);
-    int64_t index = (int64_t)blockIdx.x * WALK_THREADS + threadIdx.x;
+    int64_t index = (int64_t)blockIdx.x * BVH_THREADS + threadIdx.x;
     if (index - eight_lane() >= args.count)
         return;
     bool present = index < args.count, alone = args.alone[checker].value != nullptr;
@@ -131,15 +132,15 @@ static __global__ void __launch_bounds__(WALK_THREADS, 1) query_kernel(const __g
         result.term.value = mode == MODE_DISTANCE ? before : before != 0.0f ? -INFINITY : args.limit;
 
     WorldParams world = lw_ldg(args.world);
-    uint32_t on = crew_bits(present && own.sphere.radius >= 0.0f && result.term.value > -INFINITY);
-    for (uint32_t waiting = WHOLE_CREW; waiting;) {
+    uint32_t on = lane_group_vote(present && own.sphere.radius >= 0.0f && result.term.value > -INFINITY);
+    for (uint32_t waiting = WHOLE_LANE_GROUP; waiting;) {
         int32_t env_index;
-        uint32_t members = crew_next_env(own.env, &waiting, &env_index);
+        uint32_t members = lane_group_next_env(own.env, &waiting, &env_index);
         const EnvParams *env = query_env(&args, world, env_index);
         if (env)
-            check_env(args, checker, mode, swept, own, env, members & on, &result, &walk);
+            check_env(args, checker, mode, swept, own, env, members & on, &result, &traversal);
         else
-            own.bad |= crew_mask(members);
+            own.bad |= lane_group_mask(members);
     }
     if (!present)
         return;
@@ -171,12 +172,12 @@ static auto kernel_for(const QueryArgs *args)
 int launch_query(const QueryArgs *args, void *stream)
 {
     ChainArgs chain = {*args, true};
-    int64_t blocks = (args->count + WALK_THREADS - 1) / WALK_THREADS;
+    int64_t blocks = (args->count + BVH_THREADS - 1) / BVH_THREADS;
     int status = cudaSuccess;
-#define LAUNCH(NAME, name)                                                                      \
-    if (status == cudaSuccess && args->checkers >> CHECKER_##NAME & 1) {                        \
-        status = launch(kernel_for<CHECKER_##NAME>(args), blocks, WALK_THREADS, chain, stream); \
-        chain.first = false;                                                                    \
+#define LAUNCH(NAME, name)                                                                     \
+    if (status == cudaSuccess && args->checkers >> CHECKER_##NAME & 1) {                       \
+        status = launch(kernel_for<CHECKER_##NAME>(args), blocks, BVH_THREADS, chain, stream); \
+        chain.first = false;                                                                   \
     }
     EACH_CHECKER(LAUNCH)
 #undef LAUNCH

@@ -8,8 +8,8 @@ enum { LEAF_POINTS = 32 };
 
 /* Eight boxes side by side. Unused places have sizes of minus infinity. */
 typedef struct LW_ALIGN(16) CloudNode {
-    float centres[3][TREE_WIDTH], half_sizes[3][TREE_WIDTH];
-    uint32_t links[TREE_WIDTH]; /* a node's index * 2, or a leaf's first point * 2 + 1 */
+    float centres[3][BVH_WIDTH], half_sizes[3][BVH_WIDTH];
+    uint32_t links[BVH_WIDTH]; /* a node's index * 2, or a leaf's first point * 2 + 1 */
 } CloudNode;
 
 /* Followed by the nodes, the root first. Only the grid's coordinates are relative to `centre`. */

@@ -4,28 +4,28 @@
 
 #include "layout/world_params.h"
 
-enum { TREE_WIDTH = 8, TREE_DEPTH = 16 };
+enum { BVH_WIDTH = 8, BVH_DEPTH = 16 };
 
-/* Rows of a TreeBlock. A node's children are oriented boxes and a leaf's are triangles; both are a frame and
+/* Rows of a BvhBlock. A node's children are oriented boxes and a leaf's are triangles; both are a frame and
  * three sizes, and a point's coordinates in that frame are dot(axis, point) + shift. */
 enum { ROW_X_AXIS = 0, ROW_Y_AXIS = 3, ROW_Z_AXIS = 6, ROW_SHIFT = 9, ROW_SIZE = 12 };
 
-/* Rows of a block of the boundary tree. A child is an edge, or a run of edges summed up as the chord from
+/* Rows of a block of the boundary BVH. A child is an edge, or a run of edges summed up as the chord from
  * its start to its end, the area between run and chord, and a ball around both. */
 enum { ROW_START = 0, ROW_END = 3, ROW_CENTRE = 6, ROW_AREA = 9, ROW_RADIUS = 12, ROW_UNSIGNED_AREA = 13 };
 
 /* Eight children side by side. Unused places in a leaf repeat a triangle; those in a node have sizes of
  * minus infinity. */
-typedef struct LW_ALIGN(64) TreeBlock {
-    float rows[15][TREE_WIDTH];
+typedef struct LW_ALIGN(64) BvhBlock {
+    float rows[15][BVH_WIDTH];
     /* In a node, the child's block index * 2, plus 1 if it is a leaf. In a leaf, the triangle's index. */
-    uint32_t links[TREE_WIDTH];
-} TreeBlock;
+    uint32_t links[BVH_WIDTH];
+} BvhBlock;
 
-/* A short boundary is also stored as a plain list, which is summed faster than its tree is walked.
+/* A short boundary is also stored as a plain list, which is summed faster than its BVH is walked.
  * Unused places are zero. */
 typedef struct LW_ALIGN(64) EdgeBlock {
-    float starts[3][TREE_WIDTH], ends[3][TREE_WIDTH];
+    float starts[3][BVH_WIDTH], ends[3][BVH_WIDTH];
 } EdgeBlock;
 
 enum { MOST_LISTED_EDGES = 1024 };
@@ -55,19 +55,19 @@ typedef struct Face {
     int32_t a, b, c;
 } Face;
 
-/* Followed by the tree's blocks, the root first. */
+/* Followed by the BVH's blocks, the root first. */
 typedef struct LW_ALIGN(64) MeshParams {
     MeshGrid grid;
     uint64_t cells, faces, vertices; /* byte offsets */
-    uint64_t boundary;               /* likewise, of the boundary tree; 0 for a closed mesh */
+    uint64_t boundary;               /* likewise, of the boundary BVH; 0 for a closed mesh */
     uint64_t edges;                  /* likewise, of its EdgeBlocks */
     uint32_t edge_blocks;            /* 0 if the boundary is too long for them */
     Float3 centre;                   /* of the bounding box, in the coordinates of `vertices` */
 } MeshParams;
 
-LW_INLINE const TreeBlock *mesh_blocks(const MeshParams *mesh)
+LW_INLINE const BvhBlock *mesh_blocks(const MeshParams *mesh)
 {
-    return (const TreeBlock *)(mesh + 1);
+    return (const BvhBlock *)(mesh + 1);
 }
 
 /* How far float rounding can move a point or a face of this mesh, in its own units. */

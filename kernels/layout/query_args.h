@@ -54,9 +54,9 @@ LW_INLINE bool query_filters(const QueryArgs *args)
 }
 
 /* Whether a sphere with this mask meets the obstacle. */
-LW_INLINE bool query_admits(const QueryArgs *args, int32_t env, uint32_t mask, const Hull *hull)
+LW_INLINE bool query_admits(const QueryArgs *args, int32_t env, uint32_t mask, const ObstacleProxy *proxy)
 {
-    const Detail *detail = hull_detail(hull);
+    const Detail *detail = proxy_detail(proxy);
     return (lw_ldg(&detail->groups) & mask) && query_enables(args, env, lw_ldg(&detail->slot));
 }
 

@@ -3,7 +3,7 @@
 
 #include "layout/query_args.h"
 
-/* Three axes, with the origin in their w, as a Hull has them. */
+/* Three axes, with the origin in their w, as an ObstacleProxy has them. */
 typedef struct LW_ALIGN(16) Frame3 {
     Float4 x_axis, y_axis, z_axis;
 } Frame3;
@@ -28,14 +28,14 @@ typedef struct LW_ALIGN(16) RobotLink {
 } RobotLink;
 
 /* A few neighbouring spheres of one link, in its body's frame. */
-typedef struct LW_ALIGN(16) Group {
+typedef struct LW_ALIGN(16) SphereGroup {
     Float4 bound; /* a ball around them, self_margin included */
     int32_t body, link;
     uint32_t first, end; /* of the spheres */
     float self_margin;
     float lever; /* how far their centres are from the body's origin at most */
     uint32_t first_partner, end_partner;
-} Group;
+} SphereGroup;
 
 /* A group that another is checked against. */
 typedef struct LW_ALIGN(8) Partner {
@@ -52,7 +52,7 @@ typedef struct LW_ALIGN(8) SphereName {
 typedef struct RobotParams {
     const Body *bodies;
     const RobotLink *links;
-    const Group *groups;
+    const SphereGroup *groups;
     const Partner *partners;
     const Float4 *spheres; /* group by group, then those that are off */
     const SphereName *sphere_names;

@@ -17,17 +17,17 @@ typedef enum Checker { EACH_CHECKER(CHECKER_ENUM) CHECKER_COUNT } Checker;
 #define LARGEST_LENGTH 1e12f
 
 /* A posed primitive: the obstacle itself for the primitive checker, a box around it for the others. */
-typedef struct LW_ALIGN(16) Hull {
+typedef struct LW_ALIGN(16) ObstacleProxy {
     Float4 x_axis, y_axis, z_axis; /* its axes in the world; the three w are its centre */
     Float3 size;                   /* as its shape defines it */
     uint32_t link;                 /* its Shape in the low bits; the rest is the byte offset to its Detail */
-} Hull;
+} ObstacleProxy;
 
-enum { HULL_SHAPE_BITS = 15 };
+enum { PROXY_SHAPE_BITS = 15 };
 
 /* What is needed only once an obstacle is near. */
 typedef struct LW_ALIGN(16) Detail {
-    const void *geometry;   /* the checker's own Params, centred on the hull */
+    const void *geometry;   /* the checker's own Params, centred on the proxy */
     float scale, per_metre; /* metres for each unit of the geometry, and its inverse */
     int32_t slot;
     uint32_t groups;
@@ -36,27 +36,27 @@ typedef struct LW_ALIGN(16) Detail {
 } Detail;
 
 /* What is needed only to move an obstacle. */
-typedef struct LW_ALIGN(16) Placement {
-    Float4 turn; /* the hull's rotation (x, y, z, w) and centre in the obstacle's frame */
+typedef struct LW_ALIGN(16) LocalPose {
+    Float4 turn; /* the proxy's rotation (x, y, z, w) and centre in the obstacle's frame */
     Float3 offset;
     uint32_t set_on_device; /* `pose` came from device memory and outranks the host's copy */
     float pose[7];
     uint32_t unused;
-} Placement;
+} LocalPose;
 
 enum { BLOCK_BOXES = 16 };
 
 /* World-aligned boxes, ready to be tested side by side. Unused places hold empty boxes. */
-typedef struct LW_ALIGN(64) BoxBlock {
+typedef struct LW_ALIGN(64) AabbBlock {
     float low[3][BLOCK_BOXES], high[3][BLOCK_BOXES];
-} BoxBlock;
+} AabbBlock;
 
 /* One checker's enabled obstacles in one environment. Its blocks are up to three levels, one after another:
- * a box for each hull, a box for each block of those, and a box for each block of those. */
+ * a box for each proxy, a box for each block of those, and a box for each block of those. */
 typedef struct LW_ALIGN(16) Table {
     uint32_t count;
-    uint32_t hulls, blocks; /* byte offsets from the EnvParams */
-    float packet_extent;    /* metres; spheres spread wider than this are better culled one by one */
+    uint32_t proxies, blocks; /* byte offsets from the EnvParams */
+    float packet_extent;      /* metres; spheres spread wider than this are better culled one by one */
 } Table;
 
 /* A level with no more boxes than this has none above it. */
@@ -84,7 +84,7 @@ LW_INLINE Levels levels_for(uint32_t count)
 
 typedef struct LW_ALIGN(8) SlotEntry {
     int32_t slot;
-    uint32_t record; /* its index among the environment's hulls, details and placements */
+    uint32_t record; /* its index among the environment's proxies, details and local poses */
 } SlotEntry;
 
 /* In EnvParams.needs: an obstacle has no usable pose. No query can meet this need. */
@@ -94,9 +94,9 @@ typedef struct LW_ALIGN(8) SlotEntry {
 typedef struct LW_ALIGN(64) EnvParams {
     uint32_t needs; /* a bit for each checker with obstacles here, and ENV_BROKEN */
     uint32_t record_count;
-    uint32_t hulls, placements;  /* byte offsets */
-    Table tables[CHECKER_COUNT]; /* the first of them share a cache line with `needs` */
-    uint32_t slots;              /* the byte offset of the SlotEntry array, which is sorted by slot */
+    uint32_t proxies, local_poses; /* byte offsets */
+    Table tables[CHECKER_COUNT];   /* the first of them share a cache line with `needs` */
+    uint32_t slots;                /* the byte offset of the SlotEntry array, which is sorted by slot */
 } EnvParams;
 
 enum { ENV_UNIT = 64 };
@@ -117,7 +117,7 @@ LW_INLINE const EnvParams *world_env(WorldParams world, int32_t env)
     return AT_OFFSET(const EnvParams, world.env_offsets, (size_t)lw_ldg(world.env_offsets + env) * ENV_UNIT);
 }
 
-LW_INLINE const Detail *hull_detail(const Hull *hull)
+LW_INLINE const Detail *proxy_detail(const ObstacleProxy *proxy)
 {
-    return AT_OFFSET(const Detail, hull, lw_ldg(&hull->link) & ~(uint32_t)HULL_SHAPE_BITS);
+    return AT_OFFSET(const Detail, proxy, lw_ldg(&proxy->link) & ~(uint32_t)PROXY_SHAPE_BITS);
 }

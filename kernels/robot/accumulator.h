@@ -4,7 +4,7 @@
 #include "robot/chord_error.h"
 #include "shapes/contact.h"
 
-typedef struct Finding {
+typedef struct ContactAccumulator {
     /* Only a distance under this matters: the least so far, or the activation distance. In collide mode, minus
      * infinity once there is a collision. */
     Lanes limit;
@@ -16,107 +16,111 @@ typedef struct Finding {
     Lanes time;
     /* Edges: the stretch is not certain to be free; it comes within the tolerance; it does so from its start. */
     Mask unsure, blocked, blocked_here;
-} Finding;
+} ContactAccumulator;
 
-LW_INLINE Finding finding_start(float limit)
+LW_INLINE ContactAccumulator accumulator_start(float limit)
 {
     Mask none = lanes_of(0.0f) < 0.0f;
-    Finding finding = {
+    ContactAccumulator accumulator = {
         lanes_of(limit), lanes_of(0.0f), lanes_of(INFINITY), ints_of(-1),    ints_of(-1), ints_of(-1), ints_of(-1),
         vec3_zero(),     vec3_zero(),    vec3_zero(),        lanes_of(0.0f), none,        none,        none};
-    return finding;
+    return accumulator;
 }
 
 /* One sphere's contact with an obstacle or another sphere. */
-typedef struct Meeting {
+typedef struct PairContact {
     Contact contact; /* less the radii, with its gradient in the world */
     Vec3 start, move;
     int32_t link, other, body, other_body; /* no other body, -1, for an obstacle */
-    Bending bending;
-} Meeting;
+    ChordBound chord;
+} PairContact;
 
-LW_INLINE void name_meeting(Finding *finding, Mask lanes, const Meeting *meeting)
+LW_INLINE void name_pair(ContactAccumulator *accumulator, Mask lanes, const PairContact *pair)
 {
-    finding->link = ints_select(lanes, ints_of(meeting->link), finding->link);
-    finding->other = ints_select(lanes, ints_of(meeting->other), finding->other);
+    accumulator->link = ints_select(lanes, ints_of(pair->link), accumulator->link);
+    accumulator->other = ints_select(lanes, ints_of(pair->other), accumulator->other);
 }
 
-LW_INLINE void fold_stretch(const Rows *rows, Finding *finding, Mask lanes, const Meeting *meeting)
+LW_INLINE void reduce_stretch(const RobotBatch *batch, ContactAccumulator *accumulator, Mask lanes,
+                              const PairContact *pair)
 {
     /* Half of the tolerance is kept back for the distance's own error. */
-    float tolerance = 0.5f * rows->args->tolerance;
-    Lanes farthest = meeting->contact.distance + meeting->bending.stray - finding->limit;
+    float tolerance = 0.5f * batch->args->tolerance;
+    Lanes farthest = pair->contact.distance + pair->chord.error - accumulator->limit;
     Mask blocked = lanes & (farthest < tolerance);
-    Mask here = lanes & (lanes_of(2.0f * meeting->bending.stray + meeting->bending.travel) < tolerance);
-    name_meeting(finding, here | (mask_not(finding->blocked_here) & (blocked | (lanes & mask_not(finding->unsure)))),
-                 meeting);
-    finding->unsure = finding->unsure | lanes;
-    finding->blocked = finding->blocked | blocked | here;
-    finding->blocked_here = finding->blocked_here | here;
+    Mask here = lanes & (lanes_of(2.0f * pair->chord.error + pair->chord.travel) < tolerance);
+    name_pair(accumulator,
+              here | (mask_not(accumulator->blocked_here) & (blocked | (lanes & mask_not(accumulator->unsure)))), pair);
+    accumulator->unsure = accumulator->unsure | lanes;
+    accumulator->blocked = accumulator->blocked | blocked | here;
+    accumulator->blocked_here = accumulator->blocked_here | here;
 }
 
-LW_OUTLINE void fold_cost(const Rows *rows, Style style, Finding *finding, Mask lanes, const Meeting *meeting)
+LW_OUTLINE void reduce_cost(const RobotBatch *batch, KernelVariant variant, ContactAccumulator *accumulator, Mask lanes,
+                            const PairContact *pair)
 {
-    const RobotArgs *args = rows->args;
-    Contact contact = meeting->contact;
+    const RobotArgs *args = batch->args;
+    Contact contact = pair->contact;
     contact.distance = lanes_select(lanes, contact.distance, lanes_of(LARGEST_LENGTH));
-    name_meeting(finding, lanes & (contact.distance < finding->deepest), meeting);
-    finding->deepest = lanes_min(finding->deepest, contact.distance);
+    name_pair(accumulator, lanes & (contact.distance < accumulator->deepest), pair);
+    accumulator->deepest = lanes_min(accumulator->deepest, contact.distance);
 
-    Term term = cost_term(contact, meeting->other_body < 0 ? args->query.limit : args->self_limit, args->query.weight);
-    if (style.swept && args->query.dt)
-        term = term_times_speed(term, meeting->move, rows->dt);
-    finding->cost = finding->cost + term.value;
+    Term term = cost_term(contact, pair->other_body < 0 ? args->query.limit : args->self_limit, args->query.weight);
+    if (variant.swept && args->query.dt)
+        term = term_times_speed(term, pair->move, batch->dt);
+    accumulator->cost = accumulator->cost + term.value;
     if (!args->out.gradient)
         return;
-    add_force(rows, 0, meeting->body, meeting->start, term.gradient);
-    if (meeting->other_body >= 0) /* along the same line, so the same point serves */
-        add_force(rows, 0, meeting->other_body, meeting->start, vec3_negate(term.gradient));
-    if (style.swept)
-        add_force(rows, 1, meeting->body, vec3_add(meeting->start, meeting->move), term.gradient_next);
+    add_force(batch, 0, pair->body, pair->start, term.gradient);
+    if (pair->other_body >= 0) /* along the same line, so the same point serves */
+        add_force(batch, 0, pair->other_body, pair->start, vec3_negate(term.gradient));
+    if (variant.swept)
+        add_force(batch, 1, pair->body, vec3_add(pair->start, pair->move), term.gradient_next);
 }
 
-/* For the lanes where the distance is under the limit; for an edge, less the straying. */
-LW_INLINE void fold_meeting(const Rows *rows, Style style, Finding *finding, Mask lanes, const Meeting *meeting)
+/* For the lanes where the distance is under the limit; for an edge, less the chord error. */
+LW_INLINE void reduce_pair(const RobotBatch *batch, KernelVariant variant, ContactAccumulator *accumulator, Mask lanes,
+                           const PairContact *pair)
 {
-    if (style.edge) {
-        fold_stretch(rows, finding, lanes, meeting);
-    } else if (style.mode == MODE_COST) {
-        fold_cost(rows, style, finding, lanes, meeting);
+    if (variant.edge) {
+        reduce_stretch(batch, accumulator, lanes, pair);
+    } else if (variant.mode == MODE_COST) {
+        reduce_cost(batch, variant, accumulator, lanes, pair);
     } else {
-        name_meeting(finding, lanes, meeting);
-        finding->limit = lanes_select(
-            lanes, style.mode == MODE_COLLIDE ? lanes_of(-INFINITY) : meeting->contact.distance, finding->limit);
+        name_pair(accumulator, lanes, pair);
+        accumulator->limit = lanes_select(
+            lanes, variant.mode == MODE_COLLIDE ? lanes_of(-INFINITY) : pair->contact.distance, accumulator->limit);
     }
-    if (style.mode != MODE_DISTANCE)
+    if (variant.mode != MODE_DISTANCE)
         return;
-    finding->body = ints_select(lanes, ints_of(meeting->body), finding->body);
-    finding->other_body = ints_select(lanes, ints_of(meeting->other_body), finding->other_body);
-    finding->start = vec3_select(lanes, meeting->start, finding->start);
-    finding->gradient = vec3_select(lanes, meeting->contact.gradient, finding->gradient);
-    if (style.swept) {
-        finding->move = vec3_select(lanes, meeting->move, finding->move);
-        finding->time = lanes_select(lanes, meeting->contact.time, finding->time);
+    accumulator->body = ints_select(lanes, ints_of(pair->body), accumulator->body);
+    accumulator->other_body = ints_select(lanes, ints_of(pair->other_body), accumulator->other_body);
+    accumulator->start = vec3_select(lanes, pair->start, accumulator->start);
+    accumulator->gradient = vec3_select(lanes, pair->contact.gradient, accumulator->gradient);
+    if (variant.swept) {
+        accumulator->move = vec3_select(lanes, pair->move, accumulator->move);
+        accumulator->time = lanes_select(lanes, pair->contact.time, accumulator->time);
     }
 }
 
-/* Distance mode: turns the nearest meeting into wrenches, in these lanes. */
-LW_OUTLINE void pull_on_bodies(const Rows *rows, bool swept, const Finding *finding, Mask lanes)
+/* Distance mode: turns the nearest contact into wrenches, in these lanes. */
+LW_OUTLINE void pull_on_bodies(const RobotBatch *batch, bool swept, const ContactAccumulator *accumulator, Mask lanes)
 {
-    for (int32_t body = 1; body < rows->args->robot.body_count; body++) {
+    for (int32_t body = 1; body < batch->args->robot.body_count; body++) {
         Lanes share =
-            lanes_one_if(lanes & (finding->body == body)) - lanes_one_if(lanes & (finding->other_body == body));
+            lanes_one_if(lanes & (accumulator->body == body)) - lanes_one_if(lanes & (accumulator->other_body == body));
         if (!mask_any(share != 0.0f))
             continue;
-        add_force(rows, 0, body, finding->start, vec3_scale(finding->gradient, share * (1.0f - finding->time)));
+        add_force(batch, 0, body, accumulator->start,
+                  vec3_scale(accumulator->gradient, share * (1.0f - accumulator->time)));
         if (swept)
-            add_force(rows, 1, body, vec3_add(finding->start, finding->move),
-                      vec3_scale(finding->gradient, share * finding->time));
+            add_force(batch, 1, body, vec3_add(accumulator->start, accumulator->move),
+                      vec3_scale(accumulator->gradient, share * accumulator->time));
     }
 }
 
 /* A held sphere goes as a group of its own, whose index is beyond the robot's spheres. */
-LW_INLINE Float4 group_sphere(const RobotParams *robot, const Group *group, uint32_t index)
+LW_INLINE Float4 group_sphere(const RobotParams *robot, const SphereGroup *group, uint32_t index)
 {
     return index < (uint32_t)robot->sphere_count ? lw_ldg(robot->spheres + index) : group->bound;
 }

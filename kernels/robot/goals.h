@@ -5,7 +5,7 @@
 
 /* A link's error in the goal's frame, and the weights of its parts. */
 typedef struct Miss {
-    Placing goal;
+    Transform goal;
     Vec3 position, rotation, position_weights, rotation_weights;
     Lanes angle, half_cotangent; /* (angle / 2) * cot(angle / 2) */
 } Miss;
@@ -19,12 +19,12 @@ LW_INLINE Vec3 load_weights(const RobotArgs *args, int32_t row, int first)
 }
 
 /* `choices` counts over all goals. */
-LW_INLINE Miss goal_miss(Rows *rows, const Placing *link, int32_t row, Ints choices)
+LW_INLINE Miss goal_miss(RobotBatch *batch, const Transform *link, int32_t row, Ints choices)
 {
-    const RobotArgs *args = rows->args;
-    Placing goal = load_poses(rows, args->goal_poses + 7 * (ptrdiff_t)row, 7 * (int64_t)args->goal_link_count, choices,
-                              mask_not(rows->bad));
-    Placing seen = placing_seen_from(&goal, *link);
+    const RobotArgs *args = batch->args;
+    Transform goal = load_poses(batch, args->goal_poses + 7 * (ptrdiff_t)row, 7 * (int64_t)args->goal_link_count,
+                                choices, mask_not(batch->bad));
+    Transform seen = transform_relative(&goal, *link);
     Quaternion turn = quaternion_of_axes(seen.axes);
     Lanes sine = vec3_length(turn.v), angle = 2.0f * lanes_atan2(sine, turn.w);
     Lanes per_sine = lanes_select(sine > 1e-6f, angle / lanes_max(sine, lanes_of(1e-6f)), lanes_of(2.0f));
@@ -43,7 +43,8 @@ LW_INLINE Vec3 vec3_times(Vec3 a, Vec3 b)
     return vec3(a.x * b.x, a.y * b.y, a.z * b.z);
 }
 
-LW_INLINE void pull_toward_goal(const Rows *rows, int32_t body, const Placing *link, const Miss *miss, float weight)
+LW_INLINE void pull_toward_goal(const RobotBatch *batch, int32_t body, const Transform *link, const Miss *miss,
+                                float weight)
 {
     Vec3 force = vec3_scale(vec3_times(miss->position_weights, miss->position), lanes_of(2.0f * weight));
     /* By the rotation vector, then through the transpose of the inverse of its left Jacobian. */
@@ -53,50 +54,51 @@ LW_INLINE void pull_toward_goal(const Rows *rows, int32_t body, const Placing *l
                               lanes_of(1.0f / 12));
     Vec3 torque = vec3_step(vec3_step(pull, across, lanes_of(0.5f)), vec3_cross(miss->rotation, across), bend);
     force = axes_combine(miss->goal.axes, force);
-    add_wrench(rows, 0, body, force,
-               vec3_add(axes_combine(miss->goal.axes, torque), torque_of(rows, link->origin, force)));
+    add_wrench(batch, 0, body, force,
+               vec3_add(axes_combine(miss->goal.axes, torque), torque_of(batch, link->origin, force)));
 }
 
 /* The cost of one choice in each lane; with `pulling`, also its wrenches. */
-LW_OUTLINE Lanes choice_cost(Rows *rows, Ints choices, bool pulling)
+LW_OUTLINE Lanes choice_cost(RobotBatch *batch, Ints choices, bool pulling)
 {
-    const RobotArgs *args = rows->args;
+    const RobotArgs *args = batch->args;
     Lanes cost = lanes_of(0.0f);
     for (int32_t row = 0; row < args->goal_link_count; row++) {
         int32_t index = lw_ldg(args->goal_links + row);
         if ((uint32_t)index >= (uint32_t)args->robot.link_count)
             return lanes_of(NAN);
         RobotLink link = lw_ldg(args->robot.links + index);
-        Placing placing = link_placing(rows, link);
-        Miss miss = goal_miss(rows, &placing, row, choices);
+        Transform transform = link_transform(batch, link);
+        Miss miss = goal_miss(batch, &transform, row, choices);
         cost = cost + vec3_dot(vec3_times(miss.position_weights, miss.position), miss.position) +
                vec3_dot(vec3_times(miss.rotation_weights, miss.rotation), miss.rotation);
         if (pulling)
-            pull_toward_goal(rows, link.body, &placing, &miss, args->query.weight);
+            pull_toward_goal(batch, link.body, &transform, &miss, args->query.weight);
     }
     return cost;
 }
 
 /* The bodies are placed. */
-LW_INLINE void store_goal_costs(Rows *rows)
+LW_INLINE void store_goal_costs(RobotBatch *batch)
 {
-    const RobotArgs *args = rows->args;
-    Ints goals = load_by_entry(rows, args->goal_idx), nearest = ints_of(0);
-    rows->bad = rows->bad | (goals < 0) | (goals >= args->goal_count);
-    Ints first = ints_select(rows->bad, ints_of(0), goals) * args->choice_count;
+    const RobotArgs *args = batch->args;
+    Ints goals = load_by_entry(batch, args->goal_idx), nearest = ints_of(0);
+    batch->bad = batch->bad | (goals < 0) | (goals >= args->goal_count);
+    Ints first = ints_select(batch->bad, ints_of(0), goals) * args->choice_count;
     Lanes least = lanes_of(INFINITY);
     for (int32_t choice = 0; choice < args->choice_count; choice++) {
-        Lanes cost = choice_cost(rows, first + choice, false);
-        rows->bad = rows->bad | mask_not(lanes_abs(cost) < INFINITY);
+        Lanes cost = choice_cost(batch, first + choice, false);
+        batch->bad = batch->bad | mask_not(lanes_abs(cost) < INFINITY);
         nearest = ints_select(cost < least, ints_of(choice), nearest);
         least = lanes_select(cost < least, cost, least);
     }
-    store_column(rows, args->out.value, 1, 0, lanes_select(rows->bad, lanes_of(INFINITY), args->query.weight * least));
-    store_column(rows, args->out.goal_choice, 1, 0,
-                 lanes_from_bits(ints_select(rows->bad, ints_of(OBSTACLE_BAD_INPUT), nearest)));
+    store_column(batch, args->out.value, 1, 0,
+                 lanes_select(batch->bad, lanes_of(INFINITY), args->query.weight * least));
+    store_column(batch, args->out.goal_choice, 1, 0,
+                 lanes_from_bits(ints_select(batch->bad, ints_of(OBSTACLE_BAD_INPUT), nearest)));
     if (!args->out.gradient)
         return;
-    clear_wrenches(rows, 0);
-    choice_cost(rows, first + nearest, true);
-    store_joint_gradient(rows, 0, args->out.gradient);
+    clear_wrenches(batch, 0);
+    choice_cost(batch, first + nearest, true);
+    store_joint_gradient(batch, 0, args->out.gradient);
 }

@@ -4,41 +4,41 @@
 #include "layout/robot_params.h"
 #include "simd/vec3.h"
 
-typedef struct Placing {
+typedef struct Transform {
     Axes axes;
     Vec3 origin;
-} Placing;
+} Transform;
 
-LW_INLINE Placing placing_of(Frame3 frame)
+LW_INLINE Transform transform_of(Frame3 frame)
 {
-    Placing placing = {
+    Transform transform = {
         {vec3_of(float4_xyz(frame.x_axis)), vec3_of(float4_xyz(frame.y_axis)), vec3_of(float4_xyz(frame.z_axis))},
         vec3_of(float3_of(frame.x_axis.w, frame.y_axis.w, frame.z_axis.w))};
-    return placing;
+    return transform;
 }
 
-LW_INLINE Vec3 placing_point(const Placing *placing, Vec3 point)
+LW_INLINE Vec3 transform_point(const Transform *transform, Vec3 point)
 {
-    return vec3_step(vec3_step(vec3_step(placing->origin, placing->axes.x, point.x), placing->axes.y, point.y),
-                     placing->axes.z, point.z);
+    return vec3_step(vec3_step(vec3_step(transform->origin, transform->axes.x, point.x), transform->axes.y, point.y),
+                     transform->axes.z, point.z);
 }
 
 /* `inner`, which is given in `outer`, in the frame that that is given in. */
-LW_INLINE Placing placing_within(const Placing *outer, Placing inner)
+LW_INLINE Transform transform_compose(const Transform *outer, Transform inner)
 {
-    Placing placing = {{axes_combine(outer->axes, inner.axes.x), axes_combine(outer->axes, inner.axes.y),
-                        axes_combine(outer->axes, inner.axes.z)},
-                       placing_point(outer, inner.origin)};
-    return placing;
+    Transform transform = {{axes_combine(outer->axes, inner.axes.x), axes_combine(outer->axes, inner.axes.y),
+                            axes_combine(outer->axes, inner.axes.z)},
+                           transform_point(outer, inner.origin)};
+    return transform;
 }
 
 /* `other` as it is seen from `seat`. */
-LW_INLINE Placing placing_seen_from(const Placing *seat, Placing other)
+LW_INLINE Transform transform_relative(const Transform *seat, Transform other)
 {
-    Placing placing = {{axes_project(seat->axes, other.axes.x), axes_project(seat->axes, other.axes.y),
-                        axes_project(seat->axes, other.axes.z)},
-                       axes_project(seat->axes, vec3_sub(other.origin, seat->origin))};
-    return placing;
+    Transform transform = {{axes_project(seat->axes, other.axes.x), axes_project(seat->axes, other.axes.y),
+                            axes_project(seat->axes, other.axes.z)},
+                           axes_project(seat->axes, vec3_sub(other.origin, seat->origin))};
+    return transform;
 }
 
 typedef struct Quaternion {

@@ -2,53 +2,54 @@
  *
  *     Lanes NAME_bound(Detail, Vec3 point, Lanes spread)
  *         cheap, and never over the signed distance anywhere within `spread` of the point
- *     Answer NAME_ask(const Question *, bool swept, Walk *)
+ *     DistanceResult NAME_distance(const DistanceQuery *, bool swept, BvhTraversal *)
  *         exact, for one point or one move
  */
 #pragma once
 
 #include "shapes/primitive/primitive.h"
 
-typedef struct Question {
+typedef struct DistanceQuery {
     const void *geometry;
     Float3 start, move;
     float reach; /* a signed distance at or beyond this does not matter */
     bool solid;
-    bool yes_or_no; /* only whether the distance is under `reach`, which is then not negative */
-} Question;
+    bool boolean_only; /* only whether the distance is under `reach`, which is then not negative */
+} DistanceQuery;
 
-typedef struct Answer {
+typedef struct DistanceResult {
     float distance, time;
     Float3 gradient;
-} Answer;
+} DistanceResult;
 
-LW_INLINE Answer answer_of(float distance)
+LW_INLINE DistanceResult distance_result(float distance)
 {
-    Answer answer = {distance, 0.0f, {0.0f, 0.0f, 0.0f}};
-    return answer;
+    DistanceResult result = {distance, 0.0f, {0.0f, 0.0f, 0.0f}};
+    return result;
 }
 
-#define ANSWER_FAR answer_of(INFINITY)
-#define ANSWER_YES answer_of(-INFINITY)
+#define DISTANCE_FAR distance_result(INFINITY)
+#define DISTANCE_HIT distance_result(-INFINITY)
 
 /* `reach` is in metres from the centre, and the vectors are in the world. */
-LW_INLINE Question question_for(const Hull *hull, Float3 start, Float3 move, float reach, bool yes_or_no)
+LW_INLINE DistanceQuery distance_query_for(const ObstacleProxy *proxy, Float3 start, Float3 move, float reach,
+                                           bool boolean_only)
 {
-    Primitive frame = primitive_of(lw_ldg(hull));
-    Detail detail = lw_ldg(hull_detail(hull));
-    Question question = {detail.geometry,
-                         float3_scale(vec3_first(primitive_local(&frame, vec3_of(start))), detail.per_metre),
-                         float3_scale(vec3_first(axes_project(frame.axes, vec3_of(move))), detail.per_metre),
-                         (reach + detail.margin) * detail.per_metre,
-                         detail.solid != 0,
-                         yes_or_no};
-    return question;
+    Primitive frame = primitive_of(lw_ldg(proxy));
+    Detail detail = lw_ldg(proxy_detail(proxy));
+    DistanceQuery query = {detail.geometry,
+                           float3_scale(vec3_first(primitive_local(&frame, vec3_of(start))), detail.per_metre),
+                           float3_scale(vec3_first(axes_project(frame.axes, vec3_of(move))), detail.per_metre),
+                           (reach + detail.margin) * detail.per_metre,
+                           detail.solid != 0,
+                           boolean_only};
+    return query;
 }
 
-LW_INLINE Answer answer_in_world(const Hull *hull, Answer answer)
+LW_INLINE DistanceResult result_in_world(const ObstacleProxy *proxy, DistanceResult result)
 {
-    Detail detail = lw_ldg(hull_detail(hull));
-    answer.distance = answer.distance * detail.scale - detail.margin;
-    answer.gradient = vec3_first(axes_combine(primitive_of(lw_ldg(hull)).axes, vec3_of(answer.gradient)));
-    return answer;
+    Detail detail = lw_ldg(proxy_detail(proxy));
+    result.distance = result.distance * detail.scale - detail.margin;
+    result.gradient = vec3_first(axes_combine(primitive_of(lw_ldg(proxy)).axes, vec3_of(result.gradient)));
+    return result;
 }

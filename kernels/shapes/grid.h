@@ -35,7 +35,7 @@ LW_INLINE GridPlace grid_place(MeshGrid grid, Vec3 point)
     return place;
 }
 
-/* A ball around each cell's centre is free of triangles. See question.h. */
+/* A ball around each cell's centre is free of triangles. See distance_query.h. */
 LW_INLINE Lanes mesh_bound(Detail detail, Vec3 point, Lanes spread)
 {
     const MeshParams *mesh = (const MeshParams *)detail.geometry;

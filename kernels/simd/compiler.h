@@ -1,6 +1,7 @@
 /* Kernel headers are C11 on the CPU and C++ under nvcc or the simulator. This hides the difference. */
 #pragma once
 
+#include <assert.h>
 #include <float.h>
 #include <math.h>
 #include <stdbool.h>
@@ -30,6 +31,23 @@
 #define LW_UNROLL _Pragma("unroll")
 #else
 #define LW_UNROLL _Pragma("GCC unroll 16")
+#endif
+
+/* CPU kernels are compiled once for each instruction set, LW_ISA, which ends up in their exported names. */
+#define ISA_PASTE(name, isa) name##_##isa
+#define ISA_EXPAND(name, isa) ISA_PASTE(name, isa)
+#define ISA_NAME(name) ISA_EXPAND(name, LW_ISA)
+
+/* States an invariant. It is checked in debug and sanitizer builds, on the host and in the simulator, and costs nothing
+ * in any other. The condition must have no side effect. */
+#if defined(LW_CHECK_INVARIANTS) && !defined(__CUDACC__)
+#include <stdio.h>
+#include <stdlib.h>
+#define LW_ASSERT(condition) \
+    ((condition) ? (void)0   \
+                 : (fprintf(stderr, "%s:%d: broken invariant: %s\n", __FILE__, __LINE__, #condition), abort()))
+#else
+#define LW_ASSERT(condition) ((void)sizeof(!(condition)))
 #endif
 
 #define LW_ALIGN(bytes) __attribute__((aligned(bytes)))

@@ -78,41 +78,41 @@ LW_INLINE float float3_length(Float3 v)
     return sqrtf(float3_dot(v, v));
 }
 
-typedef struct Box {
+typedef struct Aabb {
     Float3 low, high;
-} Box;
+} Aabb;
 
-LW_INLINE Box box_empty(void)
+LW_INLINE Aabb aabb_empty(void)
 {
-    Box box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+    Aabb box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
     return box;
 }
 
-LW_INLINE Box box_around(Float3 a, Float3 b)
+LW_INLINE Aabb aabb_around(Float3 a, Float3 b)
 {
-    Box box = {float3_min(a, b), float3_max(a, b)};
+    Aabb box = {float3_min(a, b), float3_max(a, b)};
     return box;
 }
 
-LW_INLINE Box box_join(Box a, Box b)
+LW_INLINE Aabb aabb_join(Aabb a, Aabb b)
 {
-    Box box = {float3_min(a.low, b.low), float3_max(a.high, b.high)};
+    Aabb box = {float3_min(a.low, b.low), float3_max(a.high, b.high)};
     return box;
 }
 
-LW_INLINE Box box_grown(Box box, float margin)
+LW_INLINE Aabb aabb_grown(Aabb box, float margin)
 {
     Float3 all = {margin, margin, margin};
-    Box grown = {float3_sub(box.low, all), float3_add(box.high, all)};
+    Aabb grown = {float3_sub(box.low, all), float3_add(box.high, all)};
     return grown;
 }
 
-LW_INLINE Float3 box_size(Box box)
+LW_INLINE Float3 aabb_size(Aabb box)
 {
     return float3_sub(box.high, box.low);
 }
 
-LW_INLINE Float3 box_centre(Box box)
+LW_INLINE Float3 aabb_centre(Aabb box)
 {
     return float3_scale(float3_add(box.low, box.high), 0.5f);
 }

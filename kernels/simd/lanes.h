@@ -2,17 +2,11 @@
  *
  * Arithmetic and comparisons use C's operators. A comparison gives a Mask; combine masks with & and |,
  * and negate them with mask_not, because ~ is always true on the GPU's bool. Write constants as floats.
- * The build sets LW_LANES for each instruction set; without it, CPU code gets 4.
  */
 #pragma once
 
+#include "simd/lanes_width.h"
 #include "simd/ldg.h"
-
-#if LW_CUDA
-#define LW_LANES 1
-#elif !defined(LW_LANES)
-#define LW_LANES 4
-#endif
 
 #if LW_LANES == 1
 #include "simd/lanes_scalar.h"

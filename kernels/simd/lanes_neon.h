@@ -1,6 +1,8 @@
 /* What C's operators cannot say, in NEON. See lanes_vector.h. */
 #pragma once
 
+#include "simd/lanes_types.h"
+
 #include <arm_neon.h>
 
 // clang-format off

@@ -3,13 +3,6 @@
 
 #include "simd/ldg.h"
 
-typedef float Lanes __attribute__((vector_size(4 * LW_LANES)));
-typedef int32_t Ints __attribute__((vector_size(4 * LW_LANES)));
-typedef Ints Mask;
-typedef float Quad __attribute__((vector_size(16)));
-
-#define ALL_LANES ((1u << LW_LANES) - 1)
-
 #if defined(__aarch64__)
 #include "simd/lanes_neon.h"
 #else

@@ -1,6 +1,8 @@
 /* What C's operators cannot say, in SSE2 (4 lanes), AVX2 (8) and AVX-512 (16). See lanes_vector.h. */
 #pragma once
 
+#include "simd/lanes_types.h"
+
 #include <immintrin.h>
 
 // clang-format off

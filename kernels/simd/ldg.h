@@ -4,7 +4,7 @@
  * const, so that State cannot pass through it by mistake. Any plain type works as it stands:
  *
  *     lw_ldg(&table->count)    a scalar, an enum, a typed id or one member of a record
- *     lw_ldg(hull)             a whole record; 16 bytes a load if it is aligned to 16
+ *     lw_ldg(proxy)             a whole record; 16 bytes a load if it is aligned to 16
  *     lw_ldg_at(span, i)       an element of an LW_SPAN
  */
 #pragma once

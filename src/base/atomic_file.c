@@ -8,90 +8,90 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static LwStatus fail_to_write(const Draft *draft, LwError *error)
+static LwStatus fail_to_write(const AtomicFile *pending, LwError *error)
 {
-    return FAIL(error, LW_ERROR_SYSTEM, "%s: cannot be written: %s", draft->path, strerror(errno ? errno : EIO));
+    return FAIL(error, LW_ERROR_SYSTEM, "%s: cannot be written: %s", pending->path, strerror(errno ? errno : EIO));
 }
 
-static int open_unnamed(Draft *draft)
+static int open_unnamed(AtomicFile *pending)
 {
-    size_t length = path_folder_length(draft->temporary);
-    char first = draft->temporary[length];
-    draft->temporary[length] = 0;
+    size_t length = path_folder_length(pending->temporary);
+    char first = pending->temporary[length];
+    pending->temporary[length] = 0;
     int descriptor = access("/proc/self/fd", F_OK) == 0
-                         ? open(length ? draft->temporary : ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666)
+                         ? open(length ? pending->temporary : ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666)
                          : -1;
-    draft->temporary[length] = first;
+    pending->temporary[length] = first;
     return descriptor;
 }
 
-LwStatus draft_open(const char *path, Draft *draft, LwError *error)
+LwStatus atomic_file_open(const char *path, AtomicFile *pending, LwError *error)
 {
-    *draft = (Draft){.path = text_copy(path),
-                     .temporary = text_format("%.*s.leeway-%ld-%p", (int)path_folder_length(path), path, (long)getpid(),
-                                              (void *)draft)};
-    if (!draft->path || !draft->temporary) {
-        draft_close(draft);
+    *pending = (AtomicFile){.path = text_copy(path),
+                            .temporary = text_format("%.*s.leeway-%ld-%p", (int)path_folder_length(path), path,
+                                                     (long)getpid(), (void *)pending)};
+    if (!pending->path || !pending->temporary) {
+        atomic_file_close(pending);
         return FAIL_MEMORY(error);
     }
     struct stat about;
     if (stat(path, &about) == 0 && !S_ISREG(about.st_mode)) { /* renaming would put a file in a device's place */
-        draft_close(draft);
+        atomic_file_close(pending);
         return FAIL(error, LW_ERROR_SYSTEM, "%s: cannot be written: it is a folder or a device, not a file", path);
     }
-    int descriptor = open_unnamed(draft);
+    int descriptor = open_unnamed(pending);
     if (descriptor < 0) { /* not every file system has them */
-        descriptor = open(draft->temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
-        draft->named = descriptor >= 0;
+        descriptor = open(pending->temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+        pending->named = descriptor >= 0;
     }
-    draft->stream = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
-    if (draft->stream)
+    pending->stream = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
+    if (pending->stream)
         return LW_OK;
-    LwStatus status = fail_to_write(draft, error);
+    LwStatus status = fail_to_write(pending, error);
     if (descriptor >= 0)
         close(descriptor);
-    draft_close(draft);
+    atomic_file_close(pending);
     return status;
 }
 
-LwStatus draft_finish(Draft *draft, LwError *error)
+LwStatus atomic_file_finish(AtomicFile *pending, LwError *error)
 {
-    if (fflush(draft->stream) != 0 || ferror(draft->stream))
-        return fail_to_write(draft, error);
+    if (fflush(pending->stream) != 0 || ferror(pending->stream))
+        return fail_to_write(pending, error);
     char source[40];
-    snprintf(source, sizeof source, "/proc/self/fd/%d", fileno(draft->stream));
-    if (!draft->named && linkat(AT_FDCWD, source, AT_FDCWD, draft->temporary, AT_SYMLINK_FOLLOW) != 0)
-        return fail_to_write(draft, error);
-    draft->named = true;
-    int closed = fclose(draft->stream);
-    draft->stream = NULL;
-    return closed == 0 ? LW_OK : fail_to_write(draft, error);
+    snprintf(source, sizeof source, "/proc/self/fd/%d", fileno(pending->stream));
+    if (!pending->named && linkat(AT_FDCWD, source, AT_FDCWD, pending->temporary, AT_SYMLINK_FOLLOW) != 0)
+        return fail_to_write(pending, error);
+    pending->named = true;
+    int closed = fclose(pending->stream);
+    pending->stream = NULL;
+    return closed == 0 ? LW_OK : fail_to_write(pending, error);
 }
 
-LwStatus draft_publish(Draft *draft, LwError *error)
+LwStatus atomic_file_publish(AtomicFile *pending, LwError *error)
 {
-    if (rename(draft->temporary, draft->path) != 0)
-        return fail_to_write(draft, error);
-    draft->named = false;
+    if (rename(pending->temporary, pending->path) != 0)
+        return fail_to_write(pending, error);
+    pending->named = false;
     return LW_OK;
 }
 
-void draft_close(Draft *draft)
+void atomic_file_close(AtomicFile *pending)
 {
-    if (draft->stream)
-        fclose(draft->stream);
-    if (draft->named && draft->temporary)
-        unlink(draft->temporary);
-    free(draft->path);
-    free(draft->temporary);
-    *draft = (Draft){0};
+    if (pending->stream)
+        fclose(pending->stream);
+    if (pending->named && pending->temporary)
+        unlink(pending->temporary);
+    free(pending->path);
+    free(pending->temporary);
+    *pending = (AtomicFile){0};
 }
 
-LwStatus draft_complete(Draft *draft, LwError *error)
+LwStatus atomic_file_complete(AtomicFile *pending, LwError *error)
 {
-    LwStatus status = draft_finish(draft, error);
+    LwStatus status = atomic_file_finish(pending, error);
     if (status == LW_OK)
-        status = draft_publish(draft, error);
-    draft_close(draft);
+        status = atomic_file_publish(pending, error);
+    atomic_file_close(pending);
     return status;
 }

@@ -6,19 +6,19 @@
 
 #include <stdio.h>
 
-typedef struct Draft {
+typedef struct AtomicFile {
     FILE *stream;
     char *path;
     char *temporary; /* its name once it needs one */
     bool named;
-} Draft;
+} AtomicFile;
 
-LwStatus draft_open(const char *path, Draft *draft, LwError *error);
-/* Reports any failed write. Finish all the drafts of a set before publishing any. */
-LwStatus draft_finish(Draft *draft, LwError *error);
-LwStatus draft_publish(Draft *draft, LwError *error);
-/* Discards it unless it was published. A zeroed draft may be closed. */
-void draft_close(Draft *draft);
+LwStatus atomic_file_open(const char *path, AtomicFile *pending, LwError *error);
+/* Reports any failed write. Finish all the pending files of a set before publishing any. */
+LwStatus atomic_file_finish(AtomicFile *pending, LwError *error);
+LwStatus atomic_file_publish(AtomicFile *pending, LwError *error);
+/* Discards it unless it was published. A zeroed pending file may be closed. */
+void atomic_file_close(AtomicFile *pending);
 
 /* Finishes, publishes and closes. */
-LwStatus draft_complete(Draft *draft, LwError *error);
+LwStatus atomic_file_complete(AtomicFile *pending, LwError *error);

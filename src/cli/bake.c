@@ -42,24 +42,24 @@ static LwStatus read_grid(const BakeOptions *options, LwBakeDef *def, LwError *e
     return LW_OK;
 }
 
-static LwStatus write_files(const char *folder, const LwBakeDef *def, Draft drafts[2], LwError *error)
+static LwStatus write_files(const char *folder, const LwBakeDef *def, AtomicFile pending_files[2], LwError *error)
 {
-    TRY(open_in_folder(folder, "field", "npy", drafts, error));
-    npy_write_header(drafts[0].stream, "<f4", (int64_t[]){def->nx, def->ny, def->nz}, 3);
-    fwrite(def->values, sizeof(float), (size_t)def->nx * (size_t)def->ny * (size_t)def->nz, drafts[0].stream);
+    TRY(open_in_folder(folder, "field", "npy", pending_files, error));
+    npy_write_header(pending_files[0].stream, "<f4", (int64_t[]){def->nx, def->ny, def->nz}, 3);
+    fwrite(def->values, sizeof(float), (size_t)def->nx * (size_t)def->ny * (size_t)def->nz, pending_files[0].stream);
 
     char numbers[4][32];
     for (int i = 0; i < 4; i++)
         format_float(numbers[i], i < 3 ? def->pose[i] : def->voxel_size);
-    TRY(open_in_folder(folder, "field", "json", drafts + 1, error));
-    fprintf(drafts[1].stream,
+    TRY(open_in_folder(folder, "field", "json", pending_files + 1, error));
+    fprintf(pending_files[1].stream,
             "{\"voxel\": {\"field\": {\"file_path\": \"field.npy\", \"voxel_size\": %s, \"pose\": [%s, %s, %s, 1, 0, "
             "0, 0]}}}\n",
             numbers[3], numbers[0], numbers[1], numbers[2]);
-    TRY(draft_finish(drafts, error));
-    TRY(draft_finish(drafts + 1, error));
-    TRY(draft_publish(drafts, error));
-    return draft_publish(drafts + 1, error);
+    TRY(atomic_file_finish(pending_files, error));
+    TRY(atomic_file_finish(pending_files + 1, error));
+    TRY(atomic_file_publish(pending_files, error));
+    return atomic_file_publish(pending_files + 1, error);
 }
 
 static LwStatus run_bake(const Options *options, LwError *error)
@@ -69,7 +69,7 @@ static LwStatus run_bake(const Options *options, LwError *error)
     size_t cells = (size_t)def.nx * (size_t)def.ny * (size_t)def.nz, inside = 0;
     LwWorld *world = NULL;
     LwDeviceInfo device;
-    Draft drafts[2] = {{0}};
+    AtomicFile pending_files[2] = {{0}};
     def.values = NEW_ARRAY(float, cells);
     LwStatus status = def.values
                           ? load_world(options, options->files.items, options->files.count, &world, &device, error)
@@ -77,14 +77,14 @@ static LwStatus run_bake(const Options *options, LwError *error)
     if (status == LW_OK)
         status = lw_world_bake(world, &def, error);
     if (status == LW_OK)
-        status = write_files(options->out, &def, drafts, error);
+        status = write_files(options->out, &def, pending_files, error);
     for (size_t cell = 0; status == LW_OK && cell < cells; cell++)
         inside += def.values[cell] < 0.0f;
     if (status == LW_OK)
         printf("%zu cells, %zu of them inside an obstacle; wrote field.npy, and field.json to load it as a scene\n",
                cells, inside);
-    draft_close(drafts);
-    draft_close(drafts + 1);
+    atomic_file_close(pending_files);
+    atomic_file_close(pending_files + 1);
     lw_world_release(world);
     free(def.values);
     return status;

@@ -72,11 +72,11 @@ static LwStatus fit_mesh(const FitOptions *options, const LwFitDef *def, Run *ru
     if (!run->fit || !options->common.out)
         return run->fit ? LW_OK : error->status;
     const LwFitInfo *info = lw_fit_info(run->fit);
-    Draft draft;
-    TRY(open_in_folder(options->common.out, "spheres", "npy", &draft, error));
-    npy_write_header(draft.stream, "<f4", (int64_t[]){info->sphere_count, 4}, 2);
-    fwrite(info->spheres, 4 * sizeof(float), (size_t)info->sphere_count, draft.stream);
-    return draft_complete(&draft, error);
+    AtomicFile pending;
+    TRY(open_in_folder(options->common.out, "spheres", "npy", &pending, error));
+    npy_write_header(pending.stream, "<f4", (int64_t[]){info->sphere_count, 4}, 2);
+    fwrite(info->spheres, 4 * sizeof(float), (size_t)info->sphere_count, pending.stream);
+    return atomic_file_complete(&pending, error);
 }
 
 static LwStatus fit_robot(const FitOptions *options, const LwFitDef *def, Run *run, LwError *error)
@@ -91,9 +91,9 @@ static LwStatus fit_robot(const FitOptions *options, const LwFitDef *def, Run *r
     run->fit = lw_model_fit(run->model, def, error);
     if (!run->fit || !common->out)
         return run->fit ? LW_OK : error->status;
-    Draft trial; /* makes the folder */
+    AtomicFile trial; /* makes the folder */
     TRY(open_in_folder(common->out, "robot", "urdf", &trial, error));
-    draft_close(&trial);
+    atomic_file_close(&trial);
     run->urdf = text_format("%s/robot.urdf", common->out);
     run->srdf = text_format("%s/robot.srdf", common->out);
     if (!run->urdf || !run->srdf)

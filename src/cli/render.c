@@ -94,16 +94,18 @@ static LwStatus hide_obstacles(Picture *picture, LwError *error)
 /* `out` is the file if it is named like one, and otherwise a folder, as for the other commands. */
 static LwStatus write_picture(const Canvas *canvas, const char *out, LwError *error)
 {
-    Draft draft = {0};
-    LwStatus status = strcasecmp(path_extension(out), "png") == 0 ? draft_open(out, &draft, error)
-                                                                  : open_in_folder(out, "render", "png", &draft, error);
-    if (status == LW_OK && (status = canvas_write_png(canvas, draft.stream, error)) == LW_OK &&
-        (status = draft_finish(&draft, error)) == LW_OK && (status = draft_publish(&draft, error)) == LW_OK) {
+    AtomicFile pending = {0};
+    LwStatus status = strcasecmp(path_extension(out), "png") == 0
+                          ? atomic_file_open(out, &pending, error)
+                          : open_in_folder(out, "render", "png", &pending, error);
+    if (status == LW_OK && (status = canvas_write_png(canvas, pending.stream, error)) == LW_OK &&
+        (status = atomic_file_finish(&pending, error)) == LW_OK &&
+        (status = atomic_file_publish(&pending, error)) == LW_OK) {
         fputs("wrote ", stdout);
-        write_plain_text(stdout, draft.path);
+        write_plain_text(stdout, pending.path);
         printf(", %d x %d pixels\n", canvas->width, canvas->height);
     }
-    draft_close(&draft);
+    atomic_file_close(&pending);
     return status;
 }
 

@@ -30,17 +30,18 @@ FILE *summary_stream(const Options *options)
     return options->out || strcmp(options->format, "npy") == 0 ? stdout : stderr;
 }
 
-LwStatus open_in_folder(const char *folder, const char *name, const char *extension, Draft *draft, LwError *error)
+LwStatus open_in_folder(const char *folder, const char *name, const char *extension, AtomicFile *pending,
+                        LwError *error)
 {
     char *path = text_format("%s/%s.%s", folder, name, extension);
     if (!path)
         return FAIL_MEMORY(error);
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = 0;
-        mkdir(path, 0777); /* if it fails, so does the draft, with the cause */
+        mkdir(path, 0777); /* if it fails, so does the pending file, with the cause */
         *slash = '/';
     }
-    LwStatus status = draft_open(path, draft, error);
+    LwStatus status = atomic_file_open(path, pending, error);
     free(path);
     return status;
 }
@@ -72,15 +73,15 @@ LwStatus results_open(Results *results, const Options *options, const int64_t *s
         int64_t full[MOST_AXES + 2];
         memcpy(full, shape, (size_t)axes * sizeof *shape);
         memcpy(full + axes, result->shape, sizeof result->shape);
-        TRY(open_in_folder(options->out, result->name, "npy", results->drafts + i, error));
-        npy_write_header(results->drafts[i].stream, result->whole ? "<i4" : "<f4", full,
+        TRY(open_in_folder(options->out, result->name, "npy", results->pending_files + i, error));
+        npy_write_header(results->pending_files[i].stream, result->whole ? "<i4" : "<f4", full,
                          axes + (result->shape[0] > 0) + (result->shape[1] > 0));
     }
     if (results->format < FORMAT_CSV)
         return LW_OK;
     if (options->out)
-        TRY(open_in_folder(options->out, "results", options->format, results->drafts, error));
-    results->text = options->out ? results->drafts->stream : stdout;
+        TRY(open_in_folder(options->out, "results", options->format, results->pending_files, error));
+    results->text = options->out ? results->pending_files->stream : stdout;
     if (results->format == FORMAT_CSV)
         write_csv_header(results);
     else
@@ -135,23 +136,25 @@ LwStatus results_write(Results *results, int64_t rows, LwError *error)
     for (int64_t row = 0; results->text && row < rows; row++)
         write_text_row(results, row);
     for (int i = 0; i < results->count; i++) {
-        FILE *stream = results->drafts[i].stream;
+        FILE *stream = results->pending_files[i].stream;
         if (results->format == FORMAT_NPY)
             fwrite(results->list[i].data, sizeof(float), (size_t)(rows * width_of(results->list + i)), stream);
         if (stream && ferror(stream))
-            return draft_finish(results->drafts + i, error);
+            return atomic_file_finish(results->pending_files + i, error);
     }
     results->rows_done += rows;
     return results->text == stdout && ferror(stdout) ? FAIL(error, LW_ERROR_SYSTEM, "standard output cannot be written")
                                                      : LW_OK;
 }
 
-static LwStatus publish_drafts(Results *results, LwError *error)
+static LwStatus publish_files(Results *results, LwError *error)
 {
-    for (Draft *draft = results->drafts; draft < results->drafts + results->count && draft->path; draft++)
-        TRY(draft_finish(draft, error));
-    for (Draft *draft = results->drafts; draft < results->drafts + results->count && draft->path; draft++)
-        TRY(draft_publish(draft, error));
+    for (AtomicFile *pending = results->pending_files;
+         pending < results->pending_files + results->count && pending->path; pending++)
+        TRY(atomic_file_finish(pending, error));
+    for (AtomicFile *pending = results->pending_files;
+         pending < results->pending_files + results->count && pending->path; pending++)
+        TRY(atomic_file_publish(pending, error));
     return LW_OK;
 }
 
@@ -161,7 +164,7 @@ LwStatus results_publish(Results *results, LwError *error)
         fputs("\n]\n", results->text);
     /* An interrupt now would leave some results new and some old. It is too late to save any time. */
     void (*on_interrupt)(int) = signal(SIGINT, SIG_IGN), (*on_end)(int) = signal(SIGTERM, SIG_IGN);
-    LwStatus status = publish_drafts(results, error);
+    LwStatus status = publish_files(results, error);
     signal(SIGINT, on_interrupt);
     signal(SIGTERM, on_end);
     return status;
@@ -170,5 +173,5 @@ LwStatus results_publish(Results *results, LwError *error)
 void results_close(Results *results)
 {
     for (int i = 0; i < MOST_RESULTS; i++)
-        draft_close(results->drafts + i);
+        atomic_file_close(results->pending_files + i);
 }

@@ -22,14 +22,15 @@ typedef struct Results {
     const void *context; /* for labels */
 
     enum { FORMAT_NONE, FORMAT_NPY, FORMAT_CSV, FORMAT_JSON } format;
-    Draft drafts[MOST_RESULTS];
+    AtomicFile pending_files[MOST_RESULTS];
     FILE *text;
     int64_t shape[MOST_AXES], rows_done;
     int axes;
 } Results;
 
 /* Makes the folder if need be. */
-LwStatus open_in_folder(const char *folder, const char *name, const char *extension, Draft *draft, LwError *error);
+LwStatus open_in_folder(const char *folder, const char *name, const char *extension, AtomicFile *pending,
+                        LwError *error);
 
 /* After the list is filled in. `shape` is that of the rows. */
 LwStatus results_open(Results *results, const Options *options, const int64_t *shape, int axes, LwError *error);

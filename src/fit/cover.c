@@ -19,14 +19,14 @@ static void find_near(Covering *covering, size_t first, float margin)
 {
     if (first % RUN)
         return;
-    Box box = box_empty();
+    Aabb box = aabb_empty();
     for (size_t i = first; i < first + RUN && i < covering->cells.count; i++)
-        box = box_join(box, (Box){covering->cells.items[i].at, covering->cells.items[i].at});
-    float least = INFINITY, across = float3_length(box_size(box)) + 2.0f * margin;
+        box = aabb_join(box, (Aabb){covering->cells.items[i].at, covering->cells.items[i].at});
+    float least = INFINITY, across = float3_length(aabb_size(box)) + 2.0f * margin;
     covering->near.count = 0;
     for (Ball *sphere = covering->spheres->items; sphere < covering->spheres->items + covering->spheres->count;
          sphere++) {
-        float gap = ball_gap(*sphere, box_centre(box));
+        float gap = ball_gap(*sphere, aabb_centre(box));
         least = smaller(least, gap);
         if (gap <= least + across)
             covering->near.items[covering->near.count++] = sphere;

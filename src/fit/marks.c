@@ -7,11 +7,11 @@ static float component(Float3 v, int axis)
     return axis == 0 ? v.x : axis == 1 ? v.y : v.z;
 }
 
-static Box box_of(const Ball *balls, const Ranked *order, size_t count)
+static Aabb box_of(const Ball *balls, const Ranked *order, size_t count)
 {
-    Box box = box_empty();
+    Aabb box = aabb_empty();
     for (size_t i = 0; i < count; i++)
-        box = box_join(box, (Box){balls[order[i].index].centre, balls[order[i].index].centre});
+        box = aabb_join(box, (Aabb){balls[order[i].index].centre, balls[order[i].index].centre});
     return box;
 }
 
@@ -19,7 +19,7 @@ static void gather_neighbours(const Ball *balls, Ranked *order, size_t count)
 {
     if (count <= CHUNK_POINTS)
         return;
-    Float3 size = box_size(box_of(balls, order, count));
+    Float3 size = aabb_size(box_of(balls, order, count));
     int axis = size.x == float3_largest(size) ? 0 : size.y == float3_largest(size) ? 1 : 2;
     for (size_t i = 0; i < count; i++)
         order[i].key = component(balls[order[i].index].centre, axis);
@@ -40,7 +40,7 @@ static void put_lane(BallLanes *rows, size_t index, Ball ball)
 
 static void pack_chunk(Marks *marks, size_t chunk, const Ranked *order, size_t count)
 {
-    Ball bound = {box_centre(box_of(marks->all.items, order, count)), 0.0f};
+    Ball bound = {aabb_centre(box_of(marks->all.items, order, count)), 0.0f};
     for (size_t i = 0; i < CHUNK_POINTS; i++) {
         Ball ball = marks->all.items[order[i < count ? i : count - 1].index];
         put_lane(marks->rows.items, chunk * CHUNK_POINTS + i, ball);
@@ -173,7 +173,7 @@ enum { LID_GRID = 32 };
 static bool find_jumps(Shape *shape, Samples *grid, Samples *pairs)
 {
     float step = 2.0f * shape->bound.radius / (LID_GRID - 1);
-    Float3 low = box_grown((Box){shape->bound.centre}, shape->bound.radius).low;
+    Float3 low = aabb_grown((Aabb){shape->bound.centre}, shape->bound.radius).low;
     for (int x = 0; x < LID_GRID; x++)
         for (int y = 0; y < LID_GRID; y++)
             for (int z = 0; z < LID_GRID; z++)
@@ -196,7 +196,7 @@ static bool narrow_jumps(Shape *shape, Samples *pairs, Samples *middles)
 {
     middles->count = 0;
     for (size_t i = 0; i < pairs->count; i += 2)
-        if (!LIST_PUSH(middles, (Sample){box_centre((Box){pairs->items[i].at, pairs->items[i + 1].at})}))
+        if (!LIST_PUSH(middles, (Sample){aabb_centre((Aabb){pairs->items[i].at, pairs->items[i + 1].at})}))
             return false;
     if (!shape_ask(shape, VIEW_SOLID, middles))
         return false;

@@ -15,21 +15,21 @@ static Float3 placed(Pose pose, Float3 point)
     return float3_of((float)at.x, (float)at.y, (float)at.z);
 }
 
-static Box own_box(const LwObstacleDef *solid)
+static Aabb own_box(const LwObstacleDef *solid)
 {
     if (solid->kind == LW_MESH) {
         const float *low = lw_mesh_info(solid->mesh)->low, *high = lw_mesh_info(solid->mesh)->high, *by = solid->scale;
-        return box_around(float3_of(low[0] * by[0], low[1] * by[1], low[2] * by[2]),
-                          float3_of(high[0] * by[0], high[1] * by[1], high[2] * by[2]));
+        return aabb_around(float3_of(low[0] * by[0], low[1] * by[1], low[2] * by[2]),
+                           float3_of(high[0] * by[0], high[1] * by[1], high[2] * by[2]));
     }
     if (solid->kind == LW_CAPSULE || solid->kind == LW_SPHERE)
-        return box_grown(box_around(float3_at(solid->base), float3_at(solid->tip)), solid->radius);
+        return aabb_grown(aabb_around(float3_at(solid->base), float3_at(solid->tip)), solid->radius);
     Float3 half = solid->kind == LW_CUBOID ? float3_scale(float3_at(solid->dims), 0.5f)
                                            : float3_of(solid->radius, solid->radius, 0.5f * solid->height);
-    return box_around(half, float3_scale(half, -1.0f));
+    return aabb_around(half, float3_scale(half, -1.0f));
 }
 
-static LwStatus add_solid(Shape *shape, LwObstacleDef solid, Box *box, LwError *error)
+static LwStatus add_solid(Shape *shape, LwObstacleDef solid, Aabb *box, LwError *error)
 {
     int32_t slot = lw_obstacle_add(shape->world, VIEW_SOLID, &solid, error);
     if (slot < 0)
@@ -40,12 +40,12 @@ static LwStatus add_solid(Shape *shape, LwObstacleDef solid, Box *box, LwError *
         solid.flags |= LW_OBSTACLE_NOT_SOLID;
         shape->open = true;
     }
-    Box own = own_box(&solid);
+    Aabb own = own_box(&solid);
     for (int i = 0; i < 8; i++) {
         Float3 corner = {i & 1 ? own.high.x : own.low.x, i & 2 ? own.high.y : own.low.y,
                          i & 4 ? own.high.z : own.low.z};
         Float3 at = placed(pose_from_floats(solid.pose), corner);
-        *box = box_join(*box, (Box){at, at});
+        *box = aabb_join(*box, (Aabb){at, at});
         shape->rounding = larger(shape->rounding, 1e-5f * (float3_length(corner) + float3_length(at)));
     }
     View piece = solid.kind == LW_MESH ? VIEW_MESHES : lw_world_add_env(shape->world, error);
@@ -65,10 +65,10 @@ LwStatus shape_create(const LwObstacleDef *solids, size_t count, Shape *shape, L
     lw_device_release(device);
     if (!shape->world)
         return error->status;
-    Box box = box_empty();
+    Aabb box = aabb_empty();
     for (size_t i = 0; i < count; i++)
         TRY(add_solid(shape, solids[i], &box, error));
-    shape->bound = (Ball){box_centre(box), 0.5f * float3_length(box_size(box)) + shape->rounding};
+    shape->bound = (Ball){aabb_centre(box), 0.5f * float3_length(aabb_size(box)) + shape->rounding};
     return lw_world_commit(shape->world, error);
 }
 

@@ -1,4 +1,4 @@
-/* A mesh's boundary edges, and the tree over them that shapes/mesh/winding.h walks. Its upper levels group whole
+/* A mesh's boundary edges, and the BVH over them that shapes/mesh/winding.h walks. Its upper levels group whole
  * loops, and its lower ones cut a loop into runs, so that every child has one chord or none. */
 #include "base/select.h"
 #include "geometry/edges.h"
@@ -59,7 +59,7 @@ typedef struct Writer {
     const Edge *edges;
     LIST(Run) loops;
     Ranked *order; /* of the loops */
-    TreeBlock *blocks;
+    BvhBlock *blocks;
     uint32_t block_count;
 } Writer;
 
@@ -85,27 +85,27 @@ static uint32_t bunch_run_count(Bunch bunch)
     return bunch.count ? bunch.count : 1;
 }
 
-static void set_vector(TreeBlock *block, int row, int child, Float3 v)
+static void set_vector(BvhBlock *block, int row, int child, Float3 v)
 {
     block->rows[row][child] = v.x;
     block->rows[row + 1][child] = v.y;
     block->rows[row + 2][child] = v.z;
 }
 
-static Box bunch_box(const Writer *writer, Bunch bunch)
+static Aabb bunch_box(const Writer *writer, Bunch bunch)
 {
-    Box box = box_empty();
+    Aabb box = aabb_empty();
     for (uint32_t i = 0; i < bunch_run_count(bunch); i++) {
         Run run = bunch_run(writer, bunch, i);
         for (const Edge *edge = writer->edges + run.first; edge < writer->edges + run.first + run.count; edge++)
-            box = box_join(box, box_around(vertex_at(writer, edge->from), vertex_at(writer, edge->to)));
+            box = aabb_join(box, aabb_around(vertex_at(writer, edge->from), vertex_at(writer, edge->to)));
     }
     return box;
 }
 
-static void sum_up(const Writer *writer, Bunch bunch, TreeBlock *block, int child)
+static void sum_up(const Writer *writer, Bunch bunch, BvhBlock *block, int child)
 {
-    Float3 centre = box_centre(bunch_box(writer, bunch));
+    Float3 centre = aabb_centre(bunch_box(writer, bunch));
     double area[3] = {0.0}, unsigned_area = 0.0;
     float radius = 0.0f;
     for (uint32_t i = 0; i < bunch_run_count(bunch); i++) {
@@ -133,8 +133,8 @@ static void sum_up(const Writer *writer, Bunch bunch, TreeBlock *block, int chil
 static uint32_t part_size(uint32_t count)
 {
     uint32_t size = 1;
-    while ((uint64_t)size * TREE_WIDTH < count)
-        size *= TREE_WIDTH;
+    while ((uint64_t)size * BVH_WIDTH < count)
+        size *= BVH_WIDTH;
     return size;
 }
 
@@ -143,7 +143,7 @@ static void arrange(const Writer *writer, Ranked *loops, uint32_t count, uint32_
 {
     if (count <= size)
         return;
-    Float3 extent = box_size(bunch_box(writer, (Bunch){.loops = loops, .count = count}));
+    Float3 extent = aabb_size(bunch_box(writer, (Bunch){.loops = loops, .count = count}));
     float longest = float3_largest(extent);
     for (uint32_t i = 0; i < count; i++) {
         Float3 v = vertex_at(writer, writer->edges[writer->loops.items[loops[i].index].first].from);
@@ -159,11 +159,11 @@ static int divide(const Writer *writer, Bunch bunch, Bunch *parts)
 {
     int count = 0;
     uint32_t edges = 0;
-    for (uint32_t i = 0; i < bunch_run_count(bunch) && edges <= TREE_WIDTH; i++)
+    for (uint32_t i = 0; i < bunch_run_count(bunch) && edges <= BVH_WIDTH; i++)
         edges += bunch_run(writer, bunch, i).count;
-    if (bunch.count > 1 && edges > TREE_WIDTH) {
+    if (bunch.count > 1 && edges > BVH_WIDTH) {
         /* Small loops go two to a block at the bottom. */
-        uint32_t size = bunch.count > TREE_WIDTH ? 2 * part_size((bunch.count + 1) / 2) : 1;
+        uint32_t size = bunch.count > BVH_WIDTH ? 2 * part_size((bunch.count + 1) / 2) : 1;
         arrange(writer, bunch.loops, bunch.count, size);
         for (uint32_t first = 0; first < bunch.count; first += size)
             parts[count++] =
@@ -181,8 +181,8 @@ static int divide(const Writer *writer, Bunch bunch, Bunch *parts)
 static uint32_t write_bunch(Writer *writer, Bunch bunch)
 {
     uint32_t index = writer->block_count++;
-    TreeBlock *block = writer->blocks ? memset(writer->blocks + index, 0, sizeof *block) : NULL;
-    Bunch parts[TREE_WIDTH];
+    BvhBlock *block = writer->blocks ? memset(writer->blocks + index, 0, sizeof *block) : NULL;
+    Bunch parts[BVH_WIDTH];
     for (int child = 0, count = divide(writer, bunch, parts); child < count; child++) {
         Bunch part = parts[child];
         bool single_edge = !part.count && part.run.count == 1;
@@ -200,7 +200,7 @@ static uint32_t write_bunch(Writer *writer, Bunch bunch)
     return index;
 }
 
-size_t boundary_write(const Surface *surface, Float3 centre, const Edges *edges, TreeBlock *blocks)
+size_t boundary_write(const Surface *surface, Float3 centre, const Edges *edges, BvhBlock *blocks)
 {
     Writer writer = {.surface = surface, .centre = centre, .edges = edges->items, .blocks = blocks};
     bool ready = true;
@@ -224,13 +224,13 @@ size_t boundary_write(const Surface *surface, Float3 centre, const Edges *edges,
 void boundary_list(const Surface *surface, Float3 centre, const Edges *edges, EdgeBlock *blocks)
 {
     for (size_t i = 0; i < edges->count; i++) {
-        EdgeBlock *block = blocks + i / TREE_WIDTH;
+        EdgeBlock *block = blocks + i / BVH_WIDTH;
         for (int end = 0; end < 2; end++) {
             Float3 corner = float3_sub(surface->vertices[end ? edges->items[i].to : edges->items[i].from], centre);
-            float(*rows)[TREE_WIDTH] = end ? block->ends : block->starts;
-            rows[0][i % TREE_WIDTH] = corner.x;
-            rows[1][i % TREE_WIDTH] = corner.y;
-            rows[2][i % TREE_WIDTH] = corner.z;
+            float(*rows)[BVH_WIDTH] = end ? block->ends : block->starts;
+            rows[0][i % BVH_WIDTH] = corner.x;
+            rows[1][i % BVH_WIDTH] = corner.y;
+            rows[2][i % BVH_WIDTH] = corner.z;
         }
     }
 }

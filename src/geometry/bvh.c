@@ -2,12 +2,12 @@
 
 typedef struct Writer {
     const Split *split;
-    TreeBlock *blocks; /* NULL while only counting */
+    BvhBlock *blocks; /* NULL while only counting */
     uint32_t block_count;
 } Writer;
 
 typedef struct Children {
-    const SplitNode *nodes[TREE_WIDTH];
+    const SplitNode *nodes[BVH_WIDTH];
     int count;
 } Children;
 
@@ -32,7 +32,7 @@ static void gather_levels(const SplitNode *all, const SplitNode *node, int level
     gather_levels(all, all + node->left + 1, levels - 1, children);
 }
 
-static void write_frame(TreeBlock *block, int child, const Frame *frame)
+static void write_frame(BvhBlock *block, int child, const Frame *frame)
 {
     for (int axis = 0; axis < 3; axis++) {
         double shift = 0.0;
@@ -46,10 +46,10 @@ static void write_frame(TreeBlock *block, int child, const Frame *frame)
     }
 }
 
-static void write_leaf(const Split *split, const SplitNode *leaf, TreeBlock *block)
+static void write_leaf(const Split *split, const SplitNode *leaf, BvhBlock *block)
 {
     Frame frame = triangle_frame(split->triangles + leaf->first);
-    for (uint32_t child = 0; child < TREE_WIDTH; child++) {
+    for (uint32_t child = 0; child < BVH_WIDTH; child++) {
         if (child && child < leaf->count)
             frame = triangle_frame(split->triangles + leaf->first + child);
         write_frame(block, (int)child, &frame);
@@ -62,14 +62,14 @@ static void write_node(Writer *writer, const SplitNode *node, uint32_t index, ui
     static const Frame nothing = {.size = {-INFINITY, -INFINITY, -INFINITY}};
     const Split *split = writer->split;
     Children children = {.count = 0};
-    if (depth + 1 + (node->height + 1) / 3 < TREE_DEPTH)
-        gather_cheapest(split->nodes.items, node, TREE_WIDTH, node->own_share, &children);
+    if (depth + 1 + (node->height + 1) / 3 < BVH_DEPTH)
+        gather_cheapest(split->nodes.items, node, BVH_WIDTH, node->own_share, &children);
     else
         gather_levels(split->nodes.items, node, 3, &children);
 
     uint32_t first_block = writer->block_count;
     writer->block_count += (uint32_t)children.count;
-    for (int child = 0; child < TREE_WIDTH; child++) {
+    for (int child = 0; child < BVH_WIDTH; child++) {
         const SplitNode *below = child < children.count ? children.nodes[child] : NULL;
         uint32_t block = first_block + (uint32_t)child;
         if (below && below->left)
@@ -84,7 +84,7 @@ static void write_node(Writer *writer, const SplitNode *node, uint32_t index, ui
     }
 }
 
-size_t tree_write(const Split *split, TreeBlock *blocks)
+size_t bvh_write(const Split *split, BvhBlock *blocks)
 {
     Writer writer = {split, blocks, 1};
     write_node(&writer, split->nodes.items, 0, 0);

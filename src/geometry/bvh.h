@@ -1,4 +1,4 @@
-/* A mesh's tree: split.c halves the triangles down to leaves, and tree.c gathers the halves into nodes of
+/* A mesh's BVH: split.c halves the triangles down to leaves, and bvh.c gathers the halves into nodes of
  * eight oriented boxes. */
 #pragma once
 
@@ -6,7 +6,7 @@
 #include "simd/lanes.h"
 
 /* Three halvings always fit one node. */
-enum { SPLIT_DEPTH = 3 * (TREE_DEPTH - 1) };
+enum { SPLIT_DEPTH = 3 * (BVH_DEPTH - 1) };
 
 typedef struct SplitNode {
     uint32_t first, count; /* its triangles */
@@ -14,8 +14,8 @@ typedef struct SplitNode {
     uint32_t height;
     /* costs[n] is the least summed area of the wide nodes below when it may take n + 1 places in its parent.
      * Its left half then takes shares[n] of them, or with 0 it is a node itself and `own_share` is of eight. */
-    float costs[TREE_WIDTH - 1];
-    uint8_t shares[TREE_WIDTH - 1], own_share;
+    float costs[BVH_WIDTH - 1];
+    uint8_t shares[BVH_WIDTH - 1], own_share;
 } SplitNode;
 
 typedef struct Triangle {
@@ -31,8 +31,8 @@ typedef struct Split {
 bool split_build(const Surface *surface, Float3 centre, Split *split);
 void split_free(Split *split);
 
-/* Writes the tree if `blocks` is not NULL. Returns its size in blocks. */
-size_t tree_write(const Split *split, TreeBlock *blocks);
+/* Writes the BVH if `blocks` is not NULL. Returns its size in blocks. */
+size_t bvh_write(const Split *split, BvhBlock *blocks);
 
 /* An origin, three orthonormal axes and three sizes. */
 typedef struct Frame {

@@ -3,11 +3,11 @@
 #include "shapes/mesh/sweep.h"
 
 typedef struct Piece {
-    Box box;
+    Aabb box;
     double volume;         /* six times the signed one, about the centre of the mesh's box if the piece is open */
     uint32_t first, count; /* its faces, in Pieces.faces */
     bool open, two_sided, turn;
-    MeshParams *tree; /* built when first needed */
+    MeshParams *bvh; /* built when first needed */
     LwMeshInfo info;
 } Piece;
 
@@ -28,7 +28,7 @@ static bool group_faces(Pieces *pieces, const Membership *members, size_t piece_
         uint32_t id = members[face].piece;
         if (!numbers[id]) {
             ready = LIST_PUSH(&pieces->list,
-                              (Piece){box_empty(), .open = members[id].open, .two_sided = members[id].two_sided});
+                              (Piece){aabb_empty(), .open = members[id].open, .two_sided = members[id].two_sided});
             numbers[id] = (uint32_t)pieces->list.count;
         }
         if (ready)
@@ -68,55 +68,55 @@ static double piece_volume(const Pieces *pieces, const Piece *piece, Float3 orig
 static void measure(Pieces *pieces)
 {
     Piece *begin = pieces->list.items, *end = begin + pieces->list.count;
-    Box open_box = box_empty();
+    Aabb open_box = aabb_empty();
     for (Piece *piece = begin; piece < end; piece++) {
         for (uint32_t corner = 0; corner < 3 * piece->count; corner++) {
             Float3 point = piece_corner(pieces, piece, corner);
-            piece->box = box_join(piece->box, (Box){point, point});
+            piece->box = aabb_join(piece->box, (Aabb){point, point});
         }
-        open_box = piece->open ? box_join(open_box, piece->box) : open_box;
+        open_box = piece->open ? aabb_join(open_box, piece->box) : open_box;
     }
     for (Piece *piece = begin; piece < end; piece++)
-        piece->volume = piece_volume(pieces, piece, box_centre(piece->open ? open_box : piece->box));
+        piece->volume = piece_volume(pieces, piece, aabb_centre(piece->open ? open_box : piece->box));
 }
 
-static const MeshParams *piece_tree(Pieces *pieces, Piece *piece)
+static const MeshParams *piece_bvh(Pieces *pieces, Piece *piece)
 {
-    if (piece->tree)
-        return piece->tree;
+    if (piece->bvh)
+        return piece->bvh;
     Float3 *corners = NEW_ARRAY(Float3, 3 * (size_t)piece->count);
     for (uint32_t corner = 0; corners && corner < 3 * piece->count; corner++)
         corners[corner] = piece_corner(pieces, piece, corner);
     LwMeshDef def = {sizeof def, (const float *)corners, NULL, 3 * (int64_t)piece->count, piece->count};
     Surface own = {0};
     if (corners && surface_weld(&def, &own))
-        piece->tree = surface_pack(&own, 1, &piece->info);
+        piece->bvh = surface_pack(&own, 1, &piece->info);
     surface_free(&own);
     free(corners);
-    pieces->out_of_memory |= !piece->tree;
-    return piece->tree;
+    pieces->out_of_memory |= !piece->bvh;
+    return piece->bvh;
 }
 
-static bool boxes_overlap(Box a, Box b)
+static bool boxes_overlap(Aabb a, Aabb b)
 {
     return float3_largest(float3_max(float3_sub(a.low, b.high), float3_sub(b.low, a.high))) <= 0.0f;
 }
 
 static bool edges_touch(Pieces *pieces, const Piece *piece, Piece *other)
 {
-    Walk walk;
+    BvhTraversal traversal;
     for (uint32_t corner = 0; corner < 3 * piece->count; corner++) {
         Float3 from = piece_corner(pieces, piece, corner);
         Float3 to = piece_corner(pieces, piece, corner % 3 == 2 ? corner - 2 : corner + 1);
-        if (!boxes_overlap(box_around(from, to), other->box))
+        if (!boxes_overlap(aabb_around(from, to), other->box))
             continue;
-        const MeshParams *mesh = piece_tree(pieces, other);
+        const MeshParams *mesh = piece_bvh(pieces, other);
         if (!mesh)
             return true;
         Float3 start = float3_sub(from, mesh->centre), move = float3_sub(to, from);
         float touch = touch_distance(mesh, start, move);
         Search search = search_within(mesh, start, move, touch, touch);
-        search_run(&search, true, &walk);
+        search_run(&search, true, &traversal);
         if (search.leaf != NO_LINK)
             return true;
     }
@@ -127,11 +127,11 @@ static bool lies_inside(Pieces *pieces, Piece *inner, Piece *outer)
 {
     Float3 sticks_out =
         float3_max(float3_sub(outer->box.low, inner->box.low), float3_sub(inner->box.high, outer->box.high));
-    if (float3_largest(sticks_out) >= 0.0f || !piece_tree(pieces, outer))
+    if (float3_largest(sticks_out) >= 0.0f || !piece_bvh(pieces, outer))
         return false;
-    Walk walk;
-    Float3 point = float3_sub(piece_corner(pieces, inner, 0), outer->tree->centre);
-    return mesh_winding(outer->tree, point, &walk).value > 0.5f && !edges_touch(pieces, inner, outer) &&
+    BvhTraversal traversal;
+    Float3 point = float3_sub(piece_corner(pieces, inner, 0), outer->bvh->centre);
+    return mesh_winding(outer->bvh, point, &traversal).value > 0.5f && !edges_touch(pieces, inner, outer) &&
            !edges_touch(pieces, outer, inner);
 }
 
@@ -192,7 +192,7 @@ bool pieces_turn_outward(Surface *surface, const Membership *members, size_t pie
         const Piece *piece = pieces.list.items + i;
         for (uint32_t face = piece->first; piece->turn && face < piece->first + piece->count; face++)
             surface->faces[pieces.faces[face]] = face_turned(surface->faces[pieces.faces[face]]);
-        free(piece->tree);
+        free(piece->bvh);
     }
     free(pieces.list.items);
     free(pieces.faces);

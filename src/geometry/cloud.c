@@ -10,7 +10,7 @@ typedef struct Gatherer {
     const LwCloudDef *def;
     bool posed;
     Quad axes[3], origin; /* of the sensor */
-    Box excluded;         /* around all the spheres */
+    Aabb excluded;        /* around all the spheres */
     Quad *points;
     uint32_t count;
 } Gatherer;
@@ -65,7 +65,7 @@ static Gatherer gatherer_for(const LwCloudDef *def, Quad *points)
 {
     Pose pose = pose_from_floats(def->sensor_pose), turn = {0.0, 0.0, 0.0, pose.qw, pose.qx, pose.qy, pose.qz};
     Gatherer gatherer = {def, pose.qw != 1.0 || pose.x != 0.0 || pose.y != 0.0 || pose.z != 0.0,
-                         .origin = {(float)pose.x, (float)pose.y, (float)pose.z}, .excluded = box_empty(),
+                         .origin = {(float)pose.x, (float)pose.y, (float)pose.z}, .excluded = aabb_empty(),
                          .points = points};
     for (int i = 0; i < 3; i++) {
         Pose axis = pose_times(turn, pose_at(i == 0, i == 1, i == 2));
@@ -74,8 +74,8 @@ static Gatherer gatherer_for(const LwCloudDef *def, Quad *points)
     for (ptrdiff_t i = 0; i < def->exclude_count; i++) {
         const float *sphere = def->exclude_spheres + 4 * i;
         if (sphere[3] >= 0.0f)
-            gatherer.excluded = box_join(gatherer.excluded, box_grown((Box){float3_at(sphere), float3_at(sphere)},
-                                                                      sphere[3] + def->exclude_margin));
+            gatherer.excluded = aabb_join(gatherer.excluded, aabb_grown((Aabb){float3_at(sphere), float3_at(sphere)},
+                                                                        sphere[3] + def->exclude_margin));
     }
     return gatherer;
 }
@@ -116,7 +116,7 @@ static size_t cells_for(size_t points)
 
 /* Queries are rounded relative to the centre. The box's own is the best, unless strays have pulled it far
  * from the rest; the median of a sample is then used. */
-static Float3 choose_centre(const Quad *points, uint32_t count, Box box)
+static Float3 choose_centre(const Quad *points, uint32_t count, Aabb box)
 {
     enum { SAMPLE = 31 };
     const float far = 8.0f; /* metres */
@@ -128,16 +128,16 @@ static Float3 choose_centre(const Quad *points, uint32_t count, Box box)
         select_rank(sample, SAMPLE, SAMPLE / 2);
         median[axis] = sample[SAMPLE / 2].key;
     }
-    return float3_length(float3_sub(box_centre(box), float3_at(median))) > far ? float3_at(median) : box_centre(box);
+    return float3_length(float3_sub(aabb_centre(box), float3_at(median))) > far ? float3_at(median) : aabb_centre(box);
 }
 
 static bool pack(LwCloud *cloud, Quad *points, Quad *spare, uint32_t count, CloudNodes *nodes)
 {
     if (!count)
         points[0] = (Quad){0.0f};
-    if (!cloud_tree_build(points, spare, count ? count : 1, nodes))
+    if (!cloud_bvh_build(points, spare, count ? count : 1, nodes))
         return false;
-    Box box = points_box(points, count);
+    Aabb box = points_box(points, count);
     Float3 centre = choose_centre(points, count, box),
            half_size = float3_max(float3_sub(box.high, centre), float3_sub(centre, box.low));
     CloudParams head = {

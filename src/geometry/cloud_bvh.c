@@ -1,4 +1,4 @@
-/* A cloud's tree. The points are sorted along a Morton curve, which makes every cut a search for one bit.
+/* A cloud's BVH. The points are sorted along a Morton curve, which makes every cut a search for one bit.
  * While it is built, a point's fourth float holds its place on the curve. */
 #include "geometry/cloud.h"
 
@@ -21,8 +21,8 @@ static inline uint32_t key_of(Quad point)
 /* Two passes of a radix sort. Returns false, having done nothing, if all the points are one. */
 static bool sort_along_curve(Quad *points, Quad *spare, uint32_t count)
 {
-    Box box = points_box(points, count);
-    float extent = float3_largest(box_size(box));
+    Aabb box = points_box(points, count);
+    float extent = float3_largest(aabb_size(box));
     if (extent < 1e-30f)
         return false;
     Quad low = {box.low.x, box.low.y, box.low.z, 0.0f};
@@ -74,9 +74,9 @@ static uint32_t find_cut(const Builder *builder, Range range, bool evenly)
 static int divide(const Builder *builder, Range *parts, int depth)
 {
     /* Even cuts take three bits of the count at each level. */
-    bool evenly = depth + (32 - __builtin_clz(parts->count)) / 3 + 1 >= TREE_DEPTH;
+    bool evenly = depth + (32 - __builtin_clz(parts->count)) / 3 + 1 >= BVH_DEPTH;
     int count = 1;
-    while (count < TREE_WIDTH) {
+    while (count < BVH_WIDTH) {
         Range *largest = parts;
         for (int i = 1; i < count; i++)
             largest = parts[i].count > largest->count ? parts + i : largest;
@@ -90,39 +90,39 @@ static int divide(const Builder *builder, Range *parts, int depth)
     return count;
 }
 
-static bool build_node(Builder *builder, Range range, int depth, Box *all)
+static bool build_node(Builder *builder, Range range, int depth, Aabb *all)
 {
     size_t index = builder->nodes->count;
     if (!LIST_RESERVE(builder->nodes, index + 1))
         return false;
     builder->nodes->count++;
-    Range parts[TREE_WIDTH] = {range};
+    Range parts[BVH_WIDTH] = {range};
     CloudNode node = {0};
-    *all = box_empty();
-    for (int child = 0, count = divide(builder, parts, depth); child < TREE_WIDTH; child++) {
-        Box box = {0};
+    *all = aabb_empty();
+    for (int child = 0, count = divide(builder, parts, depth); child < BVH_WIDTH; child++) {
+        Aabb box = {0};
         bool leaf = parts[child].count <= LEAF_POINTS;
         node.links[child] = leaf ? 2 * parts[child].first + 1 : 2 * (uint32_t)builder->nodes->count;
         if (child < count && leaf)
             box = points_box(builder->points + parts[child].first, parts[child].count);
         else if (child < count && !build_node(builder, parts[child], depth + 1, &box))
             return false;
-        Float3 centre = box_centre(box), half = float3_max(float3_sub(box.high, centre), float3_sub(centre, box.low));
+        Float3 centre = aabb_centre(box), half = float3_max(float3_sub(box.high, centre), float3_sub(centre, box.low));
         const float centres[3] = {centre.x, centre.y, centre.z}, halves[3] = {half.x, half.y, half.z};
         for (int axis = 0; axis < 3; axis++) {
             node.centres[axis][child] = centres[axis];
             node.half_sizes[axis][child] =
                 child < count ? halves[axis] * 1.0000005f /* over its own rounding */ : -INFINITY;
         }
-        *all = child < count ? box_join(*all, box) : *all;
+        *all = child < count ? aabb_join(*all, box) : *all;
     }
     memcpy(builder->nodes->items + index, &node, sizeof node);
     return true;
 }
 
-bool cloud_tree_build(Quad *points, Quad *spare, uint32_t count, CloudNodes *nodes)
+bool cloud_bvh_build(Quad *points, Quad *spare, uint32_t count, CloudNodes *nodes)
 {
-    Box box;
+    Aabb box;
     return LIST_RESERVE(nodes, count / (2 * LEAF_POINTS)) &&
            build_node(&(Builder){points, spare, nodes}, (Range){0, count}, 0, &box);
 }

@@ -1,4 +1,4 @@
-/* The frames of a tree's triangles and boxes. */
+/* The frames of a BVH's triangles and boxes. */
 #include "geometry/bvh.h"
 
 typedef struct Double3 {

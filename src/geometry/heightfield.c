@@ -21,7 +21,7 @@ static int32_t rim_point(int32_t nx, int32_t ny, int32_t step)
 }
 
 /* Joins a side's many edges to the floor's one with faces that have no area. A fan from the floor's middle
- * would do the same with thousands of long slivers, which no tree can tell apart. */
+ * would do the same with thousands of long slivers, which no BVH can tell apart. */
 static void seal(Surface *surface, int32_t floor, int32_t rim, int32_t from, int32_t to)
 {
     if (to - from < 2)

@@ -10,18 +10,18 @@ static size_t cells_for(size_t faces)
     return faces / 2 < fewest ? fewest : faces / 2 < most ? faces / 2 : most;
 }
 
-static Box surface_box(const Surface *surface)
+static Aabb surface_box(const Surface *surface)
 {
-    Box box = box_empty();
+    Aabb box = aabb_empty();
     for (size_t i = 0; i < surface->vertex_count; i++)
-        box = box_join(box, (Box){surface->vertices[i], surface->vertices[i]});
+        box = aabb_join(box, (Aabb){surface->vertices[i], surface->vertices[i]});
     return box;
 }
 
 static MeshParams *pack_parts(const Surface *surface, size_t cells, Split *split, Edges *boundary, LwMeshInfo *info)
 {
-    Box box = surface_box(surface);
-    Float3 centre = box_centre(box);
+    Aabb box = surface_box(surface);
+    Float3 centre = aabb_centre(box);
     if (!split_build(surface, centre, split) || !boundary_find(surface, boundary))
         return NULL;
     size_t boundary_blocks = boundary->count ? boundary_write(surface, centre, boundary, NULL) : 0;
@@ -30,10 +30,10 @@ static MeshParams *pack_parts(const Surface *surface, size_t cells, Split *split
 
     Float3 half_size = float3_max(float3_sub(box.high, centre), float3_sub(centre, box.low));
     MeshParams head = {.grid = grid_for(half_size, cells), .centre = centre};
-    size_t bytes = sizeof head + tree_write(split, NULL) * sizeof(TreeBlock);
-    head.boundary = boundary_blocks ? take_room(&bytes, boundary_blocks * sizeof(TreeBlock)) : 0;
+    size_t bytes = sizeof head + bvh_write(split, NULL) * sizeof(BvhBlock);
+    head.boundary = boundary_blocks ? take_room(&bytes, boundary_blocks * sizeof(BvhBlock)) : 0;
     head.cells = take_room(&bytes, (size_t)head.grid.nx * head.grid.ny * head.grid.nz * sizeof(GridCell));
-    head.edge_blocks = boundary->count <= MOST_LISTED_EDGES ? round_up(boundary->count, TREE_WIDTH) / TREE_WIDTH : 0;
+    head.edge_blocks = boundary->count <= MOST_LISTED_EDGES ? round_up(boundary->count, BVH_WIDTH) / BVH_WIDTH : 0;
     head.edges = take_room(&bytes, head.edge_blocks * sizeof(EdgeBlock));
     head.faces = take_room(&bytes, surface->face_count * sizeof(Face));
     head.vertices = take_room(&bytes, surface->vertex_count * sizeof(Float3));
@@ -42,10 +42,10 @@ static MeshParams *pack_parts(const Surface *surface, size_t cells, Split *split
         return NULL;
     memset(AT_OFFSET(char, params, head.cells), 0, bytes - head.cells);
     *params = head;
-    tree_write(split, (TreeBlock *)(params + 1));
+    bvh_write(split, (BvhBlock *)(params + 1));
     if (head.edge_blocks)
         boundary_list(surface, centre, boundary, AT_OFFSET(EdgeBlock, params, head.edges));
-    if (boundary_blocks && !boundary_write(surface, centre, boundary, AT_OFFSET(TreeBlock, params, head.boundary))) {
+    if (boundary_blocks && !boundary_write(surface, centre, boundary, AT_OFFSET(BvhBlock, params, head.boundary))) {
         free(params);
         return NULL;
     }

@@ -1,4 +1,4 @@
-/* Meshes on the host. One is made in steps: weld.c, orient.c and cavities.c mend it; then split.c, tree.c,
+/* Meshes on the host. One is made in steps: weld.c, orient.c and cavities.c mend it; then split.c, bvh.c,
  * boundary.c and grid.c build what kernels read. A step returns false when memory runs out. */
 #pragma once
 
@@ -59,8 +59,8 @@ typedef LIST(Edge) Edges;
 
 /* The edges that no face runs back along, in closed loops, one after another. */
 bool boundary_find(const Surface *surface, Edges *edges);
-/* Writes the tree over them if `blocks` is not NULL. Returns its size in blocks; 0 if memory ran out. */
-size_t boundary_write(const Surface *surface, Float3 centre, const Edges *edges, TreeBlock *blocks);
+/* Writes the BVH over them if `blocks` is not NULL. Returns its size in blocks; 0 if memory ran out. */
+size_t boundary_write(const Surface *surface, Float3 centre, const Edges *edges, BvhBlock *blocks);
 /* Into zeroed blocks. */
 void boundary_list(const Surface *surface, Float3 centre, const Edges *edges, EdgeBlock *blocks);
 

@@ -27,7 +27,7 @@ static inline float bounds_area(Bounds bounds)
 
 static inline float leaves_for(uint32_t count)
 {
-    uint32_t leaves = (count + TREE_WIDTH - 1) / TREE_WIDTH;
+    uint32_t leaves = (count + BVH_WIDTH - 1) / BVH_WIDTH;
     return (float)leaves;
 }
 
@@ -89,7 +89,7 @@ static uint32_t halve(Bounds *boxes, uint32_t *faces, uint32_t count, int depth)
     bool room = depth + (32 - __builtin_clz(count)) < SPLIT_DEPTH;
     Cut cut = room ? best_cut(boxes, count, binning) : (Cut){0, 0};
     if (!cut.bin)
-        return (uint32_t)round_up(count / 2, TREE_WIDTH);
+        return (uint32_t)round_up(count / 2, BVH_WIDTH);
     uint32_t left = 0;
     for (uint32_t i = 0; i < count; i++) {
         Bounds box = boxes[i];
@@ -107,7 +107,7 @@ static uint32_t halve(Bounds *boxes, uint32_t *faces, uint32_t count, int depth)
 static void plan_gathering(SplitNode *node, const SplitNode *left, const SplitNode *right, float area)
 {
     node->height = 1 + (left->height > right->height ? left->height : right->height);
-    for (int places = TREE_WIDTH; places > 1; places--) {
+    for (int places = BVH_WIDTH; places > 1; places--) {
         float least = INFINITY;
         uint8_t best = 1;
         for (int share = 1; share < places; share++) {
@@ -115,7 +115,7 @@ static void plan_gathering(SplitNode *node, const SplitNode *left, const SplitNo
             best = cost < least ? (uint8_t)share : best;
             least = smaller(cost, least);
         }
-        if (places == TREE_WIDTH) {
+        if (places == BVH_WIDTH) {
             node->own_share = best;
             node->costs[0] = least + area;
         } else {
@@ -130,7 +130,7 @@ static bool split_node(Splitter *splitter, uint32_t index, int depth, Bounds *bo
     Split *split = splitter->split;
     uint32_t first = split->nodes.items[index].first, count = split->nodes.items[index].count;
     *bounds = no_bounds;
-    if (count <= TREE_WIDTH) {
+    if (count <= BVH_WIDTH) {
         for (uint32_t i = first; i < first + count; i++)
             *bounds = bounds_join(*bounds, splitter->boxes[i]);
         return true;

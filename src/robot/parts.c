@@ -90,11 +90,11 @@ static void add_groups(const Grouper *grouper, int32_t link, Ranked *members, si
 {
     Parts *parts = grouper->parts;
     if (count > GROUP_SPHERES) {
-        Box box = box_empty();
+        Aabb box = aabb_empty();
         for (size_t i = 0; i < count; i++)
-            box = box_join(box, (Box){float4_xyz(grouper->placed[members[i].index]),
-                                      float4_xyz(grouper->placed[members[i].index])});
-        Float3 extent = box_size(box);
+            box = aabb_join(box, (Aabb){float4_xyz(grouper->placed[members[i].index]),
+                                        float4_xyz(grouper->placed[members[i].index])});
+        Float3 extent = aabb_size(box);
         for (size_t i = 0; i < count; i++) {
             Float4 sphere = grouper->placed[members[i].index];
             members[i].key = extent.x == float3_largest(extent)   ? sphere.x
@@ -106,10 +106,10 @@ static void add_groups(const Grouper *grouper, int32_t link, Ranked *members, si
         add_groups(grouper, link, members + count / 2, count - count / 2);
         return;
     }
-    Group group = {.body = parts->links.items[link].body,
-                   .link = link,
-                   .first = (uint32_t)parts->spheres.count,
-                   .self_margin = grouper->model->links.items[link].self_margin};
+    SphereGroup group = {.body = parts->links.items[link].body,
+                         .link = link,
+                         .first = (uint32_t)parts->spheres.count,
+                         .self_margin = grouper->model->links.items[link].self_margin};
     for (size_t i = 0; i < count; i++) {
         add_sphere(grouper, members[i].index);
         group.lever = larger(group.lever, float3_length(float4_xyz(grouper->placed[members[i].index])));
@@ -159,7 +159,7 @@ static int32_t common_body(const Parts *parts, int32_t a, int32_t b)
 
 static bool add_partners(const LwModel *model, const Layout *layout, Parts *parts)
 {
-    Group *groups = parts->groups.items;
+    SphereGroup *groups = parts->groups.items;
     for (uint32_t a = 0; a < parts->groups.count; a++) {
         groups[a].first_partner = (uint32_t)parts->partners.count;
         for (uint32_t b = a + 1; b < parts->groups.count; b++)

@@ -17,7 +17,7 @@ struct LwRobot {
 typedef struct Parts {
     LIST(Body) bodies;
     LIST(RobotLink) links;
-    LIST(Group) groups;
+    LIST(SphereGroup) groups;
     LIST(Partner) partners;
     LIST(Float4) spheres;
     LIST(SphereName) names;

@@ -160,8 +160,8 @@ static void prefetch_for_moves(const LwWorld *world, const Env *env)
 {
     if (env->change != MOVED || env->obstacles.count > FLAT_BOXES)
         return;
-    size_t boxes = round_up(env->obstacles.count, BLOCK_BOXES) * sizeof(Box);
-    prefetch_bytes(params_of(world, env), sizeof(EnvParams) + boxes + env->obstacles.count * sizeof(Hull));
+    size_t boxes = round_up(env->obstacles.count, BLOCK_BOXES) * sizeof(Aabb);
+    prefetch_bytes(params_of(world, env), sizeof(EnvParams) + boxes + env->obstacles.count * sizeof(ObstacleProxy));
     prefetch_bytes(env->poses.items, env->poses.count * sizeof(Posed));
 }
 

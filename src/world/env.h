@@ -18,7 +18,7 @@ enum { NO_RECORD = (1 << 30) - 1 };
 typedef struct Posed {
     float pose[7];
     uint32_t record : 30;   /* its place in the committed environment, or NO_RECORD */
-    uint32_t own_frame : 1; /* its hull needs no Placement */
+    uint32_t own_frame : 1; /* its proxy needs no LocalPose */
     uint32_t moved : 1;     /* since the last commit */
 } Posed;
 

@@ -1,4 +1,4 @@
-#define LW_LANES 1
+#define LW_MOST_LANES 1
 
 #include "world/kinds.h"
 
@@ -39,11 +39,11 @@ static LwStatus take_cuboid(const LwObstacleDef *def, Obstacle *obstacle, LwErro
     return LW_OK;
 }
 
-static void describe_cuboid(const Obstacle *obstacle, Hull *hull, Placement *placement, Detail *detail)
+static void describe_cuboid(const Obstacle *obstacle, ObstacleProxy *proxy, LocalPose *local_pose, Detail *detail)
 {
-    (void)placement, (void)detail;
-    hull->size = float3_scale(float3_at(obstacle->dims), 0.5f);
-    hull->link = SHAPE_CUBOID;
+    (void)local_pose, (void)detail;
+    proxy->size = float3_scale(float3_at(obstacle->dims), 0.5f);
+    proxy->link = SHAPE_CUBOID;
 }
 
 static LwStatus take_sphere(const LwObstacleDef *def, Obstacle *obstacle, LwError *error)
@@ -60,17 +60,17 @@ static LwStatus take_capsule(const LwObstacleDef *def, Obstacle *obstacle, LwErr
     return take_sphere(def, obstacle, error);
 }
 
-static void describe_capsule(const Obstacle *obstacle, Hull *hull, Placement *placement, Detail *detail)
+static void describe_capsule(const Obstacle *obstacle, ObstacleProxy *proxy, LocalPose *local_pose, Detail *detail)
 {
     (void)detail;
     Float3 base = float3_at(obstacle->base), tip = float3_at(obstacle->tip);
     Float3 axis = tip.z < base.z ? float3_sub(base, tip) : float3_sub(tip, base);
     float length = float3_length(axis);
-    hull->size = float3_of(obstacle->radius, 0.0f, 0.5f * length);
-    hull->link = SHAPE_CAPSULE;
-    placement->offset = box_centre((Box){base, tip});
+    proxy->size = float3_of(obstacle->radius, 0.0f, 0.5f * length);
+    proxy->link = SHAPE_CAPSULE;
+    local_pose->offset = aabb_centre((Aabb){base, tip});
     if (length > 1e-12f && (axis.x != 0.0f || axis.y != 0.0f)) /* the shortest turn from z to the axis */
-        placement->turn = (Float4){-axis.y / length, axis.x / length, 0.0f, 1.0f + axis.z / length};
+        local_pose->turn = (Float4){-axis.y / length, axis.x / length, 0.0f, 1.0f + axis.z / length};
 }
 
 static LwStatus take_cylinder(const LwObstacleDef *def, Obstacle *obstacle, LwError *error)
@@ -79,11 +79,11 @@ static LwStatus take_cylinder(const LwObstacleDef *def, Obstacle *obstacle, LwEr
     return check_size(obstacle->height = def->height, "height", error);
 }
 
-static void describe_cylinder(const Obstacle *obstacle, Hull *hull, Placement *placement, Detail *detail)
+static void describe_cylinder(const Obstacle *obstacle, ObstacleProxy *proxy, LocalPose *local_pose, Detail *detail)
 {
-    (void)placement, (void)detail;
-    hull->size = float3_of(obstacle->radius, 0.0f, 0.5f * obstacle->height);
-    hull->link = SHAPE_CYLINDER;
+    (void)local_pose, (void)detail;
+    proxy->size = float3_of(obstacle->radius, 0.0f, 0.5f * obstacle->height);
+    proxy->link = SHAPE_CYLINDER;
 }
 
 static LwStatus take_plane(const LwObstacleDef *def, Obstacle *obstacle, LwError *error)
@@ -92,10 +92,10 @@ static LwStatus take_plane(const LwObstacleDef *def, Obstacle *obstacle, LwError
     return LW_OK;
 }
 
-static void describe_plane(const Obstacle *obstacle, Hull *hull, Placement *placement, Detail *detail)
+static void describe_plane(const Obstacle *obstacle, ObstacleProxy *proxy, LocalPose *local_pose, Detail *detail)
 {
-    (void)obstacle, (void)placement, (void)detail;
-    hull->link = SHAPE_PLANE;
+    (void)obstacle, (void)local_pose, (void)detail;
+    proxy->link = SHAPE_PLANE;
 }
 
 static float uniform_scale(const Obstacle *obstacle)
@@ -137,7 +137,7 @@ static LwStatus take_cloud(const LwObstacleDef *def, Obstacle *obstacle, LwError
     return def->radius == 0.0f ? LW_OK : take_sphere(def, obstacle, error);
 }
 
-static void describe_bulk(const Obstacle *obstacle, Hull *hull, Placement *placement, Detail *detail)
+static void describe_bulk(const Obstacle *obstacle, ObstacleProxy *proxy, LocalPose *local_pose, Detail *detail)
 {
     const Bulk *bulk = obstacle->geometry->bulk;
     detail->geometry = obstacle->geometry->address;
@@ -146,10 +146,10 @@ static void describe_bulk(const Obstacle *obstacle, Hull *hull, Placement *place
     detail->margin = obstacle->radius;
     detail->solid = !(obstacle->flags & LW_OBSTACLE_NOT_SOLID);
     /* Padded, so that rounding cannot cull a centre that touches it. */
-    Box box = box_grown((Box){.high = bulk->half_size}, obstacle->radius + 4e-6f * float3_largest(bulk->half_size));
-    hull->size = float3_scale(box.high, detail->scale);
-    hull->link = SHAPE_CUBOID;
-    placement->offset = float3_scale(bulk->centre, detail->scale);
+    Aabb box = aabb_grown((Aabb){.high = bulk->half_size}, obstacle->radius + 4e-6f * float3_largest(bulk->half_size));
+    proxy->size = float3_scale(box.high, detail->scale);
+    proxy->link = SHAPE_CUBOID;
+    local_pose->offset = float3_scale(bulk->centre, detail->scale);
 }
 
 const Kind *kind_of(uint32_t kind)

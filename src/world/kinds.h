@@ -1,4 +1,4 @@
-/* What each kind of obstacle needs of its definition, and the hull that stands for it. */
+/* What each kind of obstacle needs of its definition, and the proxy that stands for it. */
 #pragma once
 
 #include "world/env.h"
@@ -8,8 +8,8 @@ typedef struct Kind {
     Checker checker;
     /* Checks the fields that this kind uses, and copies them. */
     LwStatus (*take)(const LwObstacleDef *def, Obstacle *obstacle, LwError *error);
-    /* Sets the hull's size and shape, and where it is not the obstacle's own frame, the placement. */
-    void (*describe)(const Obstacle *obstacle, Hull *hull, Placement *placement, Detail *detail);
+    /* Sets the proxy's size and shape, and where it is not the obstacle's own frame, the local pose. */
+    void (*describe)(const Obstacle *obstacle, ObstacleProxy *proxy, LocalPose *local_pose, Detail *detail);
 } Kind;
 
 /* NULL if there is none. They are numbered from 1 without gaps. */

@@ -1,5 +1,5 @@
 /* Setting many poses in one call. */
-#define LW_LANES 1
+#define LW_MOST_LANES 1
 
 #include "base/def.h"
 #include "broadphase/refit.h"

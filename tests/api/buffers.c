@@ -8,18 +8,18 @@ static void check_values(const float *actual, const float *expected, int64_t cou
 
 Test(buffers, can_be_bound_to_larger_and_smaller_batches)
 {
-    Room room = random_room(1, 8, LW_CLOUD, 0.5, 0.4);
+    TestScene scene = random_scene(1, 8, LW_CLOUD, 0.5, 0.4);
     const int counts[] = {5, 300, 0, 17, 700};
     for (Devices on = {0}; next_back_end(&on);) {
-        LwWorld *world = room_world(on.device, &room);
+        LwWorld *world = scene_world(on.device, &scene);
         LwCollisionBuffer *buffer = lw_buffer_create(world, NULL, &last_error);
         for (int i = 0; i < LENGTH(counts); i++) {
-            Ask ask = ask_about(random_spheres(counts[i], 0.6), counts[i]);
-            ask.input.size = sizeof ask.input;
-            OK(lw_buffer_bind(buffer, &ask.input, &last_error));
+            SphereQuery query = query_of_spheres(random_spheres(counts[i], 0.6), counts[i]);
+            query.input.size = sizeof query.input;
+            OK(lw_buffer_bind(buffer, &query.input, &last_error));
             OK(lw_query_distance(world, buffer, NULL, &last_error));
             const LwOutput *out = lw_buffer_output(buffer, LW_CHECKER_COMBINED);
-            LwOutput expected = answers_to(world, &ask, ASK_DISTANCE).view[0];
+            LwOutput expected = query_results(world, &query, QUERY_DISTANCE).view[0];
             check_values(out->value, expected.value, counts[i]);
             check_values(out->gradient, expected.gradient, 3 * counts[i]);
             cr_assert(!out->gradient_next && !lw_buffer_output(buffer, LW_CHECKER_MESH));
@@ -31,10 +31,10 @@ Test(buffers, can_be_bound_to_larger_and_smaller_batches)
 
 Test(buffers, read_their_arrays_anew_and_serve_every_world_of_the_device)
 {
-    Room near = room_of((Thing){{.kind = LW_PLANE}}), far = room_of(mesh_thing(cube_mesh(1)));
+    TestScene near = scene_of((TestObstacle){{.kind = LW_PLANE}}), far = scene_of(mesh_obstacle(cube_mesh(1)));
     for (Devices on = {0}; next_back_end(&on);) {
         float sphere[] = {0, 0, 2, 0};
-        LwWorld *first = room_world(on.device, &near), *second = room_world(on.device, &far);
+        LwWorld *first = scene_world(on.device, &near), *second = scene_world(on.device, &far);
         LwCollisionBuffer *buffer = lw_buffer_create(first, LW_DEF(LwBufferDef, .spheres = sphere, .batch = 1), NULL);
         OK(lw_query_distance(first, buffer, NULL, &last_error));
         NEAR(lw_buffer_output(buffer, LW_CHECKER_COMBINED)->value[0], 2, ACCURACY);
@@ -50,22 +50,22 @@ Test(buffers, read_their_arrays_anew_and_serve_every_world_of_the_device)
 /* Leaving arrays out selects other kernels. */
 Test(buffers, give_the_same_values_whatever_is_omitted_and_in_either_memory)
 {
-    Room room = random_room(2, 16, LW_CLOUD, 0.5, 0.4);
-    Ask ask = ask_swept(random_walks(4, 3, 7, 0.6, 0.1), 4, 3, 7);
-    ask.input.batch_env_idx = random_indices(4, 2);
-    ask.query.size = sizeof ask.query;
-    ask.per_checker = true;
+    TestScene scene = random_scene(2, 16, LW_CLOUD, 0.5, 0.4);
+    SphereQuery query = query_swept(random_walks(4, 3, 7, 0.6, 0.1), 4, 3, 7);
+    query.input.batch_env_idx = random_indices(4, 2);
+    query.query.size = sizeof query.query;
+    query.per_checker = true;
     for (Devices on = {0}; next_device(&on);) {
-        LwWorld *world = room_world(on.device, &room);
+        LwWorld *world = scene_world(on.device, &scene);
         for (int round = 0; round < 2 * 2 * 4; round++) {
-            Question question = round & 4 ? ASK_COST : ASK_DISTANCE;
-            ask.input.flags = round & 8 ? LW_BUFFER_SWEPT : 0;
-            LwBufferDef input = resident_input(on.device, &ask);
+            QueryMode mode = round & 4 ? QUERY_COST : QUERY_DISTANCE;
+            query.input.flags = round & 8 ? LW_BUFFER_SWEPT : 0;
+            LwBufferDef input = resident_input(on.device, &query);
             input.out_buffer = LW_DEF(LwOutput, .omit = (uint64_t)round % 4);
             input.out_buffer_mesh = round % 3 ? NULL : LW_DEF(LwOutput, .omit = 3 - (uint64_t)round % 4);
             LwCollisionBuffer *buffer = lw_buffer_create(world, &input, &last_error);
-            OK(put_question(world, buffer, question, &ask.query));
-            Answers expected = answers_to(world, &ask, question);
+            OK(run_query(world, buffer, mode, &query.query));
+            QueryResults expected = query_results(world, &query, mode);
             for (int view = 0; view <= (input.out_buffer_mesh ? 2 : 0); view += 2) {
                 const LwOutput *out = lw_buffer_output(buffer, view ? LW_CHECKER_MESH : LW_CHECKER_COMBINED);
                 cr_assert(!out->gradient == !!(out->omit & LW_OMIT_GRADIENT) &&
@@ -86,7 +86,7 @@ Test(buffers, give_the_same_values_whatever_is_omitted_and_in_either_memory)
 
 Test(buffers, a_bind_or_query_that_is_refused_leaves_them_usable)
 {
-    Room room = room_of((Thing){{.kind = LW_PLANE}});
+    TestScene scene = scene_of((TestObstacle){{.kind = LW_PLANE}});
     const float sphere[] = {0, 0, 2, 0}, dt = 1;
     const uint32_t mask = 1;
     const uint8_t on_switch = 1;
@@ -103,7 +103,7 @@ Test(buffers, a_bind_or_query_that_is_refused_leaves_them_usable)
                  {{.spheres = sphere, .batch = 1, .memory = 2}, "memory"}};
     for (Devices on = {0}; next_back_end(&on);) {
         LwError *error = &last_error;
-        LwWorld *world = room_world(on.device, &room), *uncommitted = lw_world_create(on.device, NULL, error);
+        LwWorld *world = scene_world(on.device, &scene), *uncommitted = lw_world_create(on.device, NULL, error);
         LwCollisionBuffer *buffer = lw_buffer_create(world, LW_DEF(LwBufferDef, .spheres = sphere, .batch = 1), error);
         for (int i = 0; i < LENGTH(binds); i++) {
             LwBufferDef def = binds[i].def;

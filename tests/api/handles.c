@@ -30,9 +30,9 @@ Test(devices, the_default_is_a_gpu_where_there_is_one)
 
 Test(definitions, an_older_callers_lacks_fields_which_take_their_defaults)
 {
-    Room room = room_of((Thing){{.kind = LW_SPHERE, .radius = 3}});
+    TestScene scene = scene_of((TestObstacle){{.kind = LW_SPHERE, .radius = 3}});
     LwDevice *device = cpu_with_threads(1);
-    LwWorld *world = room_world(device, &room);
+    LwWorld *world = scene_world(device, &scene);
     LwBufferDef input;
     memset(&input, 0xff, sizeof input);
     input.size = offsetof(LwBufferDef, horizon);
@@ -157,7 +157,7 @@ static void release_in_random_order(const LwDeviceInfo *like)
     LwDevice *device = lw_device_create(LW_DEF(LwDeviceDef, .name = like->name), &last_error);
     LwMesh *mesh =
         lw_mesh_create(LW_DEF(LwMeshDef, .vertices = cube_mesh(1).corners, .vertex_count = 36, .face_count = 12), NULL);
-    Thing field = voxel_thing(1, 1, 1, 1, &far);
+    TestObstacle field = voxel_obstacle(1, 1, 1, 1, &far);
     LwVoxels *voxels = lw_voxels_create(device, &field.grid, &last_error);
     LwCloud *cloud = lw_cloud_create(LW_DEF(LwCloudDef, .points = (float[]){0, 0, 0}, .point_count = 1), &last_error);
     LwWorld *world = lw_world_create(device, NULL, &last_error);

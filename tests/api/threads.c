@@ -6,27 +6,27 @@
 #include <unistd.h>
 
 /* Large enough to be shared out. */
-static Ask large_ask(uint32_t flags, int batch)
+static SphereQuery large_ask(uint32_t flags, int batch)
 {
-    Ask ask = ask_swept(random_walks(batch, 9, 23, 0.6, 0.03), batch, 9, 23);
-    ask.input.flags = flags;
-    ask.input.batch_env_idx = random_indices(batch, 2);
-    return ask;
+    SphereQuery query = query_swept(random_walks(batch, 9, 23, 0.6, 0.03), batch, 9, 23);
+    query.input.flags = flags;
+    query.input.batch_env_idx = random_indices(batch, 2);
+    return query;
 }
 
 Test(threads, results_have_the_same_bits_for_any_count)
 {
-    Room room = random_room(2, 16, LW_CLOUD, 0.8, 0.3);
-    const Ask asks[] = {large_ask(0, 101), large_ask(LW_BUFFER_SWEPT, 47)};
+    TestScene scene = random_scene(2, 16, LW_CLOUD, 0.8, 0.3);
+    const SphereQuery asks[] = {large_ask(0, 101), large_ask(LW_BUFFER_SWEPT, 47)};
     const int counts[] = {1, 2, 3, 7};
-    Answers first[2 * QUESTIONS];
+    QueryResults first[2 * QUERY_MODES];
     for (int i = 0; i < LENGTH(counts); i++) {
         LwDevice *device = cpu_with_threads(counts[i]);
-        LwWorld *world = room_world(device, &room);
+        LwWorld *world = scene_world(device, &scene);
         for (int k = 0; k < LENGTH(first); k++) {
-            Answers answers = answers_to(world, asks + k / QUESTIONS, (Question)(k % QUESTIONS));
-            first[k] = i ? first[k] : answers;
-            cr_assert(same_bits(first + k, &answers), "%d threads, question %d", counts[i], k);
+            QueryResults results = query_results(world, asks + k / QUERY_MODES, (QueryMode)(k % QUERY_MODES));
+            first[k] = i ? first[k] : results;
+            cr_assert(same_bits(first + k, &results), "%d threads, question %d", counts[i], k);
         }
         lw_world_release(world);
         lw_device_release(device);
@@ -56,20 +56,20 @@ static void *call_repeatedly(void *argument)
     return NULL;
 }
 
-static Caller caller_of(const LwWorld *world, Ask ask)
+static Caller caller_of(const LwWorld *world, SphereQuery query)
 {
-    ask.input.size = sizeof ask.input;
+    query.input.size = sizeof query.input;
     return (Caller){.world = world,
-                    .input = ask.input,
-                    .expected = answers_to(world, &ask, ASK_DISTANCE).view[0].value,
-                    .count = ask_count(&ask)};
+                    .input = query.input,
+                    .expected = query_results(world, &query, QUERY_DISTANCE).view[0].value,
+                    .count = query_count(&query)};
 }
 
 Test(threads, many_query_one_world_at_once)
 {
-    Room room = random_room(2, 8, LW_CLOUD, 0.8, 0.3);
+    TestScene scene = random_scene(2, 8, LW_CLOUD, 0.8, 0.3);
     LwDevice *device = cpu_with_threads(3);
-    LwWorld *world = room_world(device, &room);
+    LwWorld *world = scene_world(device, &scene);
     Caller callers[8];
     for (int i = 0; i < LENGTH(callers); i++) {
         callers[i] = caller_of(world, large_ask(i % 3 ? 0 : LW_BUFFER_SWEPT, i % 4 == 1 ? 80 : 2));
@@ -122,9 +122,9 @@ Test(threads, many_build_worlds_from_one_mesh_and_device)
 #ifndef EMULATED /* qemu-user cannot start threads in a forked child */
 Test(forks, a_child_can_query_and_release_after_its_parent_used_threads)
 {
-    Room room = random_room(2, 4, LW_CYLINDER, 0.8, 0.3);
+    TestScene scene = random_scene(2, 4, LW_CYLINDER, 0.8, 0.3);
     LwDevice *device = cpu_with_threads(3);
-    LwWorld *world = room_world(device, &room);
+    LwWorld *world = scene_world(device, &scene);
     Caller caller = caller_of(world, large_ask(0, 400));
     pid_t child = fork();
     alarm(child == 0 ? 60 : 0); /* a child that hangs is ended, and fails the test */

@@ -138,7 +138,7 @@ Test(contexts, two_gpus_work_side_by_side_and_the_current_one_stays)
 
 enum { THREADS = 4, ROUNDS = 20 };
 
-static void *ask_repeatedly(void *world)
+static void *query_repeatedly(void *world)
 {
     for (int round = 0; round < ROUNDS; round++)
         if (!(fabsf(distance_from_host(world) - BALL_DISTANCE) < 1e-5f))
@@ -151,7 +151,7 @@ Test(contexts, threads_that_never_used_cuda_share_one_world)
     Scene scene = scene_open("cuda", 0);
     pthread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++)
-        cr_assert(pthread_create(threads + i, NULL, ask_repeatedly, scene.world) == 0);
+        cr_assert(pthread_create(threads + i, NULL, query_repeatedly, scene.world) == 0);
     for (int i = 0; i < THREADS; i++) {
         void *all_right = NULL;
         cr_expect(pthread_join(threads[i], &all_right) == 0 && all_right);

@@ -95,7 +95,7 @@ Test(failures, kernel_fault_is_reported_by_the_call_that_waits)
 }
 
 /* From opening a GPU to answers for a sphere and a robot, with one check at the end. */
-static bool run_everything(float answers[2])
+static bool run_everything(float results[2])
 {
     static const float config[8];
     failure = (LwError){0};
@@ -103,14 +103,14 @@ static bool run_everything(float answers[2])
     LwWorld *world = lw_world_load(device, SOURCE_DIR "/data/cell.json", &failure);
     LwCollisionBuffer *buffer = lw_buffer_create(
         world,
-        LW_DEF(LwBufferDef, .spheres = probe_sphere, .batch = 1, .out_buffer = LW_DEF(LwOutput, .value = answers)),
+        LW_DEF(LwBufferDef, .spheres = probe_sphere, .batch = 1, .out_buffer = LW_DEF(LwOutput, .value = results)),
         &failure);
     LwModel *model = lw_model_create(LW_DEF(LwModelDef, .path = SOURCE_DIR "/data/arm.urdf"), &failure);
     LwRobot *robot = lw_robot_create(device, model, NULL, &failure);
     LwRobotBuffer *robot_buffer =
         lw_robot_buffer_create(robot,
                                LW_DEF(LwRobotBufferDef, .configs = config, .batch = 1,
-                                      .out_buffer = LW_DEF(LwRobotOutput, .value = answers + 1)),
+                                      .out_buffer = LW_DEF(LwRobotOutput, .value = results + 1)),
                                &failure);
     bool worked = lw_query_distance(world, buffer, NULL, &failure) == LW_OK &&
                   lw_robot_distance(world, robot_buffer, NULL, &failure) == LW_OK;

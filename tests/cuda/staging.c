@@ -188,7 +188,7 @@ static RobotPair robot_pair(uint32_t flags, uint64_t want)
     return pair;
 }
 
-static void ask_both(const RobotPair *pair, RobotQuery *query)
+static void query_both(const RobotPair *pair, RobotQuery *query)
 {
     for (int i = 0; i < 2; i++)
         OK(query(pair->world, pair->buffers[i], LW_DEF(LwRobotQueryDef, .activation = 0.02f), &failure));
@@ -210,7 +210,7 @@ Test(staging, every_robot_array_survives_chunking)
     RobotPair pair = robot_pair(LW_ROBOT_SWEPT, LW_WANT_PARTS | LW_WANT_GRADIENT | LW_WANT_CONTACTS | LW_WANT_LIMITS |
                                                     LW_WANT_LINK_POSES | LW_WANT_SPHERES);
     const LwRobotInfo *info = lw_robot_info(pair.robot);
-    ask_both(&pair, lw_robot_distance);
+    query_both(&pair, lw_robot_distance);
     EXPECT_SAME(value, 1);
     EXPECT_SAME(value_world, 1);
     EXPECT_SAME(value_self, 1);
@@ -234,7 +234,7 @@ static LwStatus goal_cost(const LwWorld *world, LwRobotBuffer *buffer, const LwR
 Test(staging, goals_survive_chunking)
 {
     RobotPair pair = robot_pair(0, LW_WANT_GRADIENT | LW_WANT_GOAL_CHOICE | LW_WANT_SPHERES);
-    ask_both(&pair, goal_cost);
+    query_both(&pair, goal_cost);
     EXPECT_SAME(value, 1);
     EXPECT_SAME(gradient, lw_robot_info(pair.robot)->joint_count);
     EXPECT_SAME(goal_choice, 1);
@@ -245,7 +245,7 @@ Test(staging, goals_survive_chunking)
 Test(staging, edges_answer_alike_from_either_memory)
 {
     RobotPair pair = robot_pair(LW_ROBOT_EDGES, LW_WANT_FRACTION);
-    ask_both(&pair, lw_robot_edges);
+    query_both(&pair, lw_robot_edges);
     EXPECT_SAME(value, 1);
     EXPECT_SAME(fraction, 1);
     release_pair(&pair);

@@ -68,7 +68,7 @@ Test(command, a_full_disk_exits_1_and_keeps_earlier_results)
 {
     cr_assert_eq(shell(QUERY "floor.yml s.csv --out results"), 0);
     put_repeated("many.csv", "", "0,0,%d,0\n", 2000, "");
-    /* Blocks of 512 bytes: room for the values, but not for the gradients. */
+    /* Blocks of 512 bytes: scene for the values, but not for the gradients. */
     cr_expect_eq(shell("ulimit -f 32; " QUERY "floor.yml many.csv --out results"), 1);
     EXPECT_SAYS(contents("err"), "gradient.npy: cannot be written");
     EXPECT_NEAR(last_float("results/value.npy"), 2.0);
@@ -108,7 +108,7 @@ Test(command, a_long_run_shows_progress_and_an_interrupt_keeps_earlier_results, 
     cr_expect_eq(count_files("results/*"), 3);
 }
 
-/* Zeros that take no room on disk, and then one sphere 2 m above the floor. */
+/* Zeros that take no scene on disk, and then one sphere 2 m above the floor. */
 static void put_long_array(const char *path, long rows)
 {
     char shape[40];

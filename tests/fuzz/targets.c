@@ -10,7 +10,7 @@
 /* Whatever path an input makes up, only the files in inputs/named can be reached. */
 LwStatus __real_file_open(const char *path, size_t limit, File *file, LwError *error);
 
-LwStatus __wrap_find_file(const Reading *reading, const char *name, char **found, LwError *error)
+LwStatus __wrap_find_file(const LoadContext *reading, const char *name, char **found, LwError *error)
 {
     (void)reading;
     *found = text_format(NAMED "%s", name + path_folder_length(name));
@@ -148,7 +148,7 @@ static LwStatus parse_srdf(File *file, LwError *error)
     TRY(file_to_text(file, error));
     LwModel *model = lw_model_create(LW_DEF(LwModelDef, .path = "robot.urdf"), error);
     LwStatus status =
-        model ? srdf_read(&(Reading){"srdf", .warn = check_warning}, file->data, model, error) : LW_ERROR_SYSTEM;
+        model ? srdf_read(&(LoadContext){"srdf", .warn = check_warning}, file->data, model, error) : LW_ERROR_SYSTEM;
     lw_model_release(model);
     return status;
 }

@@ -4,12 +4,12 @@
  * through vertices and along edges, and turned. */
 static void check_mended(Triangles given, Triangles meant)
 {
-    Room room = room_of(mesh_thing(meant));
-    room.things->given = given;
-    check_room(&room, ask_lattice(3, 0.1875f));
-    check_room(&room, ask_lattice(2, 0.25f));
-    random_pose(room.things->def.pose, 0.05);
-    check_room(&room, ask_about(random_spheres(200, 0.6), 200));
+    TestScene scene = scene_of(mesh_obstacle(meant));
+    scene.obstacles->given = given;
+    check_scene(&scene, query_lattice(3, 0.1875f));
+    check_scene(&scene, query_lattice(2, 0.25f));
+    random_pose(scene.obstacles->def.pose, 0.05);
+    check_scene(&scene, query_of_spheres(random_spheres(200, 0.6), 200));
 }
 
 static void check_mesh(Triangles mesh)
@@ -24,9 +24,9 @@ static Triangles inward(Triangles mesh)
 
 static void check_distance(Triangles mesh, Point at, double expected)
 {
-    Room room = room_of(mesh_thing(mesh));
+    TestScene scene = scene_of(mesh_obstacle(mesh));
     for (Devices on = {0}; next_device(&on);) {
-        LwWorld *world = room_world(on.device, &room);
+        LwWorld *world = scene_world(on.device, &scene);
         NEAR(distance_at(world, (float)at.x, (float)at.y, (float)at.z), expected, ACCURACY);
         lw_world_release(world);
     }
@@ -34,7 +34,7 @@ static void check_distance(Triangles mesh, Point at, double expected)
 
 Test(meshes, a_cube_is_the_cuboid)
 {
-    Thing cube = mesh_thing(cube_mesh(0.5)), cuboid = {{.kind = LW_CUBOID, .dims = {1, 1, 1}}};
+    TestObstacle cube = mesh_obstacle(cube_mesh(0.5)), cuboid = {{.kind = LW_CUBOID, .dims = {1, 1, 1}}};
     for (int i = 0; i < 200; i++) {
         Point at = point_at(random_spheres(1, 0.8));
         NEAR(exact_distance(&cube, at, at).low, exact_distance(&cuboid, at, at).low, 1e-9);
@@ -49,9 +49,9 @@ Test(meshes, a_torus_matches_brute_force)
 
 Test(meshes, a_deep_tree_matches_brute_force)
 {
-    Room room = room_of(mesh_thing(torus_mesh(40)));
-    random_pose(room.things->def.pose, 0.05);
-    check_room(&room, ask_about(random_spheres(100, 0.5), 100));
+    TestScene scene = scene_of(mesh_obstacle(torus_mesh(40)));
+    random_pose(scene.obstacles->def.pose, 0.05);
+    check_scene(&scene, query_of_spheres(random_spheres(100, 0.5), 100));
 }
 
 Test(meshes, rays_through_vertices_and_edges_count_once)
@@ -65,8 +65,8 @@ Test(meshes, centres_on_faces_edges_and_vertices_get_unit_gradients)
 {
     const Triangles meshes[] = {cube_mesh(0.5), octahedron_mesh(0.5), without(cube_mesh(0.5), 1, 11)};
     for (int i = 0; i < LENGTH(meshes); i++) {
-        Room room = room_of(mesh_thing(meshes[i]));
-        check_unit_gradients(&room, ask_lattice(3, 0.25f));
+        TestScene scene = scene_of(mesh_obstacle(meshes[i]));
+        check_unit_gradients(&scene, query_lattice(3, 0.25f));
     }
 }
 
@@ -97,9 +97,9 @@ Test(meshes, a_sieve_follows_the_winding_number)
     Triangles torus = torus_mesh(40);
     for (int i = 0; i < 500; i++)
         torus = without(torus, 5 * i, 1);
-    Room room = room_of(mesh_thing(torus));
-    random_pose(room.things->def.pose, 0.05);
-    check_room(&room, ask_about(random_spheres(100, 0.4), 100));
+    TestScene scene = scene_of(mesh_obstacle(torus));
+    random_pose(scene.obstacles->def.pose, 0.05);
+    check_scene(&scene, query_of_spheres(random_spheres(100, 0.4), 100));
 }
 
 Test(meshes, one_triangle_has_no_inside)
@@ -175,17 +175,17 @@ Test(meshes, triangles_without_area_do_no_harm)
 
 Test(meshes, slivers_are_exact)
 {
-    Room room = room_of(mesh_thing(box_mesh((Point){-2, -1e-4, -1e-4}, (Point){2, 1e-4, 1e-4})));
-    random_pose(room.things->def.pose, 0.05);
-    check_room(&room, ask_about(random_spheres(200, 1), 200));
+    TestScene scene = scene_of(mesh_obstacle(box_mesh((Point){-2, -1e-4, -1e-4}, (Point){2, 1e-4, 1e-4})));
+    random_pose(scene.obstacles->def.pose, 0.05);
+    check_scene(&scene, query_of_spheres(random_spheres(200, 1), 200));
 }
 
 Test(meshes, one_that_is_not_solid_is_never_negative)
 {
-    Room room = room_of(mesh_thing(cube_mesh(0.5)));
-    room.things->def.flags = LW_OBSTACLE_NOT_SOLID;
-    check_room(&room, ask_about(random_spheres(150, 0.7), 150));
-    check_room(&room, ask_swept(random_walks(20, 3, 1, 0.5, 0.3), 20, 3, 1));
+    TestScene scene = scene_of(mesh_obstacle(cube_mesh(0.5)));
+    scene.obstacles->def.flags = LW_OBSTACLE_NOT_SOLID;
+    check_scene(&scene, query_of_spheres(random_spheres(150, 0.7), 150));
+    check_scene(&scene, query_swept(random_walks(20, 3, 1, 0.5, 0.3), 20, 3, 1));
 }
 
 Test(meshes, scales_may_differ_by_axis_and_mirror)
@@ -193,18 +193,18 @@ Test(meshes, scales_may_differ_by_axis_and_mirror)
     const float scales[][3] = {{2, 2, 2}, {-1, -1, -1}, {-1, 1, 1}, {0.5f, 1.5f, -3}};
     Triangles lopsided = joined(torus_mesh(4), box_mesh((Point){0.1, 0, 0}, (Point){0.4, 0.2, 0.3}));
     for (int i = 0; i < LENGTH(scales); i++) {
-        Room room = room_of(mesh_thing(lopsided));
-        memcpy(room.things->def.scale, scales[i], sizeof scales[i]);
-        random_pose(room.things->def.pose, 0.1);
-        check_room(&room, ask_about(random_spheres(100, 0.7), 100));
+        TestScene scene = scene_of(mesh_obstacle(lopsided));
+        memcpy(scene.obstacles->def.scale, scales[i], sizeof scales[i]);
+        random_pose(scene.obstacles->def.pose, 0.1);
+        check_scene(&scene, query_of_spheres(random_spheres(100, 0.7), 100));
     }
 }
 
 Test(meshes, one_drawn_in_millimetres_far_from_its_origin_is_exact)
 {
-    Room room = room_of(mesh_thing(box_mesh((Point){2000, -300, -200}, (Point){2600, 300, 200})));
-    room.things->def = (LwObstacleDef){.kind = LW_MESH, .pose = {-2.3f}, .scale = {0.001f, 0.001f, 0.001f}};
-    check_room(&room, ask_about(random_spheres(150, 0.5), 150));
+    TestScene scene = scene_of(mesh_obstacle(box_mesh((Point){2000, -300, -200}, (Point){2600, 300, 200})));
+    scene.obstacles->def = (LwObstacleDef){.kind = LW_MESH, .pose = {-2.3f}, .scale = {0.001f, 0.001f, 0.001f}};
+    check_scene(&scene, query_of_spheres(random_spheres(150, 0.5), 150));
 }
 
 Test(meshes, info_describes_the_mended_mesh)

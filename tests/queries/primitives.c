@@ -3,10 +3,10 @@
 static void check_kind(LwKind kind)
 {
     for (int round = 0; round < 4; round++) {
-        Room room = room_of(random_thing(kind, 0.1, 0.8));
-        Ask ask = ask_about(random_spheres(150, 0.6), 150);
-        ask.query.activation = round ? ask.query.activation : 0;
-        check_room(&room, ask);
+        TestScene scene = scene_of(random_obstacle(kind, 0.1, 0.8));
+        SphereQuery query = query_of_spheres(random_spheres(150, 0.6), 150);
+        query.query.activation = round ? query.query.activation : 0;
+        check_scene(&scene, query);
     }
 }
 
@@ -51,11 +51,11 @@ Test(primitives, distances_are_those_worked_out_by_hand)
         {{.kind = LW_PLANE, .pose = {0, 0, 0, 1, 1, 0, 0}}, {7, 2, 9}, -2},
     };
     for (int i = 0; i < LENGTH(cases); i++) {
-        Room room = room_of((Thing){cases[i].def});
+        TestScene scene = scene_of((TestObstacle){cases[i].def});
         const float *at = cases[i].point;
-        NEAR(exact_distance(room.things, point_at(at), point_at(at)).low, cases[i].distance, 1e-9);
+        NEAR(exact_distance(scene.obstacles, point_at(at), point_at(at)).low, cases[i].distance, 1e-9);
         for (Devices on = {0}; next_device(&on);) {
-            LwWorld *world = room_world(on.device, &room);
+            LwWorld *world = scene_world(on.device, &scene);
             NEAR(distance_at(world, at[0], at[1], at[2]), cases[i].distance, ACCURACY);
             lw_world_release(world);
         }
@@ -64,7 +64,7 @@ Test(primitives, distances_are_those_worked_out_by_hand)
 
 Test(primitives, centres_on_faces_edges_axes_and_corners_get_unit_gradients)
 {
-    const Thing things[] = {
+    const TestObstacle obstacles[] = {
         {{.kind = LW_CUBOID, .dims = {1, 1, 1}}},
         {{.kind = LW_CUBOID, .dims = {1, 0.5f, 1.5f}}},
         {{.kind = LW_SPHERE, .radius = 0.5f}},
@@ -76,11 +76,11 @@ Test(primitives, centres_on_faces_edges_axes_and_corners_get_unit_gradients)
         {{.kind = LW_CYLINDER, .radius = 0.25f, .height = 1.5f}},
         {{.kind = LW_PLANE}},
     };
-    Ask ask = ask_lattice(3, 0.25f);
-    for (int i = 0; i < LENGTH(things); i++) {
-        Room room = room_of(things[i]);
-        check_room(&room, ask);
-        check_unit_gradients(&room, ask);
+    SphereQuery query = query_lattice(3, 0.25f);
+    for (int i = 0; i < LENGTH(obstacles); i++) {
+        TestScene scene = scene_of(obstacles[i]);
+        check_scene(&scene, query);
+        check_unit_gradients(&scene, query);
     }
 }
 
@@ -95,9 +95,9 @@ Test(primitives, thin_long_and_tiny_shapes_are_exact)
         {.kind = LW_SPHERE, .radius = 1e-6f},
     };
     for (int i = 0; i < LENGTH(defs); i++) {
-        Room room = room_of((Thing){defs[i]});
-        random_pose(room.things->def.pose, 0.2);
-        check_room(&room, ask_about(random_spheres(64, 1), 64));
-        check_room(&room, ask_swept(random_walks(16, 4, 1, 0.5, 0.5), 16, 4, 1));
+        TestScene scene = scene_of((TestObstacle){defs[i]});
+        random_pose(scene.obstacles->def.pose, 0.2);
+        check_scene(&scene, query_of_spheres(random_spheres(64, 1), 64));
+        check_scene(&scene, query_swept(random_walks(16, 4, 1, 0.5, 0.5), 16, 4, 1));
     }
 }

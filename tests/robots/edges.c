@@ -1,52 +1,54 @@
-#include "figure.h"
+#include "test_robot.h"
 
 /* The least clearance beyond the activation distances, of the world and of the robot itself. */
-static double margin_at(const Trial *trial, int64_t edge, double fraction)
+static double margin_at(const RobotCase *robot_case, int64_t edge, double fraction)
 {
-    Stance stance = stance_at(trial, 2 * edge), end = stance_at(trial, 2 * edge + 1);
-    for (int joint = 0; joint < trial->figure->joint_count; joint++)
-        stance.q[joint] += fraction * (end.q[joint] - stance.q[joint]);
-    Verdict verdict = exact_verdict(trial, edge, &stance, NULL, NULL);
-    return fmin(verdict.distance[0].low - trial->query.activation,
-                verdict.distance[1].low - trial->query.self_activation);
+    Configuration configuration = configuration_at(robot_case, 2 * edge),
+                  end = configuration_at(robot_case, 2 * edge + 1);
+    for (int joint = 0; joint < robot_case->test_robot->joint_count; joint++)
+        configuration.q[joint] += fraction * (end.q[joint] - configuration.q[joint]);
+    ExpectedValues expected_values = exact_values(robot_case, edge, &configuration, NULL, NULL);
+    return fmin(expected_values.distance[0].low - robot_case->query.activation,
+                expected_values.distance[1].low - robot_case->query.self_activation);
 }
 
-static Trial edges_of(const Figure *figure, Room room, int count)
+static RobotCase edges_of(const TestRobot *test_robot, TestScene scene, int count)
 {
-    Trial trial = trial_of(figure, room, count, 1);
-    trial.input.configs = random_configs(figure, count, 2, 1.2);
-    trial.input.flags = LW_ROBOT_EDGES;
-    trial.query.activation = trial.query.self_activation = 0;
-    return trial;
+    RobotCase robot_case = robot_case_of(test_robot, scene, count, 1);
+    robot_case.input.configs = random_configs(test_robot, count, 2, 1.2);
+    robot_case.input.flags = LW_ROBOT_EDGES;
+    robot_case.query.activation = robot_case.query.self_activation = 0;
+    return robot_case;
 }
 
 /* The first of many samples that collides, or 2. */
-static double first_sampled_collision(const Trial *trial, int64_t edge)
+static double first_sampled_collision(const RobotCase *robot_case, int64_t edge)
 {
     enum { SAMPLES = 120 };
     for (int i = 0; i <= SAMPLES; i++)
-        if (margin_at(trial, edge, (double)i / SAMPLES) < -ACCURACY)
+        if (margin_at(robot_case, edge, (double)i / SAMPLES) < -ACCURACY)
             return (double)i / SAMPLES;
     return 2;
 }
 
-static void check_edges(const Trial *trial)
+static void check_edges(const RobotCase *robot_case)
 {
-    int count = (int)trial->input.batch, free = 0, blocked_midway = 0;
-    double *first = ARRAY(double, count), tolerance = trial->query.tolerance > 0 ? trial->query.tolerance : 1e-3;
+    int count = (int)robot_case->input.batch, free = 0, blocked_midway = 0;
+    double *first = ARRAY(double, count),
+           tolerance = robot_case->query.tolerance > 0 ? robot_case->query.tolerance : 1e-3;
     for (int edge = 0; edge < count; edge++) {
-        first[edge] = first_sampled_collision(trial, edge);
+        first[edge] = first_sampled_collision(robot_case, edge);
         free += first[edge] > 1;
         blocked_midway += first[edge] > 0 && first[edge] <= 1;
     }
     cr_assert(free > 0 && blocked_midway > 0, "the edges test too little: %d, %d", free, blocked_midway);
 
     for (Devices on = {0}; next_device(&on);) {
-        Run run = run_start(on.device, trial, LW_WANT_FRACTION), quick = run_start(on.device, trial, 0);
-        OK(lw_robot_edges(run.world, run.buffer, &trial->query, &last_error));
-        OK(lw_robot_edges(quick.world, quick.buffer, &trial->query, &last_error));
+        Run run = run_start(on.device, robot_case, LW_WANT_FRACTION), quick = run_start(on.device, robot_case, 0);
+        OK(lw_robot_edges(run.world, run.buffer, &robot_case->query, &last_error));
+        OK(lw_robot_edges(quick.world, quick.buffer, &robot_case->query, &last_error));
         for (int edge = 0; edge < count; edge++) {
-            double fraction = run.out->fraction[edge], margin = margin_at(trial, edge, fraction);
+            double fraction = run.out->fraction[edge], margin = margin_at(robot_case, edge, fraction);
             bool blocked = run.out->value[edge] == 1;
             cr_assert(first[edge] > 1 || (blocked && quick.out->value[edge] == 1 && fraction <= first[edge]),
                       "%s: edge %d collides at %g, but is called free up to %g", on.name, edge, first[edge], fraction);
@@ -57,7 +59,7 @@ static void check_edges(const Trial *trial)
             if (!blocked && quick.out->value[edge] != 0) {
                 double least = INFINITY;
                 for (int i = 0; i <= 2000; i++)
-                    least = fmin(least, margin_at(trial, edge, i / 2000.0));
+                    least = fmin(least, margin_at(robot_case, edge, i / 2000.0));
                 cr_assert(least < 1.2 * tolerance, "%s: edge %d is blocked with %g to spare", on.name, edge, least);
             }
         }
@@ -66,30 +68,30 @@ static void check_edges(const Trial *trial)
     }
 }
 
-static Room room_around(LwKind kind, int count)
+static TestScene scene_around(LwKind kind, int count)
 {
-    Room room = {0};
+    TestScene scene = {0};
     for (int i = 0; i < count; i++) {
-        Thing *thing = room_add(&room, random_thing(kind, 0.1, 0.3));
-        thing->def.pose[i % 3] += i % 2 ? -0.4f : 0.4f;
+        TestObstacle *obstacle = add_to_scene(&scene, random_obstacle(kind, 0.1, 0.3));
+        obstacle->def.pose[i % 3] += i % 2 ? -0.4f : 0.4f;
     }
-    return room;
+    return scene;
 }
 
 Test(edges, agree_with_dense_sampling_among_primitives)
 {
     for (LwKind kind = LW_CUBOID; kind <= LW_CYLINDER; kind++) {
-        Trial trial = edges_of(random_figure(5, 2), room_around(kind, 5), 60);
-        check_edges(&trial);
+        RobotCase robot_case = edges_of(random_test_robot(5, 2), scene_around(kind, 5), 60);
+        check_edges(&robot_case);
     }
 }
 
 Test(edges, agree_with_dense_sampling_among_meshes_fields_and_clouds)
 {
     for (LwKind kind = LW_MESH; kind <= LW_CLOUD; kind++) {
-        Trial trial = edges_of(random_figure(4, 1), room_around(kind, 4), 33);
-        trial.query.activation = kind == LW_CLOUD ? 0.02f : 0;
-        check_edges(&trial);
+        RobotCase robot_case = edges_of(random_test_robot(4, 1), scene_around(kind, 4), 33);
+        robot_case.query.activation = kind == LW_CLOUD ? 0.02f : 0;
+        check_edges(&robot_case);
     }
 }
 
@@ -99,54 +101,55 @@ Test(edges, agree_with_dense_sampling_in_a_field_steeper_than_any_distance)
     float *values = ARRAY(float, CELLS);
     for (int i = 0; i < CELLS; i++)
         values[i] = random_below(150) ? 1.0f : -1.0f;
-    Trial trial = edges_of(random_figure(4, 1), room_of(voxel_thing(SIDE, SIDE, SIDE, 0.08f, values)), 60);
-    check_edges(&trial);
+    RobotCase robot_case =
+        edges_of(random_test_robot(4, 1), scene_of(voxel_obstacle(SIDE, SIDE, SIDE, 0.08f, values)), 60);
+    check_edges(&robot_case);
 }
 
 Test(edges, agree_with_dense_sampling_against_the_robot_itself)
 {
-    Trial trial = edges_of(random_figure(9, 2), (Room){0}, 150);
-    check_edges(&trial);
-    trial.query.self_activation = 0.015f;
-    trial.query.tolerance = 1e-4f;
-    check_edges(&trial);
+    RobotCase robot_case = edges_of(random_test_robot(9, 2), (TestScene){0}, 150);
+    check_edges(&robot_case);
+    robot_case.query.self_activation = 0.015f;
+    robot_case.query.tolerance = 1e-4f;
+    check_edges(&robot_case);
 }
 
 Test(edges, agree_with_dense_sampling_with_bases_and_attachments)
 {
-    Trial trial = edges_of(random_figure(6, 1), random_room(4, 5, LW_PLANE, 0.8, 0.3), 120);
-    trial_furnish(&trial);
-    check_edges(&trial);
+    RobotCase robot_case = edges_of(random_test_robot(6, 1), random_scene(4, 5, LW_PLANE, 0.8, 0.3), 120);
+    add_bases_and_attachments(&robot_case);
+    check_edges(&robot_case);
 }
 
 /* A bead on an arm 1 m long, which turns about z. */
-static Figure *pointer(float radius)
+static TestRobot *pointer(float radius)
 {
-    Figure *figure = ARRAY(Figure, 1);
+    TestRobot *test_robot = ARRAY(TestRobot, 1);
     const float bead[] = {1, 0, 0, radius};
-    figure_add(figure, -1, (LwLinkDef){0});
-    figure_add(figure, 0,
-               (LwLinkDef){.type = LW_JOINT_CONTINUOUS,
-                           .axis = {0, 0, 1},
-                           .sphere_count = 1,
-                           .spheres = test_copy(bead, sizeof bead)});
-    return figure;
+    test_robot_add(test_robot, -1, (LwLinkDef){0});
+    test_robot_add(test_robot, 0,
+                   (LwLinkDef){.type = LW_JOINT_CONTINUOUS,
+                               .axis = {0, 0, 1},
+                               .sphere_count = 1,
+                               .spheres = test_copy(bead, sizeof bead)});
+    return test_robot;
 }
 
 Test(edges, a_fast_bead_never_tunnels_and_stops_at_the_first_wall)
 {
     const float point[] = {0, 1, 0};
-    const Thing walls[] = {{{.kind = LW_CUBOID, .pose = {0, 1, 0}, .dims = {1e-4f, 0.1f, 0.1f}}},
-                           mesh_thing(without(box_mesh((Point){0, 0.9, -0.1}, (Point){1, 1.1, 0.1}), 2, 10)),
-                           cloud_thing(point, 1, 0)};
+    const TestObstacle walls[] = {{{.kind = LW_CUBOID, .pose = {0, 1, 0}, .dims = {1e-4f, 0.1f, 0.1f}}},
+                                  mesh_obstacle(without(box_mesh((Point){0, 0.9, -0.1}, (Point){1, 1.1, 0.1}), 2, 10)),
+                                  cloud_obstacle(point, 1, 0)};
     /* The second ends where it starts, and the third keeps clear. */
     const float configs[] = {0, 3, 0, (float)(6 * M_PI), 1.6f, 7.8f, NAN, 0, 0, INFINITY};
     for (int i = 0; i < LENGTH(walls); i++)
         for (Devices on = {0}; next_device(&on);) {
-            Trial trial = edges_of(pointer(0.001f), room_of(walls[i]), 5);
-            trial.input.configs = configs;
-            Run run = run_start(on.device, &trial, LW_WANT_FRACTION | LW_WANT_CONTACTS);
-            OK(lw_robot_edges(run.world, run.buffer, &trial.query, &last_error));
+            RobotCase robot_case = edges_of(pointer(0.001f), scene_of(walls[i]), 5);
+            robot_case.input.configs = configs;
+            Run run = run_start(on.device, &robot_case, LW_WANT_FRACTION | LW_WANT_CONTACTS);
+            OK(lw_robot_edges(run.world, run.buffer, &robot_case.query, &last_error));
             for (int edge = 0; edge < 5; edge++)
                 NEAR(run.out->value[edge], edge != 2, 0);
             for (int edge = 0; edge < 2; edge++) {
@@ -160,11 +163,12 @@ Test(edges, a_fast_bead_never_tunnels_and_stops_at_the_first_wall)
 
 Test(edges, one_that_skims_a_floor_all_along_is_free)
 {
-    Trial trial = edges_of(pointer(0.05f), room_of((Thing){{.kind = LW_PLANE, .pose = {0, 0, -0.0515f}}}), 1);
-    trial.input.configs = (float[]){-3, 3};
+    RobotCase robot_case =
+        edges_of(pointer(0.05f), scene_of((TestObstacle){{.kind = LW_PLANE, .pose = {0, 0, -0.0515f}}}), 1);
+    robot_case.input.configs = (float[]){-3, 3};
     for (Devices on = {0}; next_device(&on);) {
-        Run run = run_start(on.device, &trial, 0);
-        OK(lw_robot_edges(run.world, run.buffer, &trial.query, &last_error));
+        Run run = run_start(on.device, &robot_case, 0);
+        OK(lw_robot_edges(run.world, run.buffer, &robot_case.query, &last_error));
         NEAR(run.out->value[0], 0, 0);
         run_end(run);
     }

@@ -1,29 +1,30 @@
 /* Link poses, limits, and what a robot says about itself. */
-#include "figure.h"
+#include "test_robot.h"
 
 #include <stdio.h>
 
-static void check_placed(const Trial *trial, const LwRobotOutput *out, int row)
+static void check_placed(const RobotCase *robot_case, const LwRobotOutput *out, int row)
 {
     static Ball balls[MOST_BALLS];
-    const Figure *figure = trial->figure;
-    Stance stance = stance_at(trial, row);
-    Motion links[MOST_PARTS];
-    exact_links(trial, env_of(trial, row), &stance, links);
-    exact_balls(trial, env_of(trial, row), &stance, balls);
+    const TestRobot *test_robot = robot_case->test_robot;
+    Configuration configuration = configuration_at(robot_case, row);
+    Motion links[MOST_LINKS];
+    exact_links(robot_case, env_of(robot_case, row), &configuration, links);
+    exact_balls(robot_case, env_of(robot_case, row), &configuration, balls);
     bool outside = false;
-    for (int link = 0; link < figure->part_count; link++) {
-        const float *pose = out->link_poses + 7 * (row * figure->part_count + link);
+    for (int link = 0; link < test_robot->link_count; link++) {
+        const float *pose = out->link_poses + 7 * (row * test_robot->link_count + link);
         Motion error = chained(inverse(links[link]), motion_at(pose));
         NEAR(norm(error.shift) + norm(error.v), 0, ACCURACY);
         NEAR(hypot(pose[3], norm(point_at(pose + 4))), 1, ACCURACY);
-        const Part *part = figure->parts + link;
+        const TestLink *part = test_robot->parts + link;
         if (part->column >= 0 && !part->def.mimic && part->def.type != LW_JOINT_CONTINUOUS)
-            outside |= stance.q[part->column] < part->def.lower || stance.q[part->column] > part->def.upper;
+            outside |=
+                configuration.q[part->column] < part->def.lower || configuration.q[part->column] > part->def.upper;
     }
     NEAR(out->outside_limits[row], outside, 0);
-    for (int i = 0; i < figure->sphere_count; i++) {
-        const float *sphere = out->spheres + 4 * (row * figure->sphere_count + i);
+    for (int i = 0; i < test_robot->sphere_count; i++) {
+        const float *sphere = out->spheres + 4 * (row * test_robot->sphere_count + i);
         NEAR(norm(minus(point_at(sphere), balls[i].centre)), 0, ACCURACY);
         NEAR(sphere[3], balls[i].radius, 0);
     }
@@ -33,15 +34,16 @@ Test(kinematics, links_spheres_and_limits_match_brute_force_alone_and_with_a_che
 {
     const int joint_counts[] = {1, 8, 60};
     for (int i = 0; i < 2 * LENGTH(joint_counts); i++) {
-        Trial trial = trial_of(random_figure(joint_counts[i / 2], 3), random_room(3, 2, LW_SPHERE, 0.5, 1), 19, 2);
-        trial_furnish(&trial);
-        trial.input.attachments = NULL;
+        RobotCase robot_case =
+            robot_case_of(random_test_robot(joint_counts[i / 2], 3), random_scene(3, 2, LW_SPHERE, 0.5, 1), 19, 2);
+        add_bases_and_attachments(&robot_case);
+        robot_case.input.attachments = NULL;
         for (Devices on = {0}; next_device(&on);) {
-            Run run = run_start(on.device, &trial, LW_WANT_LINK_POSES | LW_WANT_SPHERES | LW_WANT_LIMITS);
+            Run run = run_start(on.device, &robot_case, LW_WANT_LINK_POSES | LW_WANT_SPHERES | LW_WANT_LIMITS);
             OK(i % 2 ? lw_robot_collide(run.world, run.buffer, NULL, &last_error)
                      : lw_robot_kinematics(run.buffer, NULL, &last_error));
             for (int row = 0; row < 19 * 2; row++)
-                check_placed(&trial, run.out, row);
+                check_placed(&robot_case, run.out, row);
             run_end(run);
         }
     }
@@ -102,17 +104,17 @@ Test(arm, loads_without_a_warning)
 
 Test(models, links_that_always_overlap_are_named_in_a_warning)
 {
-    Figure *figure = ARRAY(Figure, 1);
+    TestRobot *test_robot = ARRAY(TestRobot, 1);
     const float hub[] = {0, 0, 0.01f, 0.1f};
     for (int i = 0; i < 3; i++)
-        figure_add(figure, i - 1,
-                   (LwLinkDef){.type = i ? LW_JOINT_CONTINUOUS : LW_JOINT_FIXED,
-                               .axis = {1, 0, 0},
-                               .sphere_count = 1,
-                               .spheres = hub});
+        test_robot_add(test_robot, i - 1,
+                       (LwLinkDef){.type = i ? LW_JOINT_CONTINUOUS : LW_JOINT_FIXED,
+                                   .axis = {1, 0, 0},
+                                   .sphere_count = 1,
+                                   .spheres = hub});
     char warning[sizeof last_error.message] = "";
     LwDevice *device = cpu_with_threads(1);
-    LwModel *model = figure_model(figure);
+    LwModel *model = test_robot_model(test_robot);
     LwRobot *robot =
         lw_robot_create(device, model, LW_DEF(LwRobotDef, .warn = keep_warning, .warn_context = warning), NULL);
     cr_assert(robot && strstr(warning, "\"link0\" and \"link2\""), "%s", warning);
@@ -127,7 +129,7 @@ Test(models, a_joint_left_out_must_be_locked_and_a_solid_must_be_fitted)
     const char *boxy = "<robot name='r'><link name='crate'><collision><geometry><box size='1 1 1'/></geometry>"
                        "</collision></link></robot>";
     LwDevice *device = cpu_with_threads(1);
-    LwModel *partial = figure_model(random_figure(2, 1));
+    LwModel *partial = test_robot_model(random_test_robot(2, 1));
     LwModel *solid = lw_model_create(LW_DEF(LwModelDef, .text = boxy), &last_error);
     REFUSED(lw_robot_create(device, solid, NULL, &last_error), NULL, "leeway fit");
     cr_assert(strstr(last_error.message, "crate"));

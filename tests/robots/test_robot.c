@@ -1,21 +1,21 @@
-#include "figure.h"
+#include "test_robot.h"
 
 #include <stdio.h>
 
-Part *figure_add(Figure *figure, int parent, LwLinkDef def)
+TestLink *test_robot_add(TestRobot *test_robot, int parent, LwLinkDef def)
 {
     char *name = ARRAY(char, 16);
-    snprintf(name, 16, "link%d", figure->part_count);
+    snprintf(name, 16, "link%d", test_robot->link_count);
     def.size = sizeof def;
     def.name = name;
-    def.parent = parent < 0 ? NULL : figure->parts[parent].def.name;
-    int column = def.type == LW_JOINT_FIXED || def.mimic ? -1 : figure->joint_count++;
-    for (int i = 0; def.mimic && i < figure->part_count; i++)
-        if (strcmp(figure->parts[i].def.name, def.mimic) == 0)
-            column = figure->parts[i].column;
-    figure->sphere_count += def.sphere_count;
-    figure->parts[figure->part_count] = (Part){def, parent, column};
-    return figure->parts + figure->part_count++;
+    def.parent = parent < 0 ? NULL : test_robot->parts[parent].def.name;
+    int column = def.type == LW_JOINT_FIXED || def.mimic ? -1 : test_robot->joint_count++;
+    for (int i = 0; def.mimic && i < test_robot->link_count; i++)
+        if (strcmp(test_robot->parts[i].def.name, def.mimic) == 0)
+            column = test_robot->parts[i].column;
+    test_robot->sphere_count += def.sphere_count;
+    test_robot->parts[test_robot->link_count] = (TestLink){def, parent, column};
+    return test_robot->parts + test_robot->link_count++;
 }
 
 static LwLinkDef random_link(LwJointType type, int sphere_count)
@@ -36,63 +36,64 @@ static LwLinkDef random_link(LwJointType type, int sphere_count)
 }
 
 /* A pair that overlaps in most stances would decide every answer. */
-static void ignore_frequent_overlaps(Figure *figure)
+static void ignore_frequent_overlaps(TestRobot *test_robot)
 {
     enum { STANCES = 8 };
     static Ball balls[MOST_BALLS];
-    int(*overlaps)[MOST_PARTS] = test_memory(sizeof(int[MOST_PARTS][MOST_PARTS]));
-    Trial trial = trial_of(figure, (Room){0}, STANCES, 1);
+    int(*overlaps)[MOST_LINKS] = test_memory(sizeof(int[MOST_LINKS][MOST_LINKS]));
+    RobotCase robot_case = robot_case_of(test_robot, (TestScene){0}, STANCES, 1);
     for (int row = 0; row < STANCES; row++) {
-        Stance stance = stance_at(&trial, row);
-        int count = exact_balls(&trial, 0, &stance, balls);
+        Configuration configuration = configuration_at(&robot_case, row);
+        int count = exact_balls(&robot_case, 0, &configuration, balls);
         for (const Ball *a = balls; a < balls + count; a++)
             for (const Ball *b = balls; b < a; b++)
                 if (norm(minus(a->centre, b->centre)) < a->radius + b->radius)
                     overlaps[a->link][b->link] |= 1 << row;
     }
-    for (int a = 0; a < figure->part_count; a++)
+    for (int a = 0; a < test_robot->link_count; a++)
         for (int b = 0; b < a; b++)
-            figure->parts[a].ignores[b] = __builtin_popcount((unsigned)overlaps[a][b]) > STANCES / 2;
+            test_robot->parts[a].ignores[b] = __builtin_popcount((unsigned)overlaps[a][b]) > STANCES / 2;
 }
 
-Figure *random_figure(int joint_count, int spheres_per_link)
+TestRobot *random_test_robot(int joint_count, int spheres_per_link)
 {
     static const LwJointType types[] = {LW_JOINT_REVOLUTE, LW_JOINT_CONTINUOUS, LW_JOINT_REVOLUTE, LW_JOINT_PRISMATIC};
-    Figure *figure = ARRAY(Figure, 1);
+    TestRobot *test_robot = ARRAY(TestRobot, 1);
     LwLinkDef root = random_link(LW_JOINT_FIXED, spheres_per_link);
     memset(root.pose, 0, sizeof root.pose);
-    figure_add(figure, -1, root);
+    test_robot_add(test_robot, -1, root);
     for (int joint = 0; joint < joint_count; joint++) {
-        int parent = joint % 6 == 5 ? random_below(figure->part_count) : figure->part_count - 1;
-        const Part *added = figure_add(figure, parent, random_link(types[joint % 4], spheres_per_link));
+        int parent = joint % 6 == 5 ? random_below(test_robot->link_count) : test_robot->link_count - 1;
+        const TestLink *added = test_robot_add(test_robot, parent, random_link(types[joint % 4], spheres_per_link));
         if (joint % 10 == 1)
-            figure_add(figure, figure->part_count - 1, random_link(LW_JOINT_FIXED, joint == 1 ? spheres_per_link : 0));
+            test_robot_add(test_robot, test_robot->link_count - 1,
+                           random_link(LW_JOINT_FIXED, joint == 1 ? spheres_per_link : 0));
         if (joint % 20 == 2) {
             LwLinkDef follower = random_link(LW_JOINT_REVOLUTE, spheres_per_link);
             follower.mimic = added->def.name;
             follower.multiplier = -1.7f;
             follower.offset = 0.3f;
-            figure_add(figure, figure->part_count - 1, follower);
+            test_robot_add(test_robot, test_robot->link_count - 1, follower);
         }
     }
-    ignore_frequent_overlaps(figure);
-    return figure;
+    ignore_frequent_overlaps(test_robot);
+    return test_robot;
 }
 
-LwModel *figure_model(const Figure *figure)
+LwModel *test_robot_model(const TestRobot *test_robot)
 {
     LwModel *model = lw_model_create(NULL, &last_error);
-    for (int a = 0; a < figure->part_count; a++) {
-        const Part *part = figure->parts + a;
+    for (int a = 0; a < test_robot->link_count; a++) {
+        const TestLink *part = test_robot->parts + a;
         OK(lw_model_add_link(model, &part->def, &last_error));
         for (int b = 0; b < a; b++)
             if (part->ignores[b])
-                OK(lw_model_ignore_pair(model, part->def.name, figure->parts[b].def.name, &last_error));
+                OK(lw_model_ignore_pair(model, part->def.name, test_robot->parts[b].def.name, &last_error));
     }
-    const char *chosen[MOST_PARTS];
+    const char *chosen[MOST_LINKS];
     bool in_order = true;
-    for (int a = 0, next = 0; a < figure->part_count; a++) {
-        const Part *part = figure->parts + a;
+    for (int a = 0, next = 0; a < test_robot->link_count; a++) {
+        const TestLink *part = test_robot->parts + a;
         if (part->def.type == LW_JOINT_FIXED || part->def.mimic)
             continue;
         if (part->column < 0) {
@@ -103,7 +104,7 @@ LwModel *figure_model(const Figure *figure)
         }
     }
     if (!in_order)
-        OK(lw_model_choose_joints(model, chosen, figure->joint_count, &last_error));
+        OK(lw_model_choose_joints(model, chosen, test_robot->joint_count, &last_error));
     return model;
 }
 
@@ -115,48 +116,50 @@ LwRobot *robot_from(LwDevice *device, LwModel *model)
     return robot;
 }
 
-float *random_configs(const Figure *figure, int batch, int horizon, double stride)
+float *random_configs(const TestRobot *test_robot, int batch, int horizon, double stride)
 {
-    float *configs = ARRAY(float, batch *horizon * figure->joint_count);
+    float *configs = ARRAY(float, batch *horizon * test_robot->joint_count);
     for (int row = 0; row < batch * horizon; row++)
-        for (const Part *part = figure->parts; part < figure->parts + figure->part_count; part++) {
+        for (const TestLink *part = test_robot->parts; part < test_robot->parts + test_robot->link_count; part++) {
             if (part->column < 0 || part->def.mimic)
                 continue;
-            float *q = configs + row * figure->joint_count + part->column;
+            float *q = configs + row * test_robot->joint_count + part->column;
             double reach = part->def.type == LW_JOINT_CONTINUOUS ? 7 : 0.82 * part->def.upper;
-            *q = (float)(row % horizon ? q[-figure->joint_count] + random_in(-stride, stride) * fmin(1, reach)
+            *q = (float)(row % horizon ? q[-test_robot->joint_count] + random_in(-stride, stride) * fmin(1, reach)
                                        : random_in(-reach, reach));
         }
     return configs;
 }
 
-Trial trial_of(const Figure *figure, Room room, int batch, int horizon)
+RobotCase robot_case_of(const TestRobot *test_robot, TestScene scene, int batch, int horizon)
 {
-    Trial trial = {figure, room};
-    trial.input = (LwRobotBufferDef){sizeof trial.input, random_configs(figure, batch, horizon, 0.25), batch, horizon};
-    trial.query = (LwRobotQueryDef){sizeof trial.query, .activation = 0.06f, .weight = 1.5f, .self_activation = 0.03f};
-    if (room.env_count > 1)
-        trial.input.batch_env_idx = random_indices(batch, room.env_count);
-    return trial;
+    RobotCase robot_case = {test_robot, scene};
+    robot_case.input =
+        (LwRobotBufferDef){sizeof robot_case.input, random_configs(test_robot, batch, horizon, 0.25), batch, horizon};
+    robot_case.query =
+        (LwRobotQueryDef){sizeof robot_case.query, .activation = 0.06f, .weight = 1.5f, .self_activation = 0.03f};
+    if (scene.env_count > 1)
+        robot_case.input.batch_env_idx = random_indices(batch, scene.env_count);
+    return robot_case;
 }
 
-Run run_start(LwDevice *device, const Trial *trial, uint64_t want)
+Run run_start(LwDevice *device, const RobotCase *robot_case, uint64_t want)
 {
-    LwRobot *robot = robot_from(device, figure_model(trial->figure));
-    LwRobotBufferDef input = trial->input;
+    LwRobot *robot = robot_from(device, test_robot_model(robot_case->test_robot));
+    LwRobotBufferDef input = robot_case->input;
     input.out_buffer = LW_DEF(LwRobotOutput, .want = want);
-    Run run = {room_world(device, &trial->room), lw_robot_buffer_create(robot, &input, &last_error)};
+    Run run = {scene_world(device, &robot_case->scene), lw_robot_buffer_create(robot, &input, &last_error)};
     cr_assert(run.buffer, "%s", last_error.message);
     lw_robot_release(robot);
     run.out = lw_robot_buffer_output(run.buffer);
     return run;
 }
 
-void run_question(const Run *run, const Trial *trial, Question question)
+void run_robot_query(const Run *run, const RobotCase *robot_case, QueryMode mode)
 {
-    OK((question == ASK_DISTANCE ? lw_robot_distance
-        : question == ASK_COST   ? lw_robot_cost
-                                 : lw_robot_collide)(run->world, run->buffer, &trial->query, &last_error));
+    OK((mode == QUERY_DISTANCE ? lw_robot_distance
+        : mode == QUERY_COST   ? lw_robot_cost
+                               : lw_robot_collide)(run->world, run->buffer, &robot_case->query, &last_error));
 }
 
 void run_end(Run run)
@@ -165,10 +168,10 @@ void run_end(Run run)
     lw_robot_buffer_release(run.buffer);
 }
 
-void trial_furnish(Trial *trial)
+void add_bases_and_attachments(RobotCase *robot_case)
 {
     enum { HELD = 3 };
-    int envs = trial->room.env_count - 1, links = trial->figure->part_count;
+    int envs = robot_case->scene.env_count - 1, links = robot_case->test_robot->link_count;
     float *bases = ARRAY(float, 7 * envs), *spheres = random_spheres(HELD * envs, 0.2);
     uint8_t *may_touch = ARRAY(uint8_t, HELD * envs * links);
     for (int env = 0; env < envs; env++) {
@@ -178,7 +181,7 @@ void trial_furnish(Trial *trial)
     for (int i = 0; i < HELD * envs * links; i++)
         may_touch[i] = (uint8_t)random_below(2);
     LwAttachments held = {sizeof held, spheres, random_indices(HELD * envs, links), may_touch, envs, HELD};
-    trial->input.attachments = test_copy(&held, sizeof held);
-    trial->input.base_poses = bases;
-    trial->input.base_count = envs;
+    robot_case->input.attachments = test_copy(&held, sizeof held);
+    robot_case->input.base_poses = bases;
+    robot_case->input.base_count = envs;
 }

@@ -3,57 +3,57 @@
 
 #include "support/query.h"
 
-enum { MOST_PARTS = 80, MOST_BALLS = 1100 };
+enum { MOST_LINKS = 80, MOST_BALLS = 1100 };
 
-typedef struct Part {
+typedef struct TestLink {
     LwLinkDef def;
     int parent;
     int column; /* of its joint, or of the one that it mimics; -1 if it is fixed or locked */
     double locked_at;
-    bool ignores[MOST_PARTS];
-} Part;
+    bool ignores[MOST_LINKS];
+} TestLink;
 
-typedef struct Figure {
-    Part parts[MOST_PARTS];
-    int part_count, joint_count, sphere_count;
-} Figure;
+typedef struct TestRobot {
+    TestLink parts[MOST_LINKS];
+    int link_count, joint_count, sphere_count;
+} TestRobot;
 
 /* Names it, and gives a joint that mimics none the next column. */
-Part *figure_add(Figure *figure, int parent, LwLinkDef def);
+TestLink *test_robot_add(TestRobot *test_robot, int parent, LwLinkDef def);
 /* A tree with joints of every type, about a metre across. Links that always overlap ignore each other. */
-Figure *random_figure(int joint_count, int spheres_per_link);
-LwModel *figure_model(const Figure *figure);
+TestRobot *random_test_robot(int joint_count, int spheres_per_link);
+LwModel *test_robot_model(const TestRobot *test_robot);
 /* Releases the model. */
 LwRobot *robot_from(LwDevice *device, LwModel *model);
 /* [batch, horizon, joints]: each step is within `stride` of the one before. */
-float *random_configs(const Figure *figure, int batch, int horizon, double stride);
+float *random_configs(const TestRobot *test_robot, int batch, int horizon, double stride);
 
-/* A question about configurations. Sizes and outputs are filled in on the way to the library. */
-typedef struct Trial {
-    const Figure *figure;
-    Room room;
+/* A query about configurations. Sizes and outputs are filled in on the way to the library. */
+typedef struct RobotCase {
+    const TestRobot *test_robot;
+    TestScene scene;
     LwRobotBufferDef input;
     LwRobotQueryDef query;
-} Trial;
+} RobotCase;
 
-Trial trial_of(const Figure *figure, Room room, int batch, int horizon);
+RobotCase robot_case_of(const TestRobot *test_robot, TestScene scene, int batch, int horizon);
 
-/* The library's side of a trial on one device. */
+/* The library's side of a case on one device. */
 typedef struct Run {
     LwWorld *world;
     LwRobotBuffer *buffer;
     const LwRobotOutput *out;
 } Run;
 
-Run run_start(LwDevice *device, const Trial *trial, uint64_t want);
-void run_question(const Run *run, const Trial *trial, Question question);
+Run run_start(LwDevice *device, const RobotCase *robot_case, uint64_t want);
+void run_robot_query(const Run *run, const RobotCase *robot_case, QueryMode mode);
 void run_end(Run run);
 
 /* ---- The brute force ---- */
 
-typedef struct Stance {
-    double q[MOST_PARTS];
-} Stance;
+typedef struct Configuration {
+    double q[MOST_LINKS];
+} Configuration;
 
 typedef struct Ball {
     Point centre;
@@ -63,19 +63,21 @@ typedef struct Ball {
 } Ball;
 
 /* [world, self] each. */
-typedef struct Verdict {
+typedef struct ExpectedValues {
     Range distance[2], cost[2];
-} Verdict;
+} ExpectedValues;
 
-Stance stance_at(const Trial *trial, int64_t row);
-int32_t env_of(const Trial *trial, int64_t row);
-void exact_links(const Trial *trial, int32_t env, const Stance *stance, Motion links[MOST_PARTS]);
+Configuration configuration_at(const RobotCase *robot_case, int64_t row);
+int32_t env_of(const RobotCase *robot_case, int64_t row);
+void exact_links(const RobotCase *robot_case, int32_t env, const Configuration *configuration,
+                 Motion links[MOST_LINKS]);
 /* The robot's own, then those that it holds. Returns their number. */
-int exact_balls(const Trial *trial, int32_t env, const Stance *stance, Ball *balls);
+int exact_balls(const RobotCase *robot_case, int32_t env, const Configuration *configuration, Ball *balls);
 /* `next` is NULL where the spheres stand still. `only`, unless NULL, is a world contact and then a self contact,
  * and nothing else counts. */
-Verdict exact_verdict(const Trial *trial, int64_t row, const Stance *stance, const Stance *next, const int32_t *only);
+ExpectedValues exact_values(const RobotCase *robot_case, int64_t row, const Configuration *configuration,
+                            const Configuration *next, const int32_t *only);
 /* Every mode on every device: values, contacts, and gradients against finite differences. */
-void check_trial(const Trial *trial);
+void check_robot_case(const RobotCase *robot_case);
 /* Gives each environment but the last a base pose, and three spheres to hold, of which some are off. */
-void trial_furnish(Trial *trial);
+void add_bases_and_attachments(RobotCase *robot_case);

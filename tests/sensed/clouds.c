@@ -13,13 +13,13 @@ static float *scatter(int count, Point reach)
 
 static void check_cloud(const float *points, int count)
 {
-    Room room = room_of(cloud_thing(points, count, count % 2 ? 0.01f : 0));
-    random_pose(room.things->def.pose, 0.1);
+    TestScene scene = scene_of(cloud_obstacle(points, count, count % 2 ? 0.01f : 0));
+    random_pose(scene.obstacles->def.pose, 0.1);
     float *spheres = random_spheres(80, 0.7);
     spheres[3] = 4;
     spheres[4] = 3;
-    check_room(&room, ask_about(spheres, 80));
-    check_room(&room, ask_swept(random_walks(8, 3, 1, 0.6, 0.4), 8, 3, 1));
+    check_scene(&scene, query_of_spheres(spheres, 80));
+    check_scene(&scene, query_swept(random_walks(8, 3, 1, 0.6, 0.4), 8, 3, 1));
 }
 
 Test(clouds, of_every_small_size_match_brute_force)
@@ -64,9 +64,9 @@ Test(clouds, rows_with_a_nan_or_infinity_are_dropped)
 Test(clouds, a_centre_on_a_point_gets_a_unit_gradient)
 {
     const float points[] = {0, 0, 0, 0.25f, 0.25f, 0};
-    Room room = room_of(cloud_thing(points, 2, 0.1f));
-    check_room(&room, ask_lattice(1, 0.25f));
-    check_unit_gradients(&room, ask_lattice(1, 0.25f));
+    TestScene scene = scene_of(cloud_obstacle(points, 2, 0.1f));
+    check_scene(&scene, query_lattice(1, 0.25f));
+    check_unit_gradients(&scene, query_lattice(1, 0.25f));
 }
 
 /* In any order. */

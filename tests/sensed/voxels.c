@@ -9,22 +9,22 @@ static float *noise(int count, double middle, double roughness)
     return values;
 }
 
-static void check_field(Thing thing)
+static void check_field(TestObstacle obstacle)
 {
-    random_pose(thing.def.pose, 0.1);
-    Room room = room_of(thing);
-    check_room(&room, ask_about(random_spheres(200, 0.5), 200));
-    check_room(&room, ask_about(random_spheres(30, 2), 30));
-    check_room(&room, ask_swept(random_walks(10, 3, 2, 0.3, 0.04), 10, 3, 2));
-    check_room(&room, ask_swept(random_walks(10, 3, 2, 0.5, 0.6), 10, 3, 2));
+    random_pose(obstacle.def.pose, 0.1);
+    TestScene scene = scene_of(obstacle);
+    check_scene(&scene, query_of_spheres(random_spheres(200, 0.5), 200));
+    check_scene(&scene, query_of_spheres(random_spheres(30, 2), 30));
+    check_scene(&scene, query_swept(random_walks(10, 3, 2, 0.3, 0.04), 10, 3, 2));
+    check_scene(&scene, query_swept(random_walks(10, 3, 2, 0.5, 0.6), 10, 3, 2));
 }
 
 Test(voxels, values_are_those_worked_out_by_hand)
 {
     const float values[] = {-0.25f, 0.75f};
-    Room room = room_of(voxel_thing(2, 1, 1, 1, values));
+    TestScene scene = scene_of(voxel_obstacle(2, 1, 1, 1, values));
     for (Devices on = {0}; next_device(&on);) {
-        LwWorld *world = room_world(on.device, &room);
+        LwWorld *world = scene_world(on.device, &scene);
         NEAR(distance_at(world, 0, 0, 0), 0.25, ACCURACY);
         NEAR(distance_at(world, 1.5f, 0, 0), 1.25, ACCURACY);
         NEAR(distance_at(world, -0.5f, 0, 2), 1.75, ACCURACY);
@@ -34,37 +34,38 @@ Test(voxels, values_are_those_worked_out_by_hand)
 
 Test(voxels, a_distance_field_matches_brute_force)
 {
-    check_field(random_thing(LW_VOXELS, 0, 0.7));
+    check_field(random_obstacle(LW_VOXELS, 0, 0.7));
 }
 
 Test(voxels, values_that_are_no_distances_match_brute_force)
 {
-    check_field(voxel_thing(7, 9, 6, 0.1f, noise(7 * 9 * 6, 0.05, 0.3)));
-    check_field(voxel_thing(3, 4, 5, 0.15f, noise(3 * 4 * 5, -0.6, 0.3)));
+    check_field(voxel_obstacle(7, 9, 6, 0.1f, noise(7 * 9 * 6, 0.05, 0.3)));
+    check_field(voxel_obstacle(3, 4, 5, 0.15f, noise(3 * 4 * 5, -0.6, 0.3)));
 }
 
 Test(voxels, grids_one_cell_thick_match_brute_force)
 {
     const int shapes[][3] = {{1, 1, 1}, {1, 1, 6}, {5, 1, 1}, {4, 1, 3}, {2, 2, 2}};
     for (int i = 0; i < LENGTH(shapes); i++)
-        check_field(voxel_thing(shapes[i][0], shapes[i][1], shapes[i][2], 0.15f, noise(12, i % 2 ? 0 : -0.05, 0.2)));
+        check_field(voxel_obstacle(shapes[i][0], shapes[i][1], shapes[i][2], 0.15f, noise(12, i % 2 ? 0 : -0.05, 0.2)));
 }
 
 Test(voxels, a_field_far_below_zero_is_not_culled_from_afar)
 {
     const float deep = -0.9f;
-    Room room = random_room(1, 70, LW_CYLINDER, 1.5, 0.1);
+    TestScene scene = random_scene(1, 70, LW_CYLINDER, 1.5, 0.1);
     for (int i = 0; i < 70; i++) {
-        Thing *thing = room_add(&room, i ? random_thing(LW_VOXELS, 1.5, 0.1) : voxel_thing(1, 1, 1, 0.01f, &deep));
-        thing->def.pose[0] += 0.1f;
+        TestObstacle *obstacle =
+            add_to_scene(&scene, i ? random_obstacle(LW_VOXELS, 1.5, 0.1) : voxel_obstacle(1, 1, 1, 0.01f, &deep));
+        obstacle->def.pose[0] += 0.1f;
     }
-    check_room(&room, ask_about(random_spheres(100, 1), 100));
+    check_scene(&scene, query_of_spheres(random_spheres(100, 1), 100));
 }
 
 Test(voxels, centres_on_cells_and_faces_match_brute_force)
 {
-    Room room = room_of(voxel_thing(3, 4, 5, 0.25f, noise(60, 0.2, 0.1)));
-    check_room(&room, ask_lattice(5, 0.125f));
+    TestScene scene = scene_of(voxel_obstacle(3, 4, 5, 0.25f, noise(60, 0.2, 0.1)));
+    check_scene(&scene, query_lattice(5, 0.125f));
 }
 
 Test(voxels, unobserved_cells_are_occupied_unless_the_field_says_otherwise)
@@ -72,13 +73,13 @@ Test(voxels, unobserved_cells_are_occupied_unless_the_field_says_otherwise)
     float *values = noise(5 * 5 * 5, 0.2, 0.1);
     for (int i = 0; i < 125; i += 6)
         values[i] = NAN;
-    Thing thing = voxel_thing(5, 5, 5, 0.15f, values);
-    check_field(thing);
-    thing.grid.unobserved = 0.3f;
-    check_field(thing);
-    thing.grid.unobserved = 0;
-    thing.grid.flags = LW_VOXELS_UNOBSERVED_GIVEN;
-    check_field(thing);
+    TestObstacle obstacle = voxel_obstacle(5, 5, 5, 0.15f, values);
+    check_field(obstacle);
+    obstacle.grid.unobserved = 0.3f;
+    check_field(obstacle);
+    obstacle.grid.unobserved = 0;
+    obstacle.grid.flags = LW_VOXELS_UNOBSERVED_GIVEN;
+    check_field(obstacle);
 }
 
 Test(voxels, a_sweep_finds_one_occupied_cell)
@@ -86,9 +87,9 @@ Test(voxels, a_sweep_finds_one_occupied_cell)
     enum { SIDE = 21 };
     float *values = noise(SIDE * SIDE * SIDE, 5, 0);
     values[(7 * SIDE + 10) * SIDE + 10] = -0.01f;
-    Room room = room_of(voxel_thing(SIDE, SIDE, SIDE, 0.03125f, values));
+    TestScene scene = scene_of(voxel_obstacle(SIDE, SIDE, SIDE, 0.03125f, values));
     const float spheres[] = {-3.1f, 0, 0, 0, 2.3f, 0, 0, 0};
-    check_room(&room, ask_swept(spheres, 1, 2, 1));
+    check_scene(&scene, query_swept(spheres, 1, 2, 1));
 }
 
 static LwWorld *world_with(LwDevice *device, LwVoxels *voxels)
@@ -127,9 +128,9 @@ Test(voxels, new_values_from_the_host_need_no_commit)
         NEAR(distance_at(world, 0, 0, 0), -0.1, ACCURACY);
         const double middles[] = {0.4, -0.7, 0};
         for (int i = 0; i < LENGTH(middles); i++) {
-            Room room = room_of(voxel_thing(4, 3, 5, 0.1f, noise(60, middles[i], 0.1)));
-            OK(lw_voxels_set(voxels, room.things->grid.values, &last_error));
-            check_world(world, on.name, &room, ask_about(random_spheres(60, 0.7), 60));
+            TestScene scene = scene_of(voxel_obstacle(4, 3, 5, 0.1f, noise(60, middles[i], 0.1)));
+            OK(lw_voxels_set(voxels, scene.obstacles->grid.values, &last_error));
+            check_world(world, on.name, &scene, query_of_spheres(random_spheres(60, 0.7), 60));
         }
         lw_voxels_release(voxels);
         lw_world_release(world);
@@ -164,8 +165,8 @@ Test(voxels, new_values_from_device_memory_can_be_replayed)
             device_transfer(on.device, update.values, values, sizeof(float[CELLS]));
             replay_run(&replay);
             device_wait(on.device);
-            Room room = room_of(voxel_thing(9, 8, 7, 0.05f, values));
-            check_world(world, on.name, &room, ask_about(random_spheres(60, 0.5), 60));
+            TestScene scene = scene_of(voxel_obstacle(9, 8, 7, 0.05f, values));
+            check_world(world, on.name, &scene, query_of_spheres(random_spheres(60, 0.5), 60));
         }
         replay_release(&replay);
         lw_voxels_release(update.voxels);
@@ -176,11 +177,11 @@ Test(voxels, new_values_from_device_memory_can_be_replayed)
 Test(baking, cells_hold_the_environments_distance_at_their_centres)
 {
     enum { NX = 7, NY = 5, NZ = 9, CELLS = NX * NY * NZ };
-    Room room = random_room(2, 8, LW_CLOUD, 0.4, 0.4);
+    TestScene scene = random_scene(2, 8, LW_CLOUD, 0.4, 0.4);
     LwBakeDef def = {sizeof def, ARRAY(float, CELLS), NX, NY, NZ, .env = 1, .voxel_size = 0.12f, .max_distance = 0.15};
     random_pose(def.pose, 0.1);
     for (Devices on = {0}; next_device(&on);) {
-        LwWorld *world = room_world(on.device, &room);
+        LwWorld *world = scene_world(on.device, &scene);
         memset(def.values, 0xff, sizeof(float[CELLS]));
         OK(lw_world_bake(world, &def, &last_error));
         for (int i = 0; i < CELLS; i++) {
@@ -188,7 +189,7 @@ Test(baking, cells_hold_the_environments_distance_at_their_centres)
             Point centre = moved(motion_at(def.pose), times((Point){x, y, z}, def.voxel_size));
             double expected = def.max_distance;
             for (int k = 8; k < 16; k++)
-                expected = fmin(expected, exact_distance(room.things + k, centre, centre).low);
+                expected = fmin(expected, exact_distance(scene.obstacles + k, centre, centre).low);
             NEAR(def.values[i], expected, ACCURACY);
         }
         lw_world_release(world);
@@ -198,7 +199,7 @@ Test(baking, cells_hold_the_environments_distance_at_their_centres)
 Test(baking, an_empty_environment_gives_the_grids_diagonal)
 {
     for (Devices on = {0}; next_back_end(&on);) {
-        LwWorld *world = room_world(on.device, &(Room){0});
+        LwWorld *world = scene_world(on.device, &(TestScene){0});
         float values[2 * 3 * 6];
         LwBakeDef def = {sizeof def, values, 2, 3, 6, .voxel_size = 0.5f};
         OK(lw_world_bake(world, &def, &last_error));

@@ -70,11 +70,11 @@ static double to_primitive(const void *shape, Point point)
 
 /* ---- Meshes ---- */
 
-static void corners_of(const Thing *thing, int triangle, Point corners[3])
+static void corners_of(const TestObstacle *obstacle, int triangle, Point corners[3])
 {
-    Point scale = thing->def.scale[0] != 0 ? point_at(thing->def.scale) : (Point){1, 1, 1};
+    Point scale = obstacle->def.scale[0] != 0 ? point_at(obstacle->def.scale) : (Point){1, 1, 1};
     for (int i = 0; i < 3; i++) {
-        Point at = point_at(thing->mesh.corners + 9 * triangle + 3 * i);
+        Point at = point_at(obstacle->mesh.corners + 9 * triangle + 3 * i);
         corners[i] = (Point){at.x * scale.x, at.y * scale.y, at.z * scale.z};
     }
 }
@@ -95,14 +95,14 @@ static double to_triangle(const void *shape, Point point)
     return over ? fabs(dot(minus(point, corner[0]), normal)) / norm(normal) : to_edges;
 }
 
-static double to_surface(const Thing *thing, Point from, Point to)
+static double to_surface(const TestObstacle *obstacle, Point from, Point to)
 {
     double least = INFINITY, half = norm(minus(to, from)) / 2;
     /* The first pass finds a bound, and the second searches the triangles that might beat it. */
     for (int pass = 0; pass < (half > 0 ? 2 : 1); pass++)
-        for (int i = 0; i < thing->mesh.count; i++) {
+        for (int i = 0; i < obstacle->mesh.count; i++) {
             Point corners[3];
-            corners_of(thing, i, corners);
+            corners_of(obstacle, i, corners);
             double from_middle = to_triangle(corners, between(from, to, 0.5));
             bool search = pass && from_middle - half < least;
             least = fmin(least, search ? convex_least(to_triangle, corners, from, to) : from_middle);
@@ -111,15 +111,15 @@ static double to_surface(const Thing *thing, Point from, Point to)
 }
 
 /* Positive inside and negative outside: the winding number's magnitude, by solid angles, less a half. */
-static double insideness(const Thing *thing, Point point)
+static double insideness(const TestObstacle *obstacle, Point point)
 {
-    if (thing->def.flags & LW_OBSTACLE_NOT_SOLID)
+    if (obstacle->def.flags & LW_OBSTACLE_NOT_SOLID)
         return -1;
     double half_angles = 0;
     int sides = 0; /* on which the point has a corner; all six means that it is in the bounding box */
-    for (int i = 0; i < thing->mesh.count; i++) {
+    for (int i = 0; i < obstacle->mesh.count; i++) {
         Point at[3];
-        corners_of(thing, i, at);
+        corners_of(obstacle, i, at);
         for (int k = 0; k < 3; k++) {
             Point to = at[k] = minus(at[k], point);
             sides |= (to.x <= 0) | (to.x >= 0) << 1 | (to.y <= 0) << 2 | (to.y >= 0) << 3 | (to.z <= 0) << 4 |
@@ -132,29 +132,29 @@ static double insideness(const Thing *thing, Point point)
     return sides == 63 ? fabs(half_angles) / (2 * M_PI) - 0.5 : -1;
 }
 
-static Range to_mesh_at(const Thing *thing, Point point)
+static Range to_mesh_at(const TestObstacle *obstacle, Point point)
 {
     const double undecided = 1e-4;
-    double distance = to_surface(thing, point, point), inside = insideness(thing, point);
+    double distance = to_surface(obstacle, point, point), inside = insideness(obstacle, point);
     return (Range){inside > -undecided ? -distance : distance, inside > undecided ? -distance : distance};
 }
 
-static Range to_mesh(const Thing *thing, Point from, Point to)
+static Range to_mesh(const TestObstacle *obstacle, Point from, Point to)
 {
-    Range start = to_mesh_at(thing, from);
+    Range start = to_mesh_at(obstacle, from);
     double length = norm(minus(to, from));
     if (length == 0)
         return start;
-    Range ends = least_of(start, to_mesh_at(thing, to));
-    double surface = to_surface(thing, from, to);
+    Range ends = least_of(start, to_mesh_at(obstacle, to));
+    double surface = to_surface(obstacle, from, to);
     if (ends.low > 0 && surface > 1e-6)
         return exactly(surface);
-    if (thing->def.flags & LW_OBSTACLE_NOT_SOLID)
+    if (obstacle->def.flags & LW_OBSTACLE_NOT_SOLID)
         return (Range){0, 1e-6};
     enum { SAMPLES = 16 };
     double deepest = fmin(ends.low, 0);
     for (int i = 1; i < SAMPLES; i++)
-        deepest = fmin(deepest, to_mesh_at(thing, between(from, to, (double)i / SAMPLES)).low);
+        deepest = fmin(deepest, to_mesh_at(obstacle, between(from, to, (double)i / SAMPLES)).low);
     return (Range){deepest - length / (2 * SAMPLES), fmin(ends.high, surface)};
 }
 
@@ -204,31 +204,31 @@ static Range to_voxels(const LwVoxelsDef *grid, Point from, Point to)
     return (Range){samples ? least - step - grid->voxel_size / 4 : least, least};
 }
 
-static double to_cloud(const Thing *thing, Point from, Point to)
+static double to_cloud(const TestObstacle *obstacle, Point from, Point to)
 {
     double least = INFINITY;
-    for (int i = 0; i < thing->point_count; i++) {
-        double distance = to_segment(point_at(thing->points + 3 * i), from, to);
+    for (int i = 0; i < obstacle->point_count; i++) {
+        double distance = to_segment(point_at(obstacle->points + 3 * i), from, to);
         least = distance < least ? distance : least; /* which passes over a NaN */
     }
-    return least - thing->def.radius;
+    return least - obstacle->def.radius;
 }
 
-Range exact_distance(const Thing *thing, Point from, Point to)
+Range exact_distance(const TestObstacle *obstacle, Point from, Point to)
 {
-    Motion into = inverse(motion_at(thing->def.pose));
+    Motion into = inverse(motion_at(obstacle->def.pose));
     bool still = norm(minus(to, from)) == 0;
     from = moved(into, from);
     to = still ? from : moved(into, to);
-    switch (thing->def.kind) {
+    switch (obstacle->def.kind) {
     case LW_MESH:
-        return to_mesh(thing, from, to);
+        return to_mesh(obstacle, from, to);
     case LW_VOXELS:
-        return to_voxels(&thing->grid, from, to);
+        return to_voxels(&obstacle->grid, from, to);
     case LW_CLOUD:
-        return exactly(to_cloud(thing, from, to));
+        return exactly(to_cloud(obstacle, from, to));
     default:
-        return exactly(convex_least(to_primitive, &thing->def, from, to));
+        return exactly(convex_least(to_primitive, &obstacle->def, from, to));
     }
 }
 
@@ -238,12 +238,13 @@ double exact_hinge(double clearance, double activation)
     return depth <= 0 ? 0 : depth <= activation ? depth * depth / (2 * activation) : depth - activation / 2;
 }
 
-bool exact_meets(const Thing *thing, int32_t env, uint32_t mask, const uint8_t *switches, int32_t switch_envs,
+bool exact_meets(const TestObstacle *obstacle, int32_t env, uint32_t mask, const uint8_t *switches, int32_t switch_envs,
                  int32_t switch_slots)
 {
-    if (thing->env != env || thing->def.flags & LW_OBSTACLE_DISABLED)
+    if (obstacle->env != env || obstacle->def.flags & LW_OBSTACLE_DISABLED)
         return false;
-    if (switches && env < switch_envs && thing->slot < switch_slots && !switches[env * switch_slots + thing->slot])
+    if (switches && env < switch_envs && obstacle->slot < switch_slots &&
+        !switches[env * switch_slots + obstacle->slot])
         return false;
-    return mask & (thing->def.groups ? thing->def.groups : UINT32_MAX);
+    return mask & (obstacle->def.groups ? obstacle->def.groups : UINT32_MAX);
 }

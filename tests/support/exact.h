@@ -12,10 +12,10 @@ typedef struct Range {
 } Range;
 
 /* The least signed distance of a centre on its straight way, which may have no length. */
-Range exact_distance(const Thing *thing, Point from, Point to);
+Range exact_distance(const TestObstacle *obstacle, Point from, Point to);
 double exact_hinge(double clearance, double activation);
-/* Whether the thing counts for a sphere with this mask, given a buffer's switches. */
-bool exact_meets(const Thing *thing, int32_t env, uint32_t mask, const uint8_t *switches, int32_t switch_envs,
+/* Whether the obstacle counts for a sphere with this mask, given a buffer's switches. */
+bool exact_meets(const TestObstacle *obstacle, int32_t env, uint32_t mask, const uint8_t *switches, int32_t switch_envs,
                  int32_t switch_slots);
 
 static inline bool in_range(double value, Range range, double tolerance)

@@ -1,20 +1,20 @@
 #include "support/query.h"
 
-Ask ask_about(const float *spheres, int64_t count)
+SphereQuery query_of_spheres(const float *spheres, int64_t count)
 {
-    return (Ask){.input = {.spheres = spheres, .batch = count}, .query = {.activation = 0.08f, .weight = 1.5f}};
+    return (SphereQuery){.input = {.spheres = spheres, .batch = count}, .query = {.activation = 0.08f, .weight = 1.5f}};
 }
 
-Ask ask_swept(const float *spheres, int batch, int horizon, int per_step)
+SphereQuery query_swept(const float *spheres, int batch, int horizon, int per_step)
 {
-    Ask ask = ask_about(spheres, batch);
-    ask.input.horizon = horizon;
-    ask.input.sphere_count = per_step;
-    ask.input.flags = LW_BUFFER_SWEPT;
-    return ask;
+    SphereQuery query = query_of_spheres(spheres, batch);
+    query.input.horizon = horizon;
+    query.input.sphere_count = per_step;
+    query.input.flags = LW_BUFFER_SWEPT;
+    return query;
 }
 
-Ask ask_lattice(int steps, float spacing)
+SphereQuery query_lattice(int steps, float spacing)
 {
     int side = 2 * steps + 1, count = side * side * side;
     float *spheres = ARRAY(float, 4 * count);
@@ -23,12 +23,12 @@ Ask ask_lattice(int steps, float spacing)
             spheres[4 * i + axis] = (float)(rest % side - steps) * spacing;
         spheres[4 * i + 3] = 0.03125f;
     }
-    return ask_about(spheres, count);
+    return query_of_spheres(spheres, count);
 }
 
-int64_t ask_count(const Ask *ask)
+int64_t query_count(const SphereQuery *query)
 {
-    const LwBufferDef *input = &ask->input;
+    const LwBufferDef *input = &query->input;
     return input->batch * (input->horizon ? input->horizon : 1) * (input->sphere_count ? input->sphere_count : 1);
 }
 
@@ -37,13 +37,13 @@ static const void *resident(const LwDevice *device, const void *array, int64_t b
     return array ? device_array(device, array, (size_t)bytes) : NULL;
 }
 
-LwBufferDef resident_input(const LwDevice *device, const Ask *ask)
+LwBufferDef resident_input(const LwDevice *device, const SphereQuery *query)
 {
-    LwBufferDef def = ask->input;
+    LwBufferDef def = query->input;
     def.size = sizeof def;
     def.memory = LW_MEMORY_DEVICE;
     int64_t masks = def.mask_count ? def.mask_count : def.sphere_count ? def.sphere_count : 1;
-    def.spheres = resident(device, def.spheres, 16 * ask_count(ask));
+    def.spheres = resident(device, def.spheres, 16 * query_count(query));
     def.batch_env_idx = resident(device, def.batch_env_idx, 4 * def.batch);
     def.enable_obs_env = resident(device, def.enable_obs_env, def.enable_env_count * def.enable_slot_count);
     def.sphere_mask = resident(device, def.sphere_mask, 4 * masks);
@@ -51,11 +51,11 @@ LwBufferDef resident_input(const LwDevice *device, const Ask *ask)
     return def;
 }
 
-LwStatus put_question(const LwWorld *world, LwCollisionBuffer *buffer, Question question, const LwQueryDef *def)
+LwStatus run_query(const LwWorld *world, LwCollisionBuffer *buffer, QueryMode mode, const LwQueryDef *def)
 {
-    return (question == ASK_DISTANCE ? lw_query_distance
-            : question == ASK_COST   ? lw_query_cost
-                                     : lw_query_collide)(world, buffer, def, &last_error);
+    return (mode == QUERY_DISTANCE ? lw_query_distance
+            : mode == QUERY_COST   ? lw_query_cost
+                                   : lw_query_collide)(world, buffer, def, &last_error);
 }
 
 /* Bytes of 0xff are a NaN, and 0xfefefefe is no slot, so what is left unwritten fails every check. */
@@ -72,39 +72,39 @@ static bool guard_holds(const void *array, int64_t words, unsigned char byte)
     return guard[0] == byte && memcmp(guard, guard + 1, sizeof(float) * GUARD_WORDS - 1) == 0;
 }
 
-Answers answers_to(const LwWorld *world, const Ask *ask, Question question)
+QueryResults query_results(const LwWorld *world, const SphereQuery *query, QueryMode mode)
 {
-    int64_t count = ask_count(ask);
-    Answers answers = {.count = count};
-    LwBufferDef input = ask->input;
-    LwQueryDef query = ask->query;
+    int64_t count = query_count(query);
+    QueryResults results = {.count = count};
+    LwBufferDef input = query->input;
+    LwQueryDef def = query->query;
     input.size = sizeof input;
-    query.size = sizeof query;
+    def.size = sizeof def;
     const LwOutput **outputs[VIEWS] = {&input.out_buffer, &input.out_buffer_prim, &input.out_buffer_mesh,
                                        &input.out_buffer_voxel, &input.out_buffer_cloud};
-    int views = ask->per_checker ? VIEWS : 1;
+    int views = query->per_checker ? VIEWS : 1;
     for (int i = 0; i < views; i++) {
-        answers.view[i] = (LwOutput){sizeof(LwOutput), poisoned(count, 0xff), poisoned(3 * count, 0xff),
+        results.view[i] = (LwOutput){sizeof(LwOutput), poisoned(count, 0xff), poisoned(3 * count, 0xff),
                                      poisoned(3 * count, 0xff), poisoned(count, 0xfe)};
-        *outputs[i] = answers.view + i;
+        *outputs[i] = results.view + i;
     }
     LwCollisionBuffer *buffer = lw_buffer_create(world, &input, &last_error);
-    OK(put_question(world, buffer, question, &query));
+    OK(run_query(world, buffer, mode, &def));
     lw_buffer_release(buffer);
-    for (const LwOutput *out = answers.view; out < answers.view + views; out++)
+    for (const LwOutput *out = results.view; out < results.view + views; out++)
         cr_assert(guard_holds(out->value, count, 0xff) && guard_holds(out->gradient, 3 * count, 0xff) &&
                   guard_holds(out->gradient_next, 3 * count, 0xff) && guard_holds(out->obstacle, count, 0xfe));
-    return answers;
+    return results;
 }
 
 float distance_at(const LwWorld *world, float x, float y, float z)
 {
     const float sphere[] = {x, y, z, 0};
-    Ask ask = ask_about(sphere, 1);
-    return answers_to(world, &ask, ASK_DISTANCE).view[0].value[0];
+    SphereQuery query = query_of_spheres(sphere, 1);
+    return query_results(world, &query, QUERY_DISTANCE).view[0].value[0];
 }
 
-bool same_bits(const Answers *a, const Answers *b)
+bool same_bits(const QueryResults *a, const QueryResults *b)
 {
     const LwOutput *x = a->view, *y = b->view;
     size_t bytes = sizeof(float) * (size_t)a->count;

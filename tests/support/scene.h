@@ -3,7 +3,7 @@
 
 #include "support/triangles.h"
 
-typedef struct Thing {
+typedef struct TestObstacle {
     LwObstacleDef def; /* its size and handles are filled in on the way to the library */
     int32_t env, slot;
 
@@ -13,28 +13,28 @@ typedef struct Thing {
     LwVoxelsDef grid;            /* with float32 values */
     const float *points;
     int point_count;
-} Thing;
+} TestObstacle;
 
-typedef struct Room {
-    Thing *things;
+typedef struct TestScene {
+    TestObstacle *obstacles;
     int count, capacity;
-    int32_t env_count; /* at least 1, and grows to hold the things */
-} Room;
+    int32_t env_count; /* at least 1, and grows to hold the obstacles */
+} TestScene;
 
 /* Gives it the slot after the last of its environment. */
-Thing *room_add(Room *room, Thing thing);
-Room room_of(Thing thing);
+TestObstacle *add_to_scene(TestScene *scene, TestObstacle obstacle);
+TestScene scene_of(TestObstacle obstacle);
 /* Committed. */
-LwWorld *room_world(LwDevice *device, const Room *room);
-/* Puts the thing in its slot. */
-void thing_set(LwDevice *device, LwWorld *world, const Thing *thing);
+LwWorld *scene_world(LwDevice *device, const TestScene *scene);
+/* Puts the obstacle in its slot. */
+void obstacle_set(LwDevice *device, LwWorld *world, const TestObstacle *obstacle);
 
-Thing mesh_thing(Triangles mesh);
+TestObstacle mesh_obstacle(Triangles mesh);
 /* It takes `values`, [nx, ny, nz]. */
-Thing voxel_thing(int nx, int ny, int nz, float voxel_size, const float *values);
-Thing cloud_thing(const float *points, int count, float radius);
+TestObstacle voxel_obstacle(int nx, int ny, int nz, float voxel_size, const float *values);
+TestObstacle cloud_obstacle(const float *points, int count, float radius);
 /* Within `reach` of the origin along each axis, and about `size` across. */
-Thing random_thing(LwKind kind, double reach, double size);
-/* `count` things in each environment, of the kinds from LW_CUBOID to `last_kind` in turn. A plane is a floor,
+TestObstacle random_obstacle(LwKind kind, double reach, double size);
+/* `count` obstacles in each environment, of the kinds from LW_CUBOID to `last_kind` in turn. A plane is a floor,
  * and only one is made. */
-Room random_room(int env_count, int count, LwKind last_kind, double reach, double size);
+TestScene random_scene(int env_count, int count, LwKind last_kind, double reach, double size);

@@ -1,6 +1,6 @@
 #include "support/triangles.h"
 
-static Triangles room_for(int count)
+static Triangles scene_for(int count)
 {
     return (Triangles){ARRAY(float, 9 * count), 0};
 }
@@ -23,7 +23,7 @@ Triangles box_mesh(Point low, Point high)
     Point at[8];
     for (int i = 0; i < 8; i++)
         at[i] = (Point){i & 1 ? high.x : low.x, i & 2 ? high.y : low.y, i & 4 ? high.z : low.z};
-    Triangles mesh = room_for(12);
+    Triangles mesh = scene_for(12);
     for (int i = 0; i < 6; i++)
         put_quad(&mesh, at[faces[i][0]], at[faces[i][1]], at[faces[i][2]], at[faces[i][3]]);
     return mesh;
@@ -43,7 +43,7 @@ static Point torus_point(int steps, int i, int j)
 
 Triangles torus_mesh(int steps)
 {
-    Triangles mesh = room_for(2 * steps * steps);
+    Triangles mesh = scene_for(2 * steps * steps);
     for (int i = 0; i < steps; i++)
         for (int j = 0; j < steps; j++)
             put_quad(&mesh, torus_point(steps, i, j), torus_point(steps, i + 1, j), torus_point(steps, i + 1, j + 1),
@@ -54,7 +54,7 @@ Triangles torus_mesh(int steps)
 Triangles octahedron_mesh(double reach)
 {
     const Point rim[] = {{reach, 0, 0}, {0, reach, 0}, {-reach, 0, 0}, {0, -reach, 0}};
-    Triangles mesh = room_for(8);
+    Triangles mesh = scene_for(8);
     for (int i = 0; i < 4; i++) {
         put_triangle(&mesh, rim[i], rim[(i + 1) % 4], (Point){0, 0, reach});
         put_triangle(&mesh, rim[(i + 1) % 4], rim[i], (Point){0, 0, -reach});
@@ -67,7 +67,7 @@ Triangles terrain_mesh(const LwHeightsDef *def)
     double bottom = INFINITY;
     for (int i = 0; i < def->nx * def->ny; i++)
         bottom = fmin(bottom, def->heights[i] - 1.0);
-    Triangles mesh = room_for(12 * def->nx * def->ny);
+    Triangles mesh = scene_for(12 * def->nx * def->ny);
     for (int i = 0; i + 1 < def->nx; i++)
         for (int j = 0; j + 1 < def->ny; j++) {
             Point top[4], under[4];
@@ -95,7 +95,7 @@ static void put_range(Triangles *mesh, Triangles from, int first, int end)
 
 Triangles joined(Triangles a, Triangles b)
 {
-    Triangles mesh = room_for(a.count + b.count);
+    Triangles mesh = scene_for(a.count + b.count);
     put_range(&mesh, a, 0, a.count);
     put_range(&mesh, b, 0, b.count);
     return mesh;
@@ -103,7 +103,7 @@ Triangles joined(Triangles a, Triangles b)
 
 Triangles flipped(Triangles mesh, int first, int count)
 {
-    Triangles result = room_for(mesh.count);
+    Triangles result = scene_for(mesh.count);
     put_range(&result, mesh, 0, first);
     for (const float *at = mesh.corners + 9 * first; count-- > 0; at += 9)
         put_triangle(&result, point_at(at), point_at(at + 6), point_at(at + 3));
@@ -113,7 +113,7 @@ Triangles flipped(Triangles mesh, int first, int count)
 
 Triangles without(Triangles mesh, int first, int count)
 {
-    Triangles result = room_for(mesh.count - count);
+    Triangles result = scene_for(mesh.count - count);
     put_range(&result, mesh, 0, first);
     put_range(&result, mesh, first + count, mesh.count);
     return result;

@@ -12,9 +12,9 @@ static int32_t add(LwWorld *world, LwObstacleDef def)
 
 Test(edits, reach_queries_at_the_commit_and_not_before)
 {
-    Room room = room_of((Thing){ball("a", 5)});
+    TestScene scene = scene_of((TestObstacle){ball("a", 5)});
     for (Devices on = {0}; next_back_end(&on);) {
-        LwWorld *world = room_world(on.device, &room);
+        LwWorld *world = scene_world(on.device, &scene);
         OK(lw_obstacle_move(world, 0, 0, (float[]){3, 0, 0, 1, 0, 0, 0}, &last_error));
         NEAR(distance_at(world, 0, 0, 0), 4, ACCURACY);
         OK(lw_world_commit(world, &last_error));
@@ -25,9 +25,9 @@ Test(edits, reach_queries_at_the_commit_and_not_before)
 
 Test(edits, a_removed_mesh_serves_queries_until_the_commit)
 {
-    Room room = room_of(mesh_thing(cube_mesh(1)));
+    TestScene scene = scene_of(mesh_obstacle(cube_mesh(1)));
     for (Devices on = {0}; next_back_end(&on);) {
-        LwWorld *world = room_world(on.device, &room);
+        LwWorld *world = scene_world(on.device, &scene);
         OK(lw_world_clear_env(world, 0, &last_error));
         NEAR(distance_at(world, 3, 0, 0), 2, ACCURACY);
         OK(lw_world_commit(world, &last_error));
@@ -39,11 +39,11 @@ Test(edits, a_removed_mesh_serves_queries_until_the_commit)
 Test(edits, a_new_mesh_under_an_old_name_is_the_new_mesh)
 {
     for (Devices on = {0}; next_back_end(&on);) {
-        LwWorld *world = room_world(on.device, &(Room){0});
+        LwWorld *world = scene_world(on.device, &(TestScene){0});
         for (int size = 1; size <= 3; size++) {
-            Thing part = mesh_thing(cube_mesh(size));
+            TestObstacle part = mesh_obstacle(cube_mesh(size));
             part.def.name = "part";
-            thing_set(on.device, world, &part);
+            obstacle_set(on.device, world, &part);
             OK(lw_world_commit(world, &last_error));
             NEAR(distance_at(world, 4, 0, 0), 4 - size, ACCURACY);
         }
@@ -71,20 +71,20 @@ Test(edits, slots_are_kept_and_used_again_only_when_named)
 
 Test(edits, a_huge_slot_costs_nothing_and_is_reported)
 {
-    Room room = room_of((Thing){ball("far", 0.5f)});
-    room.things->slot = INT32_MAX - 1;
-    check_room(&room, ask_about(random_spheres(20, 2), 20));
+    TestScene scene = scene_of((TestObstacle){ball("far", 0.5f)});
+    scene.obstacles->slot = INT32_MAX - 1;
+    check_scene(&scene, query_of_spheres(random_spheres(20, 2), 20));
 }
 
 Test(edits, those_that_fail_change_nothing)
 {
-    Room room = random_room(2, 8, LW_CLOUD, 0.5, 0.4);
-    room.things[1].def.name = "taken";
+    TestScene scene = random_scene(2, 8, LW_CLOUD, 0.5, 0.4);
+    scene.obstacles[1].def.name = "taken";
     LwObstacleDef twin = ball("taken", 0), flat = {sizeof flat, "flat", LW_CUBOID, .dims = {1, -0.4f, 1}};
     const float poses[2][7] = {{9, 9, 9, 1}, {0, NAN, 0, 1}}, unturned[7] = {0};
-    const char *scene = "{\"environments\": [{}, {}, {\"cubiod\": {\"x\": {}}}]}";
+    const char *text = "{\"environments\": [{}, {}, {\"cubiod\": {\"x\": {}}}]}";
     for (Devices on = {0}; next_back_end(&on);) {
-        LwWorld *world = room_world(on.device, &room);
+        LwWorld *world = scene_world(on.device, &scene);
         LwError *error = &last_error;
         REFUSED(lw_obstacle_add(world, 0, &twin, error), -1, "taken");
         REFUSED(lw_obstacle_set(world, 0, 0, &twin, error), LW_ERROR_ARGUMENT, "taken");
@@ -97,12 +97,12 @@ Test(edits, those_that_fail_change_nothing)
         REFUSED(
             lw_world_set_poses(world, LW_DEF(LwPosesDef, .poses = poses[0], .env_count = 1, .slot_count = 2), error),
             LW_ERROR_ARGUMENT, "poses[0][1]");
-        REFUSED(lw_world_read(world, LW_DEF(LwSceneDef, .text = scene), error), LW_ERROR_INPUT, "cubiod");
+        REFUSED(lw_world_read(world, LW_DEF(LwSceneDef, .text = text), error), LW_ERROR_INPUT, "cubiod");
         OK(lw_world_commit(world, error));
         cr_assert_eq(lw_world_env_count(world), 2);
-        Ask ask = ask_about(random_spheres(60, 0.6), 60);
-        ask.input.batch_env_idx = random_indices(60, 2);
-        check_world(world, on.name, &room, ask);
+        SphereQuery query = query_of_spheres(random_spheres(60, 0.6), 60);
+        query.input.batch_env_idx = random_indices(60, 2);
+        check_world(world, on.name, &scene, query);
         cr_assert_eq(add(world, ball("next", 0)), 8);
         lw_world_release(world);
     }
@@ -110,34 +110,34 @@ Test(edits, those_that_fail_change_nothing)
 
 Test(edits, a_scene_replaces_environments_from_the_one_named)
 {
-    Room room = random_room(3, 4, LW_CYLINDER, 0.5, 0.4), expected = {0};
+    TestScene scene = random_scene(3, 4, LW_CYLINDER, 0.5, 0.4), expected = {0};
     for (int i = 0; i < 8; i++)
-        room_add(&expected, room.things[i]);
-    room_add(&expected, (Thing){{.kind = LW_PLANE}, .env = 3});
-    const char *scene = "{\"environments\": [{}, {\"plane\": {\"floor\": {}}}]}";
+        add_to_scene(&expected, scene.obstacles[i]);
+    add_to_scene(&expected, (TestObstacle){{.kind = LW_PLANE}, .env = 3});
+    const char *text = "{\"environments\": [{}, {\"plane\": {\"floor\": {}}}]}";
     for (Devices on = {0}; next_back_end(&on);) {
-        LwWorld *world = room_world(on.device, &room);
-        OK(lw_world_read(world, LW_DEF(LwSceneDef, .text = scene, .first_env = 2), &last_error));
+        LwWorld *world = scene_world(on.device, &scene);
+        OK(lw_world_read(world, LW_DEF(LwSceneDef, .text = text, .first_env = 2), &last_error));
         OK(lw_world_commit(world, &last_error));
-        Ask ask = ask_about(random_spheres(60, 0.6), 60);
-        ask.input.batch_env_idx = random_indices(60, 4);
-        check_world(world, on.name, &expected, ask);
+        SphereQuery query = query_of_spheres(random_spheres(60, 0.6), 60);
+        query.input.batch_env_idx = random_indices(60, 4);
+        check_world(world, on.name, &expected, query);
         lw_world_release(world);
     }
 }
 
 Test(edits, a_duplicate_shares_geometry_but_not_switches)
 {
-    Room room = room_of(mesh_thing(cube_mesh(1)));
+    TestScene scene = scene_of(mesh_obstacle(cube_mesh(1)));
     const float spheres[] = {3, 0, 0, 0, 3, 0, 0, 0};
-    Ask ask = ask_about(spheres, 2);
-    ask.input.batch_env_idx = (int32_t[]){0, 1};
+    SphereQuery query = query_of_spheres(spheres, 2);
+    query.input.batch_env_idx = (int32_t[]){0, 1};
     for (Devices on = {0}; next_back_end(&on);) {
-        LwWorld *world = room_world(on.device, &room);
+        LwWorld *world = scene_world(on.device, &scene);
         cr_assert_eq(lw_world_duplicate_env(world, 0, &last_error), 1);
         OK(lw_obstacle_enable(world, 0, 0, 0, &last_error));
         OK(lw_world_commit(world, &last_error));
-        const float *value = answers_to(world, &ask, ASK_DISTANCE).view[0].value;
+        const float *value = query_results(world, &query, QUERY_DISTANCE).view[0].value;
         NEAR(value[0], INFINITY, 0);
         NEAR(value[1], 2, ACCURACY);
         LwObstacleDef original = {sizeof original}, copy = original;

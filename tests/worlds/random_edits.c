@@ -6,33 +6,33 @@ enum { MOST_ENVS = 6, MOST_SLOTS = 90, SPHERES = 32 };
 typedef struct Mirror {
     LwDevice *device;
     LwWorld *world;
-    Thing things[MOST_ENVS][MOST_SLOTS]; /* kind 0 in an empty slot */
+    TestObstacle obstacles[MOST_ENVS][MOST_SLOTS]; /* kind 0 in an empty slot */
     int32_t next_slot[MOST_ENVS];
     int32_t env_count;
 } Mirror;
 
-static Room room_in(const Mirror *mirror)
+static TestScene scene_in(const Mirror *mirror)
 {
-    Room room = {.env_count = mirror->env_count};
+    TestScene scene = {.env_count = mirror->env_count};
     for (int env = 0; env < mirror->env_count; env++)
         for (int slot = 0; slot < MOST_SLOTS; slot++)
-            if (mirror->things[env][slot].def.kind) {
-                Thing thing = mirror->things[env][slot];
-                thing.env = env;
-                room_add(&room, thing)->slot = slot;
+            if (mirror->obstacles[env][slot].def.kind) {
+                TestObstacle obstacle = mirror->obstacles[env][slot];
+                obstacle.env = env;
+                add_to_scene(&scene, obstacle)->slot = slot;
             }
-    return room;
+    return scene;
 }
 
 static void put_random(Mirror *mirror, int32_t env, int32_t slot)
 {
     int kind = 1 + random_below(LW_CLOUD);
-    Thing *thing = &mirror->things[env][slot];
-    *thing = random_thing(kind == LW_PLANE && random_below(8) ? LW_SPHERE : (LwKind)kind, 0.8, 0.3);
-    thing->env = env;
-    thing->slot = slot;
-    thing->def.groups = (uint32_t)random_below(4);
-    thing_set(mirror->device, mirror->world, thing);
+    TestObstacle *obstacle = &mirror->obstacles[env][slot];
+    *obstacle = random_obstacle(kind == LW_PLANE && random_below(8) ? LW_SPHERE : (LwKind)kind, 0.8, 0.3);
+    obstacle->env = env;
+    obstacle->slot = slot;
+    obstacle->def.groups = (uint32_t)random_below(4);
+    obstacle_set(mirror->device, mirror->world, obstacle);
     if (slot >= mirror->next_slot[env])
         mirror->next_slot[env] = slot + 1;
 }
@@ -40,16 +40,16 @@ static void put_random(Mirror *mirror, int32_t env, int32_t slot)
 static void add_several(Mirror *mirror, int32_t env)
 {
     for (int left = random_below(10) ? 1 : 50; left > 0 && mirror->next_slot[env] < MOST_SLOTS; left--) {
-        Thing thing = random_thing((LwKind)(1 + random_below(LW_CYLINDER)), 0.8, 0.2);
-        thing.def.size = sizeof thing.def;
-        cr_assert_eq(lw_obstacle_add(mirror->world, env, &thing.def, &last_error), mirror->next_slot[env]);
-        mirror->things[env][mirror->next_slot[env]++] = thing;
+        TestObstacle obstacle = random_obstacle((LwKind)(1 + random_below(LW_CYLINDER)), 0.8, 0.2);
+        obstacle.def.size = sizeof obstacle.def;
+        cr_assert_eq(lw_obstacle_add(mirror->world, env, &obstacle.def, &last_error), mirror->next_slot[env]);
+        mirror->obstacles[env][mirror->next_slot[env]++] = obstacle;
     }
 }
 
 static void resize(Mirror *mirror, int32_t env, int32_t slot)
 {
-    LwObstacleDef def = {sizeof def}, *own = &mirror->things[env][slot].def;
+    LwObstacleDef def = {sizeof def}, *own = &mirror->obstacles[env][slot].def;
     OK(lw_obstacle_get(mirror->world, env, slot, &def, &last_error));
     float factor = (float)random_in(0.7, 1.4);
     def.radius = own->radius *= factor;
@@ -60,7 +60,7 @@ static void resize(Mirror *mirror, int32_t env, int32_t slot)
 
 static void edit_obstacle(Mirror *mirror, int32_t env, int32_t slot)
 {
-    LwObstacleDef *def = &mirror->things[env][slot].def;
+    LwObstacleDef *def = &mirror->obstacles[env][slot].def;
     switch (random_below(5)) {
     case 0:
         def->kind = 0;
@@ -87,7 +87,7 @@ static void set_poses(Mirror *mirror, int32_t env, LwMemory memory)
     for (int i = 0; i < SLOTS; i++) {
         slots[i] = first + stride * (SLOTS - 1 - i);
         random_pose(poses[i], 0.8);
-        memcpy(mirror->things[env][slots[i]].def.pose, poses[i], sizeof poses[i]);
+        memcpy(mirror->obstacles[env][slots[i]].def.pose, poses[i], sizeof poses[i]);
     }
     LwPosesDef def = {sizeof def, poses[0], &env, slots, 1, SLOTS, memory};
     if (memory == LW_MEMORY_DEVICE) {
@@ -105,13 +105,13 @@ static void edit_environment(Mirror *mirror, int32_t env)
     int32_t added = mirror->env_count;
     if (added == MOST_ENVS || random_below(2)) {
         OK(lw_world_clear_env(mirror->world, env, &last_error));
-        memset(mirror->things[env], 0, sizeof mirror->things[env]);
+        memset(mirror->obstacles[env], 0, sizeof mirror->obstacles[env]);
         mirror->next_slot[env] = 0;
     } else if (random_below(3) == 0) {
         cr_assert_eq(lw_world_add_env(mirror->world, &last_error), mirror->env_count++);
     } else {
         cr_assert_eq(lw_world_duplicate_env(mirror->world, env, &last_error), mirror->env_count++);
-        memcpy(mirror->things[added], mirror->things[env], sizeof mirror->things[env]);
+        memcpy(mirror->obstacles[added], mirror->obstacles[env], sizeof mirror->obstacles[env]);
         mirror->next_slot[added] = mirror->next_slot[env];
     }
 }
@@ -126,20 +126,20 @@ static void edit(Mirror *mirror)
         set_poses(mirror, env, choice % 2 ? LW_MEMORY_HOST : LW_MEMORY_DEVICE);
     else if (choice < 30)
         add_several(mirror, env);
-    else if (choice < 40 || !mirror->things[env][slot].def.kind)
+    else if (choice < 40 || !mirror->obstacles[env][slot].def.kind)
         put_random(mirror, env, slot);
     else
         edit_obstacle(mirror, env, slot);
 }
 
-static void check_same_values(const char *device, const float *actual, const LwWorld *world, const Ask *ask,
-                              Question question, int round)
+static void check_same_values(const char *device, const float *actual, const LwWorld *world, const SphereQuery *query,
+                              QueryMode mode, int round)
 {
-    const float *expected = answers_to(world, ask, question).view[0].value;
+    const float *expected = query_results(world, query, mode).view[0].value;
     for (int i = 0; i < SPHERES; i++)
         cr_assert(actual[i] == expected[i] || fabsf(actual[i] - expected[i]) < 1e-5f,
-                  "%s, question %d, after commit %d: sphere %d has %.9g, not %.9g", device, question, round, i,
-                  actual[i], expected[i]);
+                  "%s, question %d, after commit %d: sphere %d has %.9g, not %.9g", device, mode, round, i, actual[i],
+                  expected[i]);
 }
 
 /* A query in device memory that was recorded when the world was empty. */
@@ -158,14 +158,14 @@ static void check_edits(const Devices *on, int commits)
 {
     Mirror *mirror = ARRAY(Mirror, 1);
     mirror->device = on->device;
-    mirror->world = room_world(on->device, &(Room){0});
+    mirror->world = scene_world(on->device, &(TestScene){0});
     mirror->env_count = 1;
     const uint32_t masks[] = {3, 1};
-    Ask ask = ask_about(random_spheres(SPHERES, 0.8), SPHERES / 2);
-    ask.input.sphere_count = 2;
-    ask.input.sphere_mask = masks;
-    ask.input.batch_env_idx = random_indices(SPHERES / 2, MOST_ENVS);
-    LwBufferDef resident = resident_input(on->device, &ask);
+    SphereQuery query = query_of_spheres(random_spheres(SPHERES, 0.8), SPHERES / 2);
+    query.input.sphere_count = 2;
+    query.input.sphere_mask = masks;
+    query.input.batch_env_idx = random_indices(SPHERES / 2, MOST_ENVS);
+    LwBufferDef resident = resident_input(on->device, &query);
     resident.checkers = LW_CHECKER_PRIM | LW_CHECKER_MESH | LW_CHECKER_VOXEL | LW_CHECKER_CLOUD;
     Watch watch = {mirror->world, lw_buffer_create(mirror->world, &resident, &last_error)};
     Replay replay = replay_record(on->device, query_distance, &watch);
@@ -175,19 +175,19 @@ static void check_edits(const Devices *on, int commits)
         for (int left = 1 + random_below(12); left > 0; left--)
             edit(mirror);
         OK(lw_world_commit(mirror->world, &last_error));
-        Room room = room_in(mirror);
-        LwWorld *afresh = room_world(cpu, &room);
+        TestScene scene = scene_in(mirror);
+        LwWorld *afresh = scene_world(cpu, &scene);
         float replayed[SPHERES];
         replay_run(&replay);
         device_transfer(on->device, replayed, lw_buffer_output(watch.buffer, LW_CHECKER_COMBINED)->value,
                         sizeof replayed);
-        check_same_values(on->name, replayed, afresh, &ask, ASK_DISTANCE, round);
-        check_same_values(on->name, answers_to(mirror->world, &ask, ASK_COST).view[0].value, afresh, &ask, ASK_COST,
-                          round);
+        check_same_values(on->name, replayed, afresh, &query, QUERY_DISTANCE, round);
+        check_same_values(on->name, query_results(mirror->world, &query, QUERY_COST).view[0].value, afresh, &query,
+                          QUERY_COST, round);
         lw_world_release(afresh);
         if (round % 100 == 0) {
-            check_world(mirror->world, on->name, &room, ask);
-            check_saved(mirror->world, on, &room, ask);
+            check_world(mirror->world, on->name, &scene, query);
+            check_saved(mirror->world, on, &scene, query);
         }
     }
     replay_release(&replay);

@@ -1,16 +1,16 @@
-/* The eight children of a TreeBlock against a point, a move or a ray.
+/* The eight children of a BvhBlock against a point, a move or a ray.
  *
- * An Octet holds a float for each child: in one or two vectors on the CPU, and across eight threads on the
- * GPU. Each back end's walk.h defines it, and a Walk, which hands out children nearest first:
+ * A Float8 holds a float for each child: in one or two vectors on the CPU, and across eight threads on the
+ * GPU. Each back end's walk.h defines it, and a BvhTraversal, which hands out children nearest first:
  *
- *     EACH_PART(part)                        loops over the Lanes of an Octet
- *     octet_ldg(row, part)                   one part of a block's row
- *     octet_least, octet_sum                 over the eight children
- *     octet_bits(mask, part)                 a bit for each child of this part that the mask holds
- *     octet_keys(values)                     the values, above zero, with each child's number in the low bits
- *     walk_start(walk)                       forgets everything
- *     walk_push(walk, links, keys)           adds the children of the block being visited
- *     walk_next(walk, bound)                 the link of a child whose key is under the bound, or NO_LINK
+ *     EACH_PART(part)                        loops over the Lanes of a Float8
+ *     float8_ldg(row, part)                   one part of a block's row
+ *     float8_least, float8_sum                 over the eight children
+ *     float8_bits(mask, part)                 a bit for each child of this part that the mask holds
+ *     float8_keys(values)                     the values, above zero, with each child's number in the low bits
+ *     traversal_start(traversal)                       forgets everything
+ *     traversal_push(traversal, links, keys)           adds the children of the block being visited
+ *     traversal_next(traversal, bound)                 the link of a child whose key is under the bound, or NO_LINK
  */
 #pragma once
 
@@ -28,28 +28,28 @@ LW_INLINE bool link_is_leaf(uint32_t link)
     return link & 1;
 }
 
-LW_INLINE const TreeBlock *link_block(const TreeBlock *blocks, uint32_t link)
+LW_INLINE const BvhBlock *link_block(const BvhBlock *blocks, uint32_t link)
 {
     return blocks + (link >> 1);
 }
 
 LW_INLINE int key_child(float key)
 {
-    return (int)(bits_of_float(key) & (TREE_WIDTH - 1));
+    return (int)(bits_of_float(key) & (BVH_WIDTH - 1));
 }
 
-LW_INLINE Vec3 octet_vec3(const float *x, const float *y, const float *z, int part)
+LW_INLINE Vec3 float8_vec3(const float *x, const float *y, const float *z, int part)
 {
-    return vec3(octet_ldg(x, part), octet_ldg(y, part), octet_ldg(z, part));
+    return vec3(float8_ldg(x, part), float8_ldg(y, part), float8_ldg(z, part));
 }
 
-LW_INLINE Vec3 block_vec3(const TreeBlock *block, int row, int part)
+LW_INLINE Vec3 block_vec3(const BvhBlock *block, int row, int part)
 {
-    return octet_vec3(block->rows[row], block->rows[row + 1], block->rows[row + 2], part);
+    return float8_vec3(block->rows[row], block->rows[row + 1], block->rows[row + 2], part);
 }
 
 /* One child's, in every lane. */
-LW_INLINE Vec3 child_vec3(const TreeBlock *block, int row, int child)
+LW_INLINE Vec3 child_vec3(const BvhBlock *block, int row, int child)
 {
     return vec3_of(float3_of(lw_ldg(&block->rows[row][child]), lw_ldg(&block->rows[row + 1][child]),
                              lw_ldg(&block->rows[row + 2][child])));
@@ -60,7 +60,7 @@ typedef struct Child {
     Vec3 shift, size;
 } Child;
 
-LW_INLINE Child block_children(const TreeBlock *block, int part)
+LW_INLINE Child block_children(const BvhBlock *block, int part)
 {
     Child children = {
         {block_vec3(block, ROW_X_AXIS, part), block_vec3(block, ROW_Y_AXIS, part), block_vec3(block, ROW_Z_AXIS, part)},
@@ -69,7 +69,7 @@ LW_INLINE Child block_children(const TreeBlock *block, int part)
     return children;
 }
 
-LW_INLINE Child block_child(const TreeBlock *block, int index)
+LW_INLINE Child block_child(const BvhBlock *block, int index)
 {
     Child child = {{child_vec3(block, ROW_X_AXIS, index), child_vec3(block, ROW_Y_AXIS, index),
                     child_vec3(block, ROW_Z_AXIS, index)},
@@ -141,14 +141,14 @@ LW_INLINE Interval box_times(Vec3 start, Vec3 move, Vec3 half_size, float margin
     return slab_clip(times, start.z, move.z, half_size.z + margin);
 }
 
-/* Keys that order a node's children by when the line enters them, for walk_next with a bound of to + 1. */
-LW_INLINE Octet node_entry_keys(const TreeBlock *node, Float3 start, Float3 move, float margin, float from, float to)
+/* Keys that order a node's children by when the line enters them, for traversal_next with a bound of to + 1. */
+LW_INLINE Float8 node_entry_keys(const BvhBlock *node, Float3 start, Float3 move, float margin, float from, float to)
 {
-    Octet keys;
+    Float8 keys;
     EACH_PART(part) {
         Child boxes = block_children(node, part);
         Interval times = box_times(child_point(&boxes, start), child_move(&boxes, move), boxes.size, margin, from, to);
         keys.parts[part] = lanes_select(times.from <= times.to, times.from + 1.0f, lanes_of(FLT_MAX));
     }
-    return octet_keys(keys);
+    return float8_keys(keys);
 }

@@ -79,7 +79,7 @@ LW_INLINE Side side_from_further_out(const MeshParams *mesh, Float3 point, Float
     return SIDE_UNKNOWN;
 }
 
-LW_INLINE bool mesh_holds(const MeshParams *mesh, Float3 point, Side known, Walk *walk)
+LW_INLINE bool mesh_holds(const MeshParams *mesh, Float3 point, Side known, BvhTraversal *traversal)
 {
-    return known == SIDE_UNKNOWN ? mesh_winding(mesh, point, walk).value > 0.5f : known == SIDE_INSIDE;
+    return known == SIDE_UNKNOWN ? mesh_winding(mesh, point, traversal).value > 0.5f : known == SIDE_INSIDE;
 }

@@ -1,7 +1,7 @@
 /* The signed distance from a point to a mesh, in the mesh's own frame and units.
  *
- * A question is answered in three steps, so that each back end can schedule the long one as suits it:
- * mesh_plan, which often settles it from the grid; a Search; and mesh_answer.
+ * A query is answered in three steps, so that each back end can schedule the long one as suits it:
+ * mesh_plan, which often settles it from the grid; a Search; and mesh_result.
  */
 #pragma once
 
@@ -9,15 +9,15 @@
 #include "shapes/mesh/grid.h"
 #include "shapes/mesh/search.h"
 
-LW_INLINE const MeshParams *question_mesh(const Question *question)
+LW_INLINE const MeshParams *query_mesh(const DistanceQuery *query)
 {
-    return (const MeshParams *)question->geometry;
+    return (const MeshParams *)query->geometry;
 }
 
-LW_INLINE Hint question_hint(const Question *question, Float3 point)
+LW_INLINE Hint query_hint(const DistanceQuery *query, Float3 point)
 {
-    Hint hint = mesh_hint(question_mesh(question), point);
-    if (!question->solid) {
+    Hint hint = mesh_hint(query_mesh(query), point);
+    if (!query->solid) {
         hint.side = SIDE_OUTSIDE;
         hint.clear_by = -1.0f;
     }
@@ -30,16 +30,16 @@ typedef struct Plan {
     Hint hint;
 } Plan;
 
-LW_INLINE Plan mesh_plan(const Question *question)
+LW_INLINE Plan mesh_plan(const DistanceQuery *query)
 {
-    Hint hint = question_hint(question, question->start);
+    Hint hint = query_hint(query, query->start);
     Side side = hint_side(hint, 0.0f);
     /* A point that may be inside matters however far the surface is. */
     float surface = hint.at_most * 1.00001f;
-    bool bounded = side == SIDE_OUTSIDE || question->yes_or_no;
-    Plan plan = {false, bounded ? smaller(question->reach, surface) : surface, hint};
-    bool far = side == SIDE_OUTSIDE && hint.at_least >= question->reach;
-    bool yes = question->yes_or_no && (side == SIDE_INSIDE || hint.at_most < question->reach);
+    bool bounded = side == SIDE_OUTSIDE || query->boolean_only;
+    Plan plan = {false, bounded ? smaller(query->reach, surface) : surface, hint};
+    bool far = side == SIDE_OUTSIDE && hint.at_least >= query->reach;
+    bool yes = query->boolean_only && (side == SIDE_INSIDE || hint.at_most < query->reach);
     if (far || yes) {
         plan.settled = true;
         plan.distance = yes ? -INFINITY : INFINITY;
@@ -47,37 +47,37 @@ LW_INLINE Plan mesh_plan(const Question *question)
     return plan;
 }
 
-LW_INLINE Search mesh_search(const Question *question, const Plan *plan)
+LW_INLINE Search mesh_search(const DistanceQuery *query, const Plan *plan)
 {
-    return search_within(question_mesh(question), question->start, float3_of(0.0f, 0.0f, 0.0f), plan->distance,
-                         question->yes_or_no ? question->reach : 0.0f);
+    return search_within(query_mesh(query), query->start, float3_of(0.0f, 0.0f, 0.0f), plan->distance,
+                         query->boolean_only ? query->reach : 0.0f);
 }
 
-LW_INLINE Answer mesh_answer(const Question *question, Hint hint, const Search *search, Walk *walk)
+LW_INLINE DistanceResult mesh_result(const DistanceQuery *query, Hint hint, const Search *search,
+                                     BvhTraversal *traversal)
 {
     bool found = search->leaf != NO_LINK;
-    if (question->yes_or_no) {
-        bool yes =
-            found || mesh_holds(question_mesh(question), question->start, hint_side(hint, question->reach), walk);
-        return yes ? ANSWER_YES : ANSWER_FAR;
+    if (query->boolean_only) {
+        bool yes = found || mesh_holds(query_mesh(query), query->start, hint_side(hint, query->reach), traversal);
+        return yes ? DISTANCE_HIT : DISTANCE_FAR;
     }
     if (!found)
-        return ANSWER_FAR;
+        return DISTANCE_FAR;
 
     /* On the surface the offset is all rounding. The normal serves instead, and a point just off the surface
      * tells which way it faces. */
     Nearest nearest = search_result(search, false);
-    float rounding = mesh_rounding(question_mesh(question));
+    float rounding = mesh_rounding(query_mesh(query));
     bool on_surface = nearest.distance <= rounding;
     Float3 way = on_surface ? nearest.normal : float3_scale(nearest.offset, 1.0f / nearest.distance);
-    Float3 tested = on_surface ? float3_step(question->start, way, 4.0f * rounding) : question->start;
-    Side known = on_surface ? hint_side(question_hint(question, tested), 0.0f) : hint_side(hint, nearest.distance);
+    Float3 tested = on_surface ? float3_step(query->start, way, 4.0f * rounding) : query->start;
+    Side known = on_surface ? hint_side(query_hint(query, tested), 0.0f) : hint_side(hint, nearest.distance);
     if (known == SIDE_UNKNOWN && !on_surface)
-        known = side_from_further_out(question_mesh(question), tested, way, nearest.distance);
-    float sign = mesh_holds(question_mesh(question), tested, known, walk) ? -1.0f : 1.0f;
+        known = side_from_further_out(query_mesh(query), tested, way, nearest.distance);
+    float sign = mesh_holds(query_mesh(query), tested, known, traversal) ? -1.0f : 1.0f;
 
-    Answer answer = {sign * nearest.distance, 0.0f, float3_scale(way, sign)};
-    if (on_surface && question->solid)
-        answer.distance = float3_dot(nearest.offset, answer.gradient);
-    return answer;
+    DistanceResult result = {sign * nearest.distance, 0.0f, float3_scale(way, sign)};
+    if (on_surface && query->solid)
+        result.distance = float3_dot(nearest.offset, result.gradient);
+    return result;
 }

@@ -5,7 +5,7 @@
 #include "shapes/bvh/bvh.h"
 
 typedef struct Search {
-    const TreeBlock *blocks;
+    const BvhBlock *blocks;
     Float3 start, move;
     float per_move_squared;
     float bound;   /* squared; nothing at or beyond it is wanted. Zero ends the search. */
@@ -23,10 +23,10 @@ LW_INLINE Search search_within(const MeshParams *mesh, Float3 start, Float3 move
     return search;
 }
 
-LW_INLINE void search_node(const Search *search, bool swept, uint32_t link, Walk *walk)
+LW_INLINE void search_node(const Search *search, bool swept, uint32_t link, BvhTraversal *traversal)
 {
-    const TreeBlock *node = link_block(search->blocks, link);
-    Octet keys;
+    const BvhBlock *node = link_block(search->blocks, link);
+    Float8 keys;
     EACH_PART(part) {
         Child boxes = block_children(node, part);
         Vec3 start = child_point(&boxes, search->start);
@@ -34,7 +34,7 @@ LW_INLINE void search_node(const Search *search, bool swept, uint32_t link, Walk
                                                 lanes_of(search->per_move_squared), boxes.size)
                                  : lanes_min(box_point_key(start, boxes.size), lanes_of(FLT_MAX));
     }
-    walk_push(walk, node->links, octet_keys(keys));
+    traversal_push(traversal, node->links, float8_keys(keys));
 }
 
 LW_INLINE Approach search_approach(const Search *search, const Child *faces)
@@ -45,14 +45,14 @@ LW_INLINE Approach search_approach(const Search *search, const Child *faces)
 
 LW_INLINE void search_leaf(Search *search, bool swept, uint32_t link)
 {
-    const TreeBlock *leaf = link_block(search->blocks, link);
-    Octet keys;
+    const BvhBlock *leaf = link_block(search->blocks, link);
+    Float8 keys;
     EACH_PART(part) {
         Child faces = block_children(leaf, part);
         keys.parts[part] = swept ? search_approach(search, &faces).squared + TINY
                                  : key_squared(triangle_offset(child_point(&faces, search->start), faces.size));
     }
-    float key = octet_least(octet_keys(keys));
+    float key = float8_least(float8_keys(keys));
     /* Written as masks: a branch here would be a coin toss. */
     uint32_t nearer = -(uint32_t)(key < search->key);
     search->leaf = (link & nearer) | (search->leaf & ~nearer);
@@ -60,14 +60,14 @@ LW_INLINE void search_leaf(Search *search, bool swept, uint32_t link)
     search->bound = key < search->enough ? 0.0f : search->key;
 }
 
-LW_INLINE void search_run(Search *search, bool swept, Walk *walk)
+LW_INLINE void search_run(Search *search, bool swept, BvhTraversal *traversal)
 {
-    walk_start(walk);
-    for (uint32_t link = 0; link != NO_LINK; link = walk_next(walk, search->bound)) {
+    traversal_start(traversal);
+    for (uint32_t link = 0; link != NO_LINK; link = traversal_next(traversal, search->bound)) {
         if (link_is_leaf(link))
             search_leaf(search, swept, link);
         else
-            search_node(search, swept, link, walk);
+            search_node(search, swept, link, traversal);
     }
 }
 

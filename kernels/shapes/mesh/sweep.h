@@ -18,20 +18,20 @@ LW_INLINE float touch_distance(const MeshParams *mesh, Float3 start, Float3 move
     return mesh_rounding(mesh) + 4e-7f * (float3_length(start) + float3_length(move));
 }
 
-LW_INLINE Plan mesh_sweep_plan(const Question *question)
+LW_INLINE Plan mesh_sweep_plan(const DistanceQuery *query)
 {
-    Hint start = question_hint(question, question->start);
-    Hint end = question_hint(question, float3_add(question->start, question->move));
+    Hint start = query_hint(query, query->start);
+    Hint end = query_hint(query, float3_add(query->start, query->move));
     Side start_side = hint_side(start, 0.0f), end_side = hint_side(end, 0.0f);
-    float touch = touch_distance(question_mesh(question), question->start, question->move);
-    float reach = larger(question->reach, 2.0f * touch), at_most = smaller(start.at_most, end.at_most);
+    float touch = touch_distance(query_mesh(query), query->start, query->move);
+    float reach = larger(query->reach, 2.0f * touch), at_most = smaller(start.at_most, end.at_most);
     Plan plan = {false, smaller(reach, at_most * 1.00001f + 2.0f * touch), start};
 
     /* The clearance falls from each end no faster than the move goes. */
-    float at_least = 0.5f * (start.at_least + end.at_least - float3_length(question->move));
+    float at_least = 0.5f * (start.at_least + end.at_least - float3_length(query->move));
     bool far = start_side == SIDE_OUTSIDE && end_side == SIDE_OUTSIDE && at_least >= reach;
     bool inside = start_side == SIDE_INSIDE || end_side == SIDE_INSIDE;
-    bool yes = question->yes_or_no && (inside || at_most < question->reach);
+    bool yes = query->boolean_only && (inside || at_most < query->reach);
     if (far || yes) {
         plan.settled = true;
         plan.distance = yes ? -INFINITY : INFINITY;
@@ -39,64 +39,66 @@ LW_INLINE Plan mesh_sweep_plan(const Question *question)
     return plan;
 }
 
-LW_INLINE Search mesh_sweep_search(const Question *question, const Plan *plan)
+LW_INLINE Search mesh_sweep_search(const DistanceQuery *query, const Plan *plan)
 {
-    float touch = touch_distance(question_mesh(question), question->start, question->move);
-    return search_within(question_mesh(question), question->start, question->move, plan->distance,
-                         question->yes_or_no ? larger(question->reach, touch) : touch);
+    float touch = touch_distance(query_mesh(query), query->start, query->move);
+    return search_within(query_mesh(query), query->start, query->move, plan->distance,
+                         query->boolean_only ? larger(query->reach, touch) : touch);
 }
 
 /* The first time after `after` at which the move goes through a triangle; 1 if there is none. */
-LW_OUTLINE float mesh_next_crossing(const MeshParams *mesh, Float3 start, Float3 move, float after, Walk *walk)
+LW_OUTLINE float mesh_next_crossing(const MeshParams *mesh, Float3 start, Float3 move, float after,
+                                    BvhTraversal *traversal)
 {
     float touch = touch_distance(mesh, start, move), first = 1.0f;
-    walk_start(walk);
-    for (uint32_t link = 0; link != NO_LINK; link = walk_next(walk, first + 1.0f)) {
-        const TreeBlock *block = link_block(mesh_blocks(mesh), link);
+    traversal_start(traversal);
+    for (uint32_t link = 0; link != NO_LINK; link = traversal_next(traversal, first + 1.0f)) {
+        const BvhBlock *block = link_block(mesh_blocks(mesh), link);
         if (!link_is_leaf(link)) {
-            walk_push(walk, block->links, node_entry_keys(block, start, move, touch, after, first));
+            traversal_push(traversal, block->links, node_entry_keys(block, start, move, touch, after, first));
             continue;
         }
-        Octet times;
+        Float8 times;
         EACH_PART(part) {
             Child faces = block_children(block, part);
             Approach approach = face_approach(child_point(&faces, start), child_move(&faces, move), faces.size);
             Mask crosses = (approach.squared <= touch * touch) & (approach.time > after);
             times.parts[part] = lanes_select(crosses, approach.time, lanes_of(1.0f));
         }
-        first = smaller(first, octet_least(times));
+        first = smaller(first, float8_least(times));
     }
     return first;
 }
 
 /* Improves on `deepest` with the ends and, if the move touches the surface, the middles of its stretches. */
-LW_OUTLINE Answer mesh_sweep_depth(const Question *question, Answer deepest, bool touches, float clearance, Walk *walk)
+LW_OUTLINE DistanceResult mesh_sweep_depth(const DistanceQuery *query, DistanceResult deepest, bool touches,
+                                           float clearance, BvhTraversal *traversal)
 {
-    const MeshParams *mesh = question_mesh(question);
+    const MeshParams *mesh = query_mesh(query);
     /* Triangles that share the place of a crossing all report it. */
-    float same_place = 4.0f * touch_distance(mesh, question->start, question->move) *
-                       sqrtf(1.0f / (float3_dot(question->move, question->move) + TINY));
-    float crossing = touches ? mesh_next_crossing(mesh, question->start, question->move, -1.0f, walk) : 1.0f;
+    float same_place = 4.0f * touch_distance(mesh, query->start, query->move) *
+                       sqrtf(1.0f / (float3_dot(query->move, query->move) + TINY));
+    float crossing = touches ? mesh_next_crossing(mesh, query->start, query->move, -1.0f, traversal) : 1.0f;
     for (int sample = 0; sample < 2 + MOST_STRETCHES; sample++) {
         float time = (float)sample;
         if (sample >= 2) {
             float next = crossing < 1.0f
-                             ? mesh_next_crossing(mesh, question->start, question->move, crossing + same_place, walk)
+                             ? mesh_next_crossing(mesh, query->start, query->move, crossing + same_place, traversal)
                              : 1.0f;
             if (next >= 1.0f)
                 break;
             time = 0.5f * (crossing + next);
             crossing = next;
         }
-        Question point = *question;
-        point.start = float3_step(question->start, question->move, time);
+        DistanceQuery point = *query;
+        point.start = float3_step(query->start, query->move, time);
         Hint hint = mesh_hint(mesh, point.start);
-        if (-hint.at_most >= deepest.distance || !mesh_holds(mesh, point.start, hint_side(hint, clearance), walk))
+        if (-hint.at_most >= deepest.distance || !mesh_holds(mesh, point.start, hint_side(hint, clearance), traversal))
             continue;
-        if (question->yes_or_no)
-            return ANSWER_YES;
+        if (query->boolean_only)
+            return DISTANCE_HIT;
         Search search = search_within(mesh, point.start, float3_of(0.0f, 0.0f, 0.0f), hint.at_most * 1.00001f, 0.0f);
-        search_run(&search, false, walk);
+        search_run(&search, false, traversal);
         if (search.leaf == NO_LINK)
             continue;
         Nearest nearest = search_result(&search, false);
@@ -109,42 +111,43 @@ LW_OUTLINE Answer mesh_sweep_depth(const Question *question, Answer deepest, boo
     return deepest;
 }
 
-LW_INLINE Answer mesh_sweep_answer(const Question *question, Hint start_hint, const Search *search, Walk *walk)
+LW_INLINE DistanceResult mesh_sweep_result(const DistanceQuery *query, Hint start_hint, const Search *search,
+                                           BvhTraversal *traversal)
 {
     bool found = search->leaf != NO_LINK, touches = found && search->key < search->enough;
-    if (question->yes_or_no && touches)
-        return ANSWER_YES;
+    if (query->boolean_only && touches)
+        return DISTANCE_HIT;
 
-    Answer answer = ANSWER_FAR;
-    if (found && !question->yes_or_no) {
+    DistanceResult result = DISTANCE_FAR;
+    if (found && !query->boolean_only) {
         Nearest nearest = search_result(search, true);
-        answer.time = nearest.time;
+        result.time = nearest.time;
         if (touches) {
             /* Back toward the side that the move came from, or out if it starts on the surface. */
-            bool back = float3_dot(nearest.normal, question->move) > 0.0f && nearest.time > 0.0f;
-            answer.distance = -TOUCH_DEPTH;
-            answer.gradient = float3_scale(nearest.normal, back ? -1.0f : 1.0f);
+            bool back = float3_dot(nearest.normal, query->move) > 0.0f && nearest.time > 0.0f;
+            result.distance = -TOUCH_DEPTH;
+            result.gradient = float3_scale(nearest.normal, back ? -1.0f : 1.0f);
         } else {
-            answer.distance = nearest.distance;
-            answer.gradient = float3_scale(nearest.offset, 1.0f / larger(nearest.distance, NO_LENGTH));
+            result.distance = nearest.distance;
+            result.gradient = float3_scale(nearest.offset, 1.0f / larger(nearest.distance, NO_LENGTH));
         }
     }
     float clearance = touches ? 0.0f : sqrtf(search->key);
-    Hint end_hint = question_hint(question, float3_add(question->start, question->move));
+    Hint end_hint = query_hint(query, float3_add(query->start, query->move));
     bool outside = hint_side(start_hint, clearance) == SIDE_OUTSIDE && hint_side(end_hint, clearance) == SIDE_OUTSIDE;
-    if (!question->solid || (outside && !touches))
-        return answer;
-    return mesh_sweep_depth(question, answer, touches, clearance, walk);
+    if (!query->solid || (outside && !touches))
+        return result;
+    return mesh_sweep_depth(query, result, touches, clearance, traversal);
 }
 
-/* All three steps, for a point or a move. See question.h. */
-LW_INLINE Answer mesh_ask(const Question *question, bool swept, Walk *walk)
+/* All three steps, for a point or a move. See distance_query.h. */
+LW_INLINE DistanceResult mesh_distance(const DistanceQuery *query, bool swept, BvhTraversal *traversal)
 {
-    Plan plan = swept ? mesh_sweep_plan(question) : mesh_plan(question);
+    Plan plan = swept ? mesh_sweep_plan(query) : mesh_plan(query);
     if (plan.settled)
-        return answer_of(plan.distance);
-    Search search = swept ? mesh_sweep_search(question, &plan) : mesh_search(question, &plan);
-    search_run(&search, swept, walk);
-    return swept ? mesh_sweep_answer(question, plan.hint, &search, walk)
-                 : mesh_answer(question, plan.hint, &search, walk);
+        return distance_result(plan.distance);
+    Search search = swept ? mesh_sweep_search(query, &plan) : mesh_search(query, &plan);
+    search_run(&search, swept, traversal);
+    return swept ? mesh_sweep_result(query, plan.hint, &search, traversal)
+                 : mesh_result(query, plan.hint, &search, traversal);
 }

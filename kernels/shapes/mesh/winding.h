@@ -35,18 +35,18 @@ LW_INLINE int face_crossing(const MeshParams *mesh, uint32_t index, Float3 point
     return facing_a < 0.0f && facing_b < 0.0f && facing_c < 0.0f ? -(height < 0.0f) : 0;
 }
 
-LW_INLINE int ray_crossings(const MeshParams *mesh, Float3 point, Walk *walk)
+LW_INLINE int ray_crossings(const MeshParams *mesh, Float3 point, BvhTraversal *traversal)
 {
-    const TreeBlock *blocks = mesh_blocks(mesh);
+    const BvhBlock *blocks = mesh_blocks(mesh);
     Float3 half_size = lw_ldg(&mesh->grid).half_size;
     Float3 ray = {0.0f, 0.0f, 4.0f * float3_largest(half_size)};
     float margin = 2.0f * mesh_rounding(mesh);
     int crossings = 0;
-    walk_start(walk);
-    for (uint32_t link = 0; link != NO_LINK; link = walk_next(walk, 3.0f)) {
-        const TreeBlock *block = link_block(blocks, link);
+    traversal_start(traversal);
+    for (uint32_t link = 0; link != NO_LINK; link = traversal_next(traversal, 3.0f)) {
+        const BvhBlock *block = link_block(blocks, link);
         if (!link_is_leaf(link)) {
-            walk_push(walk, block->links, node_entry_keys(block, point, ray, margin, 0.0f, 1.0f));
+            traversal_push(traversal, block->links, node_entry_keys(block, point, ray, margin, 0.0f, 1.0f));
             continue;
         }
         uint32_t near = 0;
@@ -56,7 +56,7 @@ LW_INLINE int ray_crossings(const MeshParams *mesh, Float3 point, Walk *walk)
             Vec3 middle = vec3(faces.size.y - half.x, half.y, half.z);
             Vec3 start = vec3_sub(child_point(&faces, point), middle);
             Interval times = box_times(start, child_move(&faces, ray), half, margin, 0.0f, 1.0f);
-            near |= octet_bits(times.from <= times.to, part);
+            near |= float8_bits(times.from <= times.to, part);
         }
         EACH_BIT(child, near) {
             uint32_t face = lw_ldg(block->links + child);
@@ -101,21 +101,21 @@ typedef struct Estimate {
 
 /* The whole curtain. A run of edges clear of the ray is taken as its chord and a dipole for the area between
  * the two, if that is sure to be within `tolerance` turns. */
-LW_INLINE Estimate boundary_winding(const TreeBlock *blocks, Float3 point, float tolerance, Walk *walk)
+LW_INLINE Estimate boundary_winding(const BvhBlock *blocks, Float3 point, float tolerance, BvhTraversal *traversal)
 {
-    Octet value, error;
+    Float8 value, error;
     EACH_PART(part)
         value.parts[part] = error.parts[part] = lanes_of(0.0f);
     Vec3 origin = vec3_of(point);
-    walk_start(walk);
-    for (uint32_t link = 0; link != NO_LINK; link = walk_next(walk, 2.0f)) {
-        const TreeBlock *block = link_block(blocks, link);
-        Octet keys;
+    traversal_start(traversal);
+    for (uint32_t link = 0; link != NO_LINK; link = traversal_next(traversal, 2.0f)) {
+        const BvhBlock *block = link_block(blocks, link);
+        Float8 keys;
         EACH_PART(part) {
             Vec3 centre = vec3_sub(block_vec3(block, ROW_CENTRE, part), origin);
-            Lanes radius = octet_ldg(block->rows[ROW_RADIUS], part); /* zero for a single edge */
+            Lanes radius = float8_ldg(block->rows[ROW_RADIUS], part); /* zero for a single edge */
             Lanes range = vec3_length(centre), gap = lanes_positive(range - radius);
-            Lanes doubt = 2.0f * TURNS_PER_STERADIAN * octet_ldg(block->rows[ROW_UNSIGNED_AREA], part) * radius /
+            Lanes doubt = 2.0f * TURNS_PER_STERADIAN * float8_ldg(block->rows[ROW_UNSIGNED_AREA], part) * radius /
                           (gap * gap * gap + TINY);
             Vec3 from_ray = vec3(centre.x, centre.y, lanes_min(centre.z, lanes_of(0.0f)));
             Mask open = (radius > 0.0f) & ((vec3_dot(from_ray, from_ray) <= radius * radius) | (doubt > tolerance));
@@ -128,31 +128,31 @@ LW_INLINE Estimate boundary_winding(const TreeBlock *blocks, Float3 point, float
             error.parts[part] += lanes_select(open, lanes_of(0.0f), doubt);
             keys.parts[part] = lanes_select(open, lanes_of(1.0f), lanes_of(FLT_MAX));
         }
-        walk_push(walk, block->links, octet_keys(keys));
+        traversal_push(traversal, block->links, float8_keys(keys));
     }
-    Estimate estimate = {octet_sum(value), octet_sum(error)};
+    Estimate estimate = {float8_sum(value), float8_sum(error)};
     return estimate;
 }
 
 /* The same, edge by edge. */
 LW_INLINE float listed_winding(const EdgeBlock *blocks, uint32_t count, Float3 point)
 {
-    Octet sum;
+    Float8 sum;
     EACH_PART(part)
         sum.parts[part] = lanes_of(0.0f);
     for (const EdgeBlock *block = blocks; block < blocks + count; block++)
         EACH_PART(part)
             sum.parts[part] += curtain_winding(
-                vec3_sub(octet_vec3(block->starts[0], block->starts[1], block->starts[2], part), vec3_of(point)),
-                vec3_sub(octet_vec3(block->ends[0], block->ends[1], block->ends[2], part), vec3_of(point)));
-    return octet_sum(sum);
+                vec3_sub(float8_vec3(block->starts[0], block->starts[1], block->starts[2], part), vec3_of(point)),
+                vec3_sub(float8_vec3(block->ends[0], block->ends[1], block->ends[2], part), vec3_of(point)));
+    return float8_sum(sum);
 }
 
 /* The winding number's magnitude, with an error too small to carry it across a half.
  * The point must be within the bounding box. */
-LW_OUTLINE Estimate mesh_winding(const MeshParams *mesh, Float3 point, Walk *walk)
+LW_OUTLINE Estimate mesh_winding(const MeshParams *mesh, Float3 point, BvhTraversal *traversal)
 {
-    float crossings = (float)ray_crossings(mesh, point, walk);
+    float crossings = (float)ray_crossings(mesh, point, traversal);
     uint32_t listed = lw_ldg(&mesh->edge_blocks);
     uint64_t boundary = listed ? 0 : lw_ldg(&mesh->boundary);
     if (listed)
@@ -161,7 +161,7 @@ LW_OUTLINE Estimate mesh_winding(const MeshParams *mesh, Float3 point, Walk *wal
     /* Almost every point is far from a half, so start coarse. The last round is exact. */
     for (int round = 0; boundary && round < 4; round++) {
         float tolerance = round == 3 ? 0.0f : 2.5e-2f / (float)(1 << 5 * round);
-        winding = boundary_winding(AT_OFFSET(const TreeBlock, mesh, boundary), point, tolerance, walk);
+        winding = boundary_winding(AT_OFFSET(const BvhBlock, mesh, boundary), point, tolerance, traversal);
         winding.value = fabsf(winding.value + crossings);
         if (fabsf(winding.value - 0.5f) >= winding.error)
             break;

@@ -5,20 +5,20 @@
 #include "shapes/contact.h"
 #include "shapes/primitive/shape_list.h"
 
-/* A Hull in each lane. */
+/* A ObstacleProxy in each lane. */
 typedef struct Primitive {
     Axes axes;
     Vec3 centre, size;
     Ints shape;
 } Primitive;
 
-LW_INLINE Primitive primitive_of(Hull hull)
+LW_INLINE Primitive primitive_of(ObstacleProxy proxy)
 {
     Primitive primitive = {
-        {vec3_of(float4_xyz(hull.x_axis)), vec3_of(float4_xyz(hull.y_axis)), vec3_of(float4_xyz(hull.z_axis))},
-        vec3_of(float3_of(hull.x_axis.w, hull.y_axis.w, hull.z_axis.w)),
-        vec3_of(hull.size),
-        ints_of((int32_t)(hull.link & HULL_SHAPE_BITS))};
+        {vec3_of(float4_xyz(proxy.x_axis)), vec3_of(float4_xyz(proxy.y_axis)), vec3_of(float4_xyz(proxy.z_axis))},
+        vec3_of(float3_of(proxy.x_axis.w, proxy.y_axis.w, proxy.z_axis.w)),
+        vec3_of(proxy.size),
+        ints_of((int32_t)(proxy.link & PROXY_SHAPE_BITS))};
     return primitive;
 }
 
@@ -28,22 +28,22 @@ LW_INLINE Vec3 primitive_local(const Primitive *primitive, Vec3 point)
     return axes_project(primitive->axes, vec3_sub(point, primitive->centre));
 }
 
-/* The signed distance to one hull, the same in every lane, from a point in its frame. */
-LW_INLINE Lanes hull_local_distance(Hull hull, Vec3 local)
+/* The signed distance to one proxy, the same in every lane, from a point in its frame. */
+LW_INLINE Lanes proxy_local_distance(ObstacleProxy proxy, Vec3 local)
 {
-    uint32_t shape = hull.link & HULL_SHAPE_BITS;
+    uint32_t shape = proxy.link & PROXY_SHAPE_BITS;
 #define DISTANCE(NAME, name)   \
     if (shape == SHAPE_##NAME) \
-        return name##_field(local, vec3_of(hull.size)).distance;
+        return name##_field(local, vec3_of(proxy.size)).distance;
     EACH_SHAPE(DISTANCE)
 #undef DISTANCE
     __builtin_unreachable();
 }
 
-LW_INLINE Lanes hull_distance(Hull hull, Vec3 point)
+LW_INLINE Lanes proxy_distance(ObstacleProxy proxy, Vec3 point)
 {
-    Primitive primitive = primitive_of(hull);
-    return hull_local_distance(hull, primitive_local(&primitive, point));
+    Primitive primitive = primitive_of(proxy);
+    return proxy_local_distance(proxy, primitive_local(&primitive, point));
 }
 
 /* In the primitive's frame. Lanes may hold different shapes; only those present are evaluated. */

@@ -1,4 +1,4 @@
-/* The least value of a voxel field along a move, cell by cell. See question.h.
+/* The least value of a voxel field along a move, cell by cell. See distance_query.h.
  *
  * Within a cell the value along the move is a cubic, whose least is found exactly. Beyond the grid, the least
  * value and the least distance to the grid together bound the field from below, and a stretch is halved
@@ -56,27 +56,26 @@ LW_INLINE Stretch voxel_stretch(const VoxelGrid *grid, Vec3 from, Vec3 to)
 }
 
 /* On a cell's wall the gradient is the mix of its two sides that has no slope along the move. */
-LW_INLINE Float3 voxel_sweep_gradient(const VoxelGrid *grid, const Question *question, float time)
+LW_INLINE Float3 voxel_sweep_gradient(const VoxelGrid *grid, const DistanceQuery *query, float time)
 {
-    float nudge = smaller(2e-3f * grid->size / (float3_length(question->move) + TINY), 0.5f);
+    float nudge = smaller(2e-3f * grid->size / (float3_length(query->move) + TINY), 0.5f);
     Float3 sides[2];
     LW_UNROLL
     for (int side = 0; side < 2; side++) {
         float when = time <= 0.0f || time >= 1.0f ? time : time + (side ? nudge : -nudge);
-        sides[side] =
-            vec3_first(voxel_field(grid, vec3_of(float3_step(question->start, question->move, when))).gradient);
+        sides[side] = vec3_first(voxel_field(grid, vec3_of(float3_step(query->start, query->move, when))).gradient);
     }
-    float falling = float3_dot(sides[0], question->move), rising = float3_dot(sides[1], question->move);
+    float falling = float3_dot(sides[0], query->move), rising = float3_dot(sides[1], query->move);
     float share = falling < 0.0f && rising >= 0.0f ? falling / (falling - rising) : 0.5f;
     return float3_step(sides[0], float3_sub(sides[1], sides[0]), share);
 }
 
-LW_INLINE Answer voxel_sweep(const VoxelGrid *grid, const Question *question)
+LW_INLINE DistanceResult voxel_sweep(const VoxelGrid *grid, const DistanceQuery *query)
 {
     const float shortest = 2e-7f; /* of the move: a float can always add it to a time */
-    Float3 start = vec3_first(voxel_index(grid, vec3_of(question->start))),
-           move = float3_scale(question->move, grid->per_metre);
-    Answer answer = ANSWER_FAR;
+    Float3 start = vec3_first(voxel_index(grid, vec3_of(query->start))),
+           move = float3_scale(query->move, grid->per_metre);
+    DistanceResult result = DISTANCE_FAR;
     float sampled = INFINITY, width = 1.0f;
     for (float time = 0.0f; time < 1.0f;) {
         float end = smaller(next_plane_time(start.x, move.x, grid->last.x, time),
@@ -87,31 +86,31 @@ LW_INLINE Answer voxel_sweep(const VoxelGrid *grid, const Question *question)
             voxel_stretch(grid, vec3_of(float3_step(start, move, time)), vec3_of(float3_step(start, move, end)));
         if (stretch.least < sampled) {
             sampled = stretch.least;
-            answer.time = time + stretch.time * (end - time);
+            result.time = time + stretch.time * (end - time);
         }
-        if (question->yes_or_no && sampled < question->reach)
-            return ANSWER_YES;
-        if (stretch.bound < smaller(sampled - VOXEL_SWEEP_TOLERANCE * grid->size, question->reach) &&
+        if (query->boolean_only && sampled < query->reach)
+            return DISTANCE_HIT;
+        if (stretch.bound < smaller(sampled - VOXEL_SWEEP_TOLERANCE * grid->size, query->reach) &&
             end - time > 2.0f * shortest) {
             width = 0.5f * (end - time);
             continue;
         }
-        answer.distance = smaller(answer.distance, stretch.bound);
+        result.distance = smaller(result.distance, stretch.bound);
         width = smaller(2.0f * width, 1.0f);
         time = end;
     }
-    if (answer.distance < question->reach)
-        answer.gradient = voxel_sweep_gradient(grid, question, answer.time);
-    return answer;
+    if (result.distance < query->reach)
+        result.gradient = voxel_sweep_gradient(grid, query, result.time);
+    return result;
 }
 
-LW_INLINE Answer voxel_ask(const Question *question, bool swept, Walk *walk)
+LW_INLINE DistanceResult voxel_distance(const DistanceQuery *query, bool swept, BvhTraversal *traversal)
 {
-    (void)walk;
-    VoxelGrid grid = voxel_grid(question->geometry);
+    (void)traversal;
+    VoxelGrid grid = voxel_grid(query->geometry);
     if (swept)
-        return voxel_sweep(&grid, question);
-    Field field = voxel_field(&grid, vec3_of(question->start));
-    Answer answer = {lanes_first(field.distance), 0.0f, vec3_first(field.gradient)};
-    return answer;
+        return voxel_sweep(&grid, query);
+    Field field = voxel_field(&grid, vec3_of(query->start));
+    DistanceResult result = {lanes_first(field.distance), 0.0f, vec3_first(field.gradient)};
+    return result;
 }

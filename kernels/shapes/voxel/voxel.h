@@ -22,7 +22,7 @@ LW_INLINE VoxelGrid voxel_grid(const void *geometry)
 }
 
 /* The most that the field changes over a metre, inside the grid or beyond it. */
-LW_INLINE float voxel_steepness(const void *geometry)
+LW_INLINE float voxel_lipschitz(const void *geometry)
 {
     const VoxelParams *field = (const VoxelParams *)geometry;
     return 1.0f + 1.7321f * float_of_bits(lw_ldg(&field->largest_step)) / lw_ldg(&field->voxel_size);
@@ -104,9 +104,9 @@ LW_INLINE Field voxel_field(const VoxelGrid *grid, Vec3 point)
     return field;
 }
 
-/* The values need not be distances, so nothing is assumed of them but their measured steepness. */
+/* The values need not be distances, so nothing is assumed of them but their measured Lipschitz bound. */
 LW_INLINE Lanes voxel_bound(Detail detail, Vec3 point, Lanes spread)
 {
     VoxelGrid grid = voxel_grid(detail.geometry);
-    return voxel_field(&grid, point).distance - spread * voxel_steepness(detail.geometry);
+    return voxel_field(&grid, point).distance - spread * voxel_lipschitz(detail.geometry);
 }

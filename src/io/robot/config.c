@@ -28,9 +28,9 @@ LwStatus refuse_misspelt(const cJSON *object, const char *const *known, LwError 
     return LW_OK;
 }
 
-LwStatus config_read_urdf(const Reading *reading, const char *path, LwModel *model, LwError *error)
+LwStatus config_read_urdf(const LoadContext *load, const char *path, LwModel *model, LwError *error)
 {
-    Reading urdf = {path, reading->package_path, reading->warn, reading->warn_context};
+    LoadContext urdf = {path, load->package_path, load->warn, load->warn_context};
     return model_read_file(&urdf, NULL, urdf_read, model, error);
 }
 
@@ -114,7 +114,7 @@ static const cJSON *first_listed(const cJSON *names, const char *name)
     return NULL;
 }
 
-static LwStatus add_spheres(const Reading *reading, const RobotConfig *config, const cJSON *spheres, LwModel *model,
+static LwStatus add_spheres(const LoadContext *load, const RobotConfig *config, const cJSON *spheres, LwModel *model,
                             LwError *error)
 {
     EACH_ITEM(item, config->sphere_links) {
@@ -126,19 +126,18 @@ static LwStatus add_spheres(const Reading *reading, const RobotConfig *config, c
     EACH_ITEM(list, spheres) {
         if (setting(spheres, list->string) != list) {
             if (list->child)
-                warn(reading, "link \"%.100s\" is repeated among the spheres; only its last entry counts",
-                     list->string);
+                warn(load, "link \"%.100s\" is repeated among the spheres; only its last entry counts", list->string);
         } else if (!config->sphere_links) {
             TRY(add_link_spheres(config, list, model, error));
         } else if (!first_listed(config->sphere_links, list->string)) {
-            warn(reading, "link \"%.100s\" is not in collision_link_names, so its spheres are left out", list->string);
+            warn(load, "link \"%.100s\" is not in collision_link_names, so its spheres are left out", list->string);
         }
     }
     return LW_OK;
 }
 
 /* The file's spheres take the place of all that the URDF has. */
-static LwStatus replace_geometry(const Reading *reading, const RobotConfig *config, LwModel *model, LwError *error)
+static LwStatus replace_geometry(const LoadContext *load, const RobotConfig *config, LwModel *model, LwError *error)
 {
     bool *bare = NEW_ARRAY(bool, model->links.count);
     if (!bare)
@@ -147,50 +146,50 @@ static LwStatus replace_geometry(const Reading *reading, const RobotConfig *conf
         bare[model->solids.items[--model->solids.count].link] = true;
     while (model->spheres.count)
         bare[model->spheres.items[--model->spheres.count].link] = true;
-    LwStatus status = add_spheres(reading, config, config->spheres, model, error);
+    LwStatus status = add_spheres(load, config, config->spheres, model, error);
     if (status == LW_OK)
-        status = add_spheres(reading, config, config->more_spheres, model, error);
+        status = add_spheres(load, config, config->more_spheres, model, error);
     for (size_t i = 0; i < model->spheres.count; i++)
         bare[model->spheres.items[i].link] &= model->spheres.items[i].radius < 0.0f;
     for (size_t i = 0; status == LW_OK && i < model->links.count; i++)
         if (bare[i])
-            warn(reading, "link \"%s\" has collision geometry in the URDF but no spheres here, so it is never checked",
+            warn(load, "link \"%s\" has collision geometry in the URDF but no spheres here, so it is never checked",
                  model->links.items[i].name);
     free(bare);
     return within(name_of(config->spheres), status, error);
 }
 
-static int32_t find_or_warn(const Reading *reading, const LwModel *model, const cJSON *table, const char *name)
+static int32_t find_or_warn(const LoadContext *load, const LwModel *model, const cJSON *table, const char *name)
 {
     int32_t link;
     LwError why;
     if (model_need_link(model, name, &link, &why) == LW_OK)
         return link;
-    warn(reading, "%s: %s", name_of(table), why.message);
+    warn(load, "%s: %s", name_of(table), why.message);
     return -1;
 }
 
-static LwStatus read_buffers(const Reading *reading, const RobotConfig *config, LwModel *model, LwError *error)
+static LwStatus read_buffers(const LoadContext *load, const RobotConfig *config, LwModel *model, LwError *error)
 {
     for (ModelLink *link = model->links.items; link < model->links.items + model->links.count; link++)
         TRY(buffer_of(config->self_buffer, link->name, &link->self_margin, error));
     EACH_SETTING(item, config->buffer)
-        find_or_warn(reading, model, config->buffer, item->string);
+        find_or_warn(load, model, config->buffer, item->string);
     EACH_SETTING(item, config->self_buffer)
-        find_or_warn(reading, model, config->self_buffer, item->string);
+        find_or_warn(load, model, config->self_buffer, item->string);
     return LW_OK;
 }
 
-static LwStatus read_ignored(const Reading *reading, const cJSON *ignore, LwModel *model, LwError *error)
+static LwStatus read_ignored(const LoadContext *load, const cJSON *ignore, LwModel *model, LwError *error)
 {
     model->checks_neighbours = ignore != NULL;
     EACH_SETTING(list, ignore) {
         TRY(need_table(list, true, "a list of links", error));
-        int32_t link = find_or_warn(reading, model, ignore, list->string);
+        int32_t link = find_or_warn(load, model, ignore, list->string);
         EACH_ITEM(item, list) {
             const char *name;
             TRY(within(list->string, read_text(item, "each link", &name, error), error));
-            LinkPair pair = {link, find_or_warn(reading, model, ignore, name)};
+            LinkPair pair = {link, find_or_warn(load, model, ignore, name)};
             if (pair.a >= 0 && pair.b >= 0 && !LIST_PUSH(&model->ignored, pair))
                 return FAIL_MEMORY(error);
         }
@@ -198,7 +197,7 @@ static LwStatus read_ignored(const Reading *reading, const cJSON *ignore, LwMode
     return LW_OK;
 }
 
-static LwStatus read_locks(const Reading *reading, const RobotConfig *config, LwModel *model, LwError *error)
+static LwStatus read_locks(const LoadContext *load, const RobotConfig *config, LwModel *model, LwError *error)
 {
     EACH_SETTING(item, config->locks) {
         int32_t index;
@@ -206,7 +205,7 @@ static LwStatus read_locks(const Reading *reading, const RobotConfig *config, Lw
         LwError why;
         TRY(read_finite(item, &value, error));
         if (model_need_joint(model, item->string, &index, &why) != LW_OK) {
-            warn(reading, "%s: %s", name_of(config->locks), why.message);
+            warn(load, "%s: %s", name_of(config->locks), why.message);
             continue;
         }
         ModelJoint *joint = model->joints.items + index;
@@ -268,19 +267,19 @@ static LwStatus lock_unmentioned(const RobotConfig *config, LwModel *model, LwEr
     return LW_OK;
 }
 
-LwStatus config_apply(const Reading *reading, const RobotConfig *config, LwModel *model, LwError *error)
+LwStatus config_apply(const LoadContext *load, const RobotConfig *config, LwModel *model, LwError *error)
 {
     TRY(check_tables(config, error));
     if (config->spheres)
-        TRY(replace_geometry(reading, config, model, error));
-    TRY(read_buffers(reading, config, model, error));
-    TRY(within(name_of(config->ignore), read_ignored(reading, config->ignore, model, error), error));
-    TRY(within(name_of(config->locks), read_locks(reading, config, model, error), error));
+        TRY(replace_geometry(load, config, model, error));
+    TRY(read_buffers(load, config, model, error));
+    TRY(within(name_of(config->ignore), read_ignored(load, config->ignore, model, error), error));
+    TRY(within(name_of(config->locks), read_locks(load, config, model, error), error));
     TRY(within("cspace: joint_names", read_joint_names(config->joint_names, model, error), error));
     TRY(lock_unmentioned(config, model, error));
     int32_t base;
     if (!config->base_link)
         return LW_OK;
     TRY(within("the base link", model_need_link(model, config->base_link, &base, error), error));
-    return model_keep_subtree(reading, model, base, error);
+    return model_keep_subtree(load, model, base, error);
 }

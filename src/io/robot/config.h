@@ -19,12 +19,12 @@ typedef struct RobotConfig {
 } RobotConfig;
 
 /* Each takes the path of the URDF, or NULL, and an empty model. */
-LwStatus curobo_read(const Reading *reading, const cJSON *root, const char *urdf, LwModel *model, LwError *error);
-LwStatus xrdf_read(const Reading *reading, const cJSON *root, const char *urdf, LwModel *model, LwError *error);
+LwStatus curobo_read(const LoadContext *load, const cJSON *root, const char *urdf, LwModel *model, LwError *error);
+LwStatus xrdf_read(const LoadContext *load, const cJSON *root, const char *urdf, LwModel *model, LwError *error);
 
 /* Reads the URDF at `path`, with the warnings and the package path of `reading`. */
-LwStatus config_read_urdf(const Reading *reading, const char *path, LwModel *model, LwError *error);
-LwStatus config_apply(const Reading *reading, const RobotConfig *config, LwModel *model, LwError *error);
+LwStatus config_read_urdf(const LoadContext *load, const char *path, LwModel *model, LwError *error);
+LwStatus config_apply(const LoadContext *load, const RobotConfig *config, LwModel *model, LwError *error);
 
 /* As `member`, but the last of repeated keys counts, as it does for the programs that these files are written for. */
 const cJSON *setting(const cJSON *object, const char *key);
@@ -41,7 +41,7 @@ const cJSON *next_setting(const cJSON *object, const cJSON *item);
 LwStatus config_add_joint(LwModel *model, const char *parent, const char *child, ModelJoint joint, LwError *error);
 LwStatus config_read_pose(const float numbers[7], Pose *pose, LwError *error);
 /* Removes every link that does not hang from this one. */
-LwStatus model_keep_subtree(const Reading *reading, LwModel *model, int32_t base, LwError *error);
+LwStatus model_keep_subtree(const LoadContext *load, LwModel *model, int32_t base, LwError *error);
 
 /* Puts `place` before the message of a failure. */
 static inline LwStatus within(const char *place, LwStatus status, LwError *error)

@@ -18,35 +18,35 @@ static bool try_folder(char path[PATH_MAX], const char *folder, size_t length, c
 }
 
 /* cuRobo's paths start from folders of its own: content/assets, beside the content/configs/robot of the file. */
-static bool search(const Reading *reading, const char *external, const char *name, char path[PATH_MAX])
+static bool search(const LoadContext *load, const char *external, const char *name, char path[PATH_MAX])
 {
     char own[PATH_MAX];
-    size_t beside = path_folder_length(reading->path);
+    size_t beside = path_folder_length(load->path);
     if (name[0] == '/' ? try_in(path, "", 0, "", name)
                        : (external && try_folder(path, external, strlen(external), name)) ||
-                             try_in(path, reading->path, beside, "", name))
+                             try_in(path, load->path, beside, "", name))
         return true;
-    for (const char *list = reading->package_path; list && *list; list += strcspn(list, ":"), list += *list == ':')
+    for (const char *list = load->package_path; list && *list; list += strcspn(list, ":"), list += *list == ':')
         if (try_folder(path, list, strcspn(list, ":"), name))
             return true;
-    for (char *slash = realpath(reading->path, own); slash && (slash = strrchr(own, '/')); *slash = 0)
+    for (char *slash = realpath(load->path, own); slash && (slash = strrchr(own, '/')); *slash = 0)
         if (try_folder(path, own, (size_t)(slash - own), name))
             return true;
-    if (!try_in(path, reading->path, beside, "", name + path_folder_length(name)))
+    if (!try_in(path, load->path, beside, "", name + path_folder_length(name)))
         return false;
-    warn(reading, "%.300s was not found; reading %s for it", name, path);
+    warn(load, "%.300s was not found; reading %s for it", name, path);
     return true;
 }
 
-static LwStatus find_named(const Reading *reading, const cJSON *kinematics, const char *key, const char *folder_key,
+static LwStatus find_named(const LoadContext *load, const cJSON *kinematics, const char *key, const char *folder_key,
                            char **found, LwError *error)
 {
     const char *name;
     char path[PATH_MAX];
     TRY(read_text(setting(kinematics, key), key, &name, error));
     if (!*name || strstr(name, "://"))
-        return within(key, find_file(reading, name, found, error), error);
-    if (!search(reading, text_of(setting(kinematics, folder_key)), name, path))
+        return within(key, find_file(load, name, found, error), error);
+    if (!search(load, text_of(setting(kinematics, folder_key)), name, path))
         return FAIL_INPUT(
             error, "%s: %.300s is not beside or above this file, or in an assets folder there; give %s", key, name,
             strcmp(key, "urdf_path") == 0 ? "the URDF as --urdf, or urdf in C" : "its folder as --package-path");
@@ -148,13 +148,12 @@ typedef struct Linked {
     cJSON *spheres;
 } Linked;
 
-static LwStatus read_sphere_file(const Reading *reading, const cJSON *kinematics, Linked *linked, const cJSON **spheres,
-                                 LwError *error)
+static LwStatus read_sphere_file(const LoadContext *load, const cJSON *kinematics, Linked *linked,
+                                 const cJSON **spheres, LwError *error)
 {
-    TRY(find_named(reading, kinematics, "collision_spheres", "external_robot_configs_path", &linked->spheres_path,
-                   error));
+    TRY(find_named(load, kinematics, "collision_spheres", "external_robot_configs_path", &linked->spheres_path, error));
     File file = {0};
-    LwStatus status = reading_open(&(Reading){linked->spheres_path}, NULL, &file, error);
+    LwStatus status = load_open(&(LoadContext){linked->spheres_path}, NULL, &file, error);
     if (status == LW_OK)
         status = document_parse(&file, linked->spheres_path, &linked->spheres, error);
     file_close(&file);
@@ -165,7 +164,7 @@ static LwStatus read_sphere_file(const Reading *reading, const cJSON *kinematics
     return status;
 }
 
-static LwStatus read_kinematics(const Reading *reading, const cJSON *kinematics, const char *urdf, Linked *linked,
+static LwStatus read_kinematics(const LoadContext *load, const cJSON *kinematics, const char *urdf, Linked *linked,
                                 LwModel *model, LwError *error)
 {
     static const char *const keys[] = {"base_link",
@@ -191,16 +190,16 @@ static LwStatus read_kinematics(const Reading *reading, const cJSON *kinematics,
     if (setting(kinematics, "base_link"))
         TRY(read_text(setting(kinematics, "base_link"), "base_link", &config.base_link, error));
     if (!urdf)
-        TRY(find_named(reading, kinematics, "urdf_path", "external_asset_path", &linked->urdf, error));
-    TRY(config_read_urdf(reading, urdf ? urdf : linked->urdf, model, error));
+        TRY(find_named(load, kinematics, "urdf_path", "external_asset_path", &linked->urdf, error));
+    TRY(config_read_urdf(load, urdf ? urdf : linked->urdf, model, error));
     TRY(within("extra_links", add_extra_links(setting(kinematics, "extra_links"), config.base_link, model, error),
                error));
     if (cJSON_IsString(config.spheres))
-        TRY(read_sphere_file(reading, kinematics, linked, &config.spheres, error));
-    return config_apply(reading, &config, model, error);
+        TRY(read_sphere_file(load, kinematics, linked, &config.spheres, error));
+    return config_apply(load, &config, model, error);
 }
 
-LwStatus curobo_read(const Reading *reading, const cJSON *root, const char *urdf, LwModel *model, LwError *error)
+LwStatus curobo_read(const LoadContext *load, const cJSON *root, const char *urdf, LwModel *model, LwError *error)
 {
     root = setting(root, "robot_cfg") ? setting(root, "robot_cfg") : root;
     const cJSON *kinematics = setting(root, "kinematics") ? setting(root, "kinematics") : root;
@@ -208,7 +207,7 @@ LwStatus curobo_read(const Reading *reading, const cJSON *root, const char *urdf
         !setting(kinematics, "base_link"))
         return FAIL_INPUT(error, "is not a URDF, a robot YAML with \"kinematics\", or an XRDF with \"format: xrdf\"");
     Linked linked = {0};
-    LwStatus status = read_kinematics(reading, kinematics, urdf, &linked, model, error);
+    LwStatus status = read_kinematics(load, kinematics, urdf, &linked, model, error);
     free(linked.urdf);
     free(linked.spheres_path);
     cJSON_Delete(linked.spheres);

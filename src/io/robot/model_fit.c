@@ -12,7 +12,7 @@ typedef struct LinkPlan {
 typedef struct Fitting {
     LwModel *model;
     LwFitDef def;
-    Reading reading;
+    LoadContext load;
     LinkPlan *plans;
     bool keeps_spheres; /* of the links that have nothing else */
     Part *parts;
@@ -52,7 +52,7 @@ static void count_geometry(Fitting *fitting)
         needed += plan->left_out ? 0 : plan->solids ? 1 : plan->spheres;
     fitting->keeps_spheres = !fitting->def.sphere_count || needed <= (size_t)fitting->def.sphere_count;
     if (!fitting->keeps_spheres && !model->solids.count)
-        warn(&fitting->reading, "it has more than %d spheres already, so fewer are fitted around them",
+        warn(&fitting->load, "it has more than %d spheres already, so fewer are fitted around them",
              fitting->def.sphere_count);
 }
 
@@ -79,7 +79,7 @@ static LwStatus define_solid(const Fitting *fitting, const ModelSolid *solid, Lw
     if (size[0] == 0.0f || size[1] == 0.0f || size[2] == 0.0f)
         return FAIL_INPUT(error, "the scale of %.300s has a zero in it", solid->file);
     char *path = NULL;
-    TRY(find_file(&fitting->reading, solid->file, &path, error));
+    TRY(find_file(&fitting->load, solid->file, &path, error));
     LwStatus status = mesh_load(path, &def->mesh, error);
     free(path);
     return status;
@@ -106,7 +106,7 @@ static LwStatus make_shape(const Fitting *fitting, int32_t link, Part *part, LwE
         lw_mesh_release(defs[i].mesh);
     free(defs);
     if (status != LW_OK)
-        error_add_place(error, "%s: link \"%s\"", fitting->reading.path, part->name);
+        error_add_place(error, "%s: link \"%s\"", fitting->load.path, part->name);
     return status;
 }
 
@@ -116,7 +116,7 @@ static LwStatus add_part(Fitting *fitting, int32_t link, LwError *error)
     LinkPlan plan = fitting->plans[link];
     const char *name = model->links.items[link].name;
     if (plan.left_out && (plan.solids || plan.spheres))
-        warn(&fitting->reading, "link \"%s\" is left out, so nothing will be checked against it", name);
+        warn(&fitting->load, "link \"%s\" is left out, so nothing will be checked against it", name);
     if (plan.left_out || (!plan.solids && !plan.spheres))
         return LW_OK;
     fitting->links[fitting->count] = link;
@@ -130,7 +130,7 @@ static LwStatus add_part(Fitting *fitting, int32_t link, LwError *error)
             return FAIL_MEMORY(error);
     TRY(part->finished ? LW_OK : make_shape(fitting, link, part, error));
     if (part->shape.bound.radius > 25.0f)
-        warn(&fitting->reading,
+        warn(&fitting->load,
              "link \"%s\" is %.0f m across; if its mesh is in millimetres, give it scale=\"0.001 0.001 0.001\"", name,
              2.0f * part->shape.bound.radius);
     return LW_OK;
@@ -153,8 +153,8 @@ static void replace_geometry(const Fitting *fitting)
 static LwStatus fit_model(Fitting *fitting, LwFit **fit, LwError *error)
 {
     LwModel *model = fitting->model;
-    fitting->reading = (Reading){model->urdf_path ? model->urdf_path : "robot", model->package_path, fitting->def.warn,
-                                 fitting->def.warn_context};
+    fitting->load = (LoadContext){model->urdf_path ? model->urdf_path : "robot", model->package_path, fitting->def.warn,
+                                  fitting->def.warn_context};
     fitting->plans = NEW_ARRAY(LinkPlan, model->links.count);
     fitting->parts = NEW_ARRAY(Part, model->links.count);
     fitting->links = NEW_ARRAY(int32_t, model->links.count);
@@ -166,7 +166,7 @@ static LwStatus fit_model(Fitting *fitting, LwFit **fit, LwError *error)
         TRY(add_part(fitting, link, error));
     if (!fitting->count)
         return FAIL_INPUT(error, "%s: no link has <collision> geometry to cover; <visual> geometry is not used",
-                          fitting->reading.path);
+                          fitting->load.path);
     TRY(fit_share(fitting->parts, fitting->count, &fitting->def, error));
     TRY(fit_report(fitting->parts, fitting->count, fit, error));
     if (!LIST_RESERVE(&model->spheres, (size_t)lw_fit_info(*fit)->sphere_count))

@@ -38,36 +38,38 @@ static LwStatus check_request(const LwModel *model, const LwModelSaveDef *def, L
 
 static void warn_of_losses(const LwModel *model, const LwModelSaveDef *def, const char *relative)
 {
-    Reading reading = {def->urdf, NULL, def->warn, def->warn_context};
+    LoadContext load = {def->urdf, NULL, def->warn, def->warn_context};
     if (relative && !same_folder(def->urdf, model->urdf_path))
-        warn(&reading,
+        warn(&load,
              "relative paths of visuals, such as %.200s, are kept as they were; to view the robot, move this "
              "file beside %s",
              relative, model->urdf_path);
     for (size_t i = 0; i < model->links.count; i++) {
         if (model->links.items[i].self_margin != 0.0f) {
-            warn(&reading, "URDF cannot hold self-collision buffers, such as that of link \"%s\"; they are left out",
+            warn(&load, "URDF cannot hold self-collision buffers, such as that of link \"%s\"; they are left out",
                  model->links.items[i].name);
             break;
         }
     }
 }
 
-static LwStatus save(const LwModel *model, const LwModelSaveDef *def, Draft drafts[2], char **relative, LwError *error)
+static LwStatus save(const LwModel *model, const LwModelSaveDef *def, AtomicFile pending_files[2], char **relative,
+                     LwError *error)
 {
     TRY(check_request(model, def, error));
     if (def->urdf) {
-        TRY(draft_open(def->urdf, drafts, error));
-        TRY(urdf_write(model, drafts[0].stream, relative, error));
+        TRY(atomic_file_open(def->urdf, pending_files, error));
+        TRY(urdf_write(model, pending_files[0].stream, relative, error));
     }
     if (def->srdf) {
-        TRY(draft_open(def->srdf, drafts + 1, error));
-        TRY(srdf_write(&(Reading){def->srdf, NULL, def->warn, def->warn_context}, model, drafts[1].stream, error));
+        TRY(atomic_file_open(def->srdf, pending_files + 1, error));
+        TRY(srdf_write(&(LoadContext){def->srdf, NULL, def->warn, def->warn_context}, model, pending_files[1].stream,
+                       error));
     }
     for (int i = 0; i < 2; i++)
-        TRY(drafts[i].path ? draft_finish(drafts + i, error) : LW_OK);
+        TRY(pending_files[i].path ? atomic_file_finish(pending_files + i, error) : LW_OK);
     for (int i = 0; i < 2; i++)
-        TRY(drafts[i].path ? draft_publish(drafts + i, error) : LW_OK);
+        TRY(pending_files[i].path ? atomic_file_publish(pending_files + i, error) : LW_OK);
     if (def->urdf)
         warn_of_losses(model, def, *relative);
     return LW_OK;
@@ -79,13 +81,13 @@ LwStatus lw_model_save(const LwModel *model, const LwModelSaveDef *given, LwErro
     if (!model)
         return fail_missing(error, "the model");
     TRY(DEF_READ(LwModelSaveDef, &def, given, error));
-    Draft drafts[2] = {0};
+    AtomicFile pending_files[2] = {0};
     char *relative = NULL;
     locale_t locale = plain_numbers_begin();
-    LwStatus status = save(model, &def, drafts, &relative, error);
+    LwStatus status = save(model, &def, pending_files, &relative, error);
     plain_numbers_end(locale);
-    draft_close(drafts);
-    draft_close(drafts + 1);
+    atomic_file_close(pending_files);
+    atomic_file_close(pending_files + 1);
     free(relative);
     return status;
 }

@@ -5,9 +5,9 @@
 #include "robot/model.h"
 
 /* Into an empty model. */
-LwStatus urdf_read(const Reading *reading, const char *text, LwModel *model, LwError *error);
-LwStatus srdf_read(const Reading *reading, const char *text, LwModel *model, LwError *error);
+LwStatus urdf_read(const LoadContext *load, const char *text, LwModel *model, LwError *error);
+LwStatus srdf_read(const LoadContext *load, const char *text, LwModel *model, LwError *error);
 
-typedef LwStatus ModelReader(const Reading *reading, const char *text, LwModel *model, LwError *error);
-/* Opens reading->path unless `text` is given, and puts the path before any message. */
-LwStatus model_read_file(const Reading *reading, const char *text, ModelReader *read, LwModel *model, LwError *error);
+typedef LwStatus ModelReader(const LoadContext *load, const char *text, LwModel *model, LwError *error);
+/* Opens load->path unless `text` is given, and puts the path before any message. */
+LwStatus model_read_file(const LoadContext *load, const char *text, ModelReader *read, LwModel *model, LwError *error);

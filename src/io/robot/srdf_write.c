@@ -93,7 +93,7 @@ static void write_pairs(const LwModel *model, const uint8_t *reasons, FILE *stre
 }
 
 /* The links themselves may well be apart, and are now unguarded against each other. */
-static void warn_of_overlaps(const Reading *reading, const LwModel *model, const uint8_t *reasons)
+static void warn_of_overlaps(const LoadContext *load, const LwModel *model, const uint8_t *reasons)
 {
     size_t links = model->links.count, count = 0, first = 0;
     for (size_t i = 0; i < links * links; i++)
@@ -101,26 +101,26 @@ static void warn_of_overlaps(const Reading *reading, const LwModel *model, const
             model_rigid_root(model, (int32_t)(i / links)) != model_rigid_root(model, (int32_t)(i % links)))
             first = count++ ? first : i;
     if (count)
-        warn(reading,
+        warn(load,
              "%zu pair%s of links, such as \"%s\" and \"%s\", disabled because their spheres always overlap; "
              "with less bulge they may not",
              count, count == 1 ? "" : "s", model->links.items[first / links].name,
              model->links.items[first % links].name);
 }
 
-LwStatus srdf_write(const Reading *reading, const LwModel *model, FILE *stream, LwError *error)
+LwStatus srdf_write(const LoadContext *load, const LwModel *model, FILE *stream, LwError *error)
 {
-    Splice splice;
+    XmlEditor editor;
     Pairs pairs = {0};
-    TRY(splice_begin(&splice, model, model->srdf_text, stream, error));
-    LwStatus status = find_reasons(model, splice.root, &pairs, error);
+    TRY(xml_editor_begin(&editor, model, model->srdf_text, stream, error));
+    LwStatus status = find_reasons(model, editor.root, &pairs, error);
     if (status == LW_OK) {
-        splice_enter(&splice, splice.root);
+        xml_editor_enter(&editor, editor.root);
         write_pairs(model, pairs.reasons, stream);
-        splice_leave(&splice, splice.root);
-        warn_of_overlaps(reading, model, pairs.reasons);
+        xml_editor_leave(&editor, editor.root);
+        warn_of_overlaps(load, model, pairs.reasons);
     }
-    splice_end(&splice);
+    xml_editor_end(&editor);
     layout_free(&pairs.layout);
     void *owned[] = {pairs.free_model.links.items, pairs.free_model.joints.items, pairs.has_spheres, pairs.always,
                      pairs.reasons};

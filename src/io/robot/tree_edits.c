@@ -30,29 +30,29 @@ static bool hangs_from(const LwModel *model, int32_t link, int32_t base)
     return link == base;
 }
 
-static void warn_once(const Reading *reading, const LwModel *model, int32_t link, int32_t base, int32_t *last)
+static void warn_once(const LoadContext *load, const LwModel *model, int32_t link, int32_t base, int32_t *last)
 {
     if (link != *last)
-        warn(reading, "link \"%s\" does not hang from the base link \"%s\", so it is never checked",
+        warn(load, "link \"%s\" does not hang from the base link \"%s\", so it is never checked",
              model->links.items[link].name, model->links.items[base].name);
     *last = link;
 }
 
-static void keep_geometry(const Reading *reading, LwModel *model, int32_t base, const int32_t *links)
+static void keep_geometry(const LoadContext *load, LwModel *model, int32_t base, const int32_t *links)
 {
     size_t spheres = 0, solids = 0;
     int32_t warned = -1;
     for (size_t i = 0; i < model->spheres.count; i++) {
         ModelSphere sphere = model->spheres.items[i];
         if (links[sphere.link] < 0)
-            warn_once(reading, model, sphere.link, base, &warned);
+            warn_once(load, model, sphere.link, base, &warned);
         if ((sphere.link = links[sphere.link]) >= 0)
             model->spheres.items[spheres++] = sphere;
     }
     for (size_t i = 0; i < model->solids.count; i++) {
         ModelSolid solid = model->solids.items[i];
         if (links[solid.link] < 0)
-            warn_once(reading, model, solid.link, base, &warned);
+            warn_once(load, model, solid.link, base, &warned);
         if ((solid.link = links[solid.link]) >= 0)
             model->solids.items[solids++] = solid;
         else
@@ -123,7 +123,7 @@ static void keep_tree(LwModel *model, Renumbering to)
     model->joints.count = joints;
 }
 
-LwStatus model_keep_subtree(const Reading *reading, LwModel *model, int32_t base, LwError *error)
+LwStatus model_keep_subtree(const LoadContext *load, LwModel *model, int32_t base, LwError *error)
 {
     int32_t *places = NEW_ARRAY(int32_t, model->links.count + model->joints.count), links = 0, joints = 0;
     if (!places)
@@ -136,7 +136,7 @@ LwStatus model_keep_subtree(const Reading *reading, LwModel *model, int32_t base
             to.links[model->joints.items[i].child] >= 0 && model->joints.items[i].child != base ? joints++ : -1;
     LwStatus status = cut_mimics(model, to.joints, error);
     if (status == LW_OK) {
-        keep_geometry(reading, model, base, to.links);
+        keep_geometry(load, model, base, to.links);
         keep_choices(model, to);
         keep_tree(model, to);
     }

@@ -168,12 +168,12 @@ static LwStatus refuse_xacro(const Element *element, LwError *error)
     return LW_OK;
 }
 
-static LwStatus read_robot(const Reading *reading, const Element *root, LwModel *model, LwError *error)
+static LwStatus read_robot(const LoadContext *load, const Element *root, LwModel *model, LwError *error)
 {
     if (!xml_child(root, "link"))
         return FAIL_INPUT(error, "has no <link>%s",
                           xml_child(root, "disable_collisions") ? "; an SRDF goes with a URDF, as --srdf" : "");
-    (void)reading;
+    (void)load;
     EACH_CHILD(link, root, "link")
         TRY(read_link(link, model, error));
     EACH_CHILD(joint, root, "joint")
@@ -182,7 +182,7 @@ static LwStatus read_robot(const Reading *reading, const Element *root, LwModel 
     return (model->name = text_copy(name ? name : "robot")) ? LW_OK : FAIL_MEMORY(error);
 }
 
-static LwStatus read_semantics(const Reading *reading, const Element *root, LwModel *model, LwError *error)
+static LwStatus read_semantics(const LoadContext *load, const Element *root, LwModel *model, LwError *error)
 {
     if (xml_child(root, "link") && xml_child(xml_child(root, "link"), "collision"))
         return FAIL_INPUT(error, "is a URDF, not an SRDF");
@@ -200,16 +200,16 @@ static LwStatus read_semantics(const Reading *reading, const Element *root, LwMo
             return FAIL_MEMORY(error);
     }
     if (unknown)
-        warn(reading, "%zu of its pairs name links that the robot lacks, such as \"%.100s\"", unknown, example);
+        warn(load, "%zu of its pairs name links that the robot lacks, such as \"%.100s\"", unknown, example);
     if (xml_child(root, "disable_default_collisions"))
-        warn(reading, "<disable_default_collisions> is not applied, so those links are still checked; list their pairs "
-                      "with <disable_collisions>");
+        warn(load, "<disable_default_collisions> is not applied, so those links are still checked; list their pairs "
+                   "with <disable_collisions>");
     return LW_OK;
 }
 
-typedef LwStatus ReadRoot(const Reading *reading, const Element *root, LwModel *model, LwError *error);
+typedef LwStatus ReadRoot(const LoadContext *load, const Element *root, LwModel *model, LwError *error);
 
-static LwStatus read_document(const Reading *reading, const char *text, ReadRoot *read, LwModel *model,
+static LwStatus read_document(const LoadContext *load, const char *text, ReadRoot *read, LwModel *model,
                               char **kept_text, LwError *error)
 {
     Element *root = NULL;
@@ -218,7 +218,7 @@ static LwStatus read_document(const Reading *reading, const char *text, ReadRoot
     LwStatus status = refuse_xacro(root, error);
     if (status == LW_OK)
         status = strcmp(root->name, "robot") == 0
-                     ? read(reading, root, model, error)
+                     ? read(load, root, model, error)
                      : FAIL_INPUT(error, "its root is <%.60s>, not <robot>; convert it to URDF", root->name);
     xml_free(root);
     if (status != LW_OK)
@@ -227,15 +227,15 @@ static LwStatus read_document(const Reading *reading, const char *text, ReadRoot
     return (*kept_text = text_copy(text)) ? LW_OK : FAIL_MEMORY(error);
 }
 
-LwStatus urdf_read(const Reading *reading, const char *text, LwModel *model, LwError *error)
+LwStatus urdf_read(const LoadContext *load, const char *text, LwModel *model, LwError *error)
 {
-    TRY(read_document(reading, text, read_robot, model, &model->urdf_text, error));
-    model->urdf_path = text_copy(reading->path);
-    model->package_path = text_copy(reading->package_path ? reading->package_path : "");
+    TRY(read_document(load, text, read_robot, model, &model->urdf_text, error));
+    model->urdf_path = text_copy(load->path);
+    model->package_path = text_copy(load->package_path ? load->package_path : "");
     return model->urdf_path && model->package_path ? LW_OK : FAIL_MEMORY(error);
 }
 
-LwStatus srdf_read(const Reading *reading, const char *text, LwModel *model, LwError *error)
+LwStatus srdf_read(const LoadContext *load, const char *text, LwModel *model, LwError *error)
 {
-    return read_document(reading, text, read_semantics, model, &model->srdf_text, error);
+    return read_document(load, text, read_semantics, model, &model->srdf_text, error);
 }

@@ -81,24 +81,24 @@ static void write_joint(const LwModel *model, const ModelJoint *joint, FILE *str
 }
 
 /* Each returns the index that the model has for the element, or drops it and returns -1. */
-static int32_t splice_link(Splice *splice, const LwModel *model, const Element *element)
+static int32_t edit_link(XmlEditor *editor, const LwModel *model, const Element *element)
 {
     int32_t link = model_find_link(model, xml_attribute(element, "name"));
     if (link < 0) {
-        splice_drop(splice, element);
+        xml_editor_drop(editor, element);
         return -1;
     }
     EACH_CHILD(collision, element, "collision")
-        splice_drop(splice, collision);
+        xml_editor_drop(editor, collision);
     if (has_spheres(model, link)) {
-        splice_enter(splice, element);
-        write_spheres(model, link, splice->stream);
-        splice_leave(splice, element);
+        xml_editor_enter(editor, element);
+        write_spheres(model, link, editor->stream);
+        xml_editor_leave(editor, element);
     }
     return link;
 }
 
-static int32_t splice_joint(Splice *splice, const LwModel *model, const Element *element)
+static int32_t edit_joint(XmlEditor *editor, const LwModel *model, const Element *element)
 {
     int32_t index = model_find_joint(model, xml_attribute(element, "name"));
     const ModelJoint *joint = index < 0 ? NULL : model->joints.items + index;
@@ -106,7 +106,7 @@ static int32_t splice_joint(Splice *splice, const LwModel *model, const Element 
         joint->child == model_find_link(model, xml_attribute(xml_child(element, "child"), "link")) &&
         (joint->mimic || joint->type == LW_JOINT_FIXED || !xml_child(element, "mimic")))
         return index;
-    splice_drop(splice, element);
+    xml_editor_drop(editor, element);
     return -1;
 }
 
@@ -122,35 +122,35 @@ static const char *relative_file(const Element *element)
     return NULL;
 }
 
-static void splice_robot(Splice *splice, const LwModel *model, bool *has_link, bool *has_joint)
+static void edit_robot(XmlEditor *editor, const LwModel *model, bool *has_link, bool *has_joint)
 {
-    for (const Element *element = splice->root->first_child; element; element = element->next) {
+    for (const Element *element = editor->root->first_child; element; element = element->next) {
         int32_t index;
-        if (strcmp(element->name, "link") == 0 && (index = splice_link(splice, model, element)) >= 0)
+        if (strcmp(element->name, "link") == 0 && (index = edit_link(editor, model, element)) >= 0)
             has_link[index] = true;
-        else if (strcmp(element->name, "joint") == 0 && (index = splice_joint(splice, model, element)) >= 0)
+        else if (strcmp(element->name, "joint") == 0 && (index = edit_joint(editor, model, element)) >= 0)
             has_joint[index] = true;
     }
-    splice_enter(splice, splice->root);
+    xml_editor_enter(editor, editor->root);
     for (int32_t link = 0; link < (int32_t)model->links.count; link++)
         if (!has_link[link])
-            write_link(model, link, splice->stream);
+            write_link(model, link, editor->stream);
     for (size_t joint = 0; joint < model->joints.count; joint++)
         if (!has_joint[joint])
-            write_joint(model, model->joints.items + joint, splice->stream);
-    splice_leave(splice, splice->root);
+            write_joint(model, model->joints.items + joint, editor->stream);
+    xml_editor_leave(editor, editor->root);
 }
 
 LwStatus urdf_write(const LwModel *model, FILE *stream, char **relative, LwError *error)
 {
-    Splice splice;
-    TRY(splice_begin(&splice, model, model->urdf_text, stream, error));
-    const char *name = relative_file(splice.root);
+    XmlEditor editor;
+    TRY(xml_editor_begin(&editor, model, model->urdf_text, stream, error));
+    const char *name = relative_file(editor.root);
     bool *written = NEW_ARRAY(bool, model->links.count + model->joints.count);
     bool ready = written && (!name || (*relative = text_copy(name)));
     if (ready)
-        splice_robot(&splice, model, written, written + model->links.count);
+        edit_robot(&editor, model, written, written + model->links.count);
     free(written);
-    splice_end(&splice);
+    xml_editor_end(&editor);
     return ready ? LW_OK : FAIL_MEMORY(error);
 }

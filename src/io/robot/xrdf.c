@@ -58,7 +58,7 @@ static LwStatus find_spheres(const cJSON *root, const cJSON *section, const cJSO
     return within(name, check_keys(geometry, "spheres ", "", error), error);
 }
 
-LwStatus xrdf_read(const Reading *reading, const cJSON *root, const char *urdf, LwModel *model, LwError *error)
+LwStatus xrdf_read(const LoadContext *load, const cJSON *root, const char *urdf, LwModel *model, LwError *error)
 {
     static const char *const keys[] = {"modifiers",       "default_joint_positions", "cspace", "collision",
                                        "world_collision", "self_collision",          NULL};
@@ -75,16 +75,16 @@ LwStatus xrdf_read(const Reading *reading, const cJSON *root, const char *urdf, 
     TRY(refuse_misspelt(root, keys, error));
     if (!config.joint_names)
         return FAIL_INPUT(error, "cspace: joint_names is missing");
-    TRY(config_read_urdf(reading, urdf, model, error));
+    TRY(config_read_urdf(load, urdf, model, error));
     TRY(within("modifiers", read_modifiers(setting(root, "modifiers"), &config, model, error), error));
     if (world)
         TRY(within(world->string, find_spheres(root, world, &config.spheres, error), error));
     if (self)
         TRY(within(self->string, find_spheres(root, self, &own, error), error));
     if (world && own && own != config.spheres) {
-        warn(reading, "self_collision has a geometry of its own; both sets of spheres are used for every check");
+        warn(load, "self_collision has a geometry of its own; both sets of spheres are used for every check");
         config.more_spheres = own;
     }
     config.spheres = world ? config.spheres : own;
-    return config_apply(reading, &config, model, error);
+    return config_apply(load, &config, model, error);
 }

@@ -46,7 +46,7 @@ static LwStatus look_up_file(SceneReader *reader, const char *name, LwKind kind,
                              Known **known, LwError *error)
 {
     char *path = NULL;
-    TRY(find_file(&reader->reading, name, &path, error));
+    TRY(find_file(&reader->load, name, &path, error));
     double variant[] = {kind, size, unobserved};
     size_t path_bytes = strlen(path) + 1;
     char *key = malloc(path_bytes + sizeof variant);
@@ -102,7 +102,7 @@ LwStatus scene_cloud_from_soup(SceneReader *reader, const Soup *soup, Known **kn
 LwStatus scene_heights_from_file(SceneReader *reader, const char *name, double cell_size, Known **known, LwError *error)
 {
     TRY(look_up_file(reader, name, LW_MESH, cell_size, 1.0, known, error));
-    return (*known)->mesh ? LW_OK : heights_load(&reader->reading, (*known)->key, cell_size, &(*known)->mesh, error);
+    return (*known)->mesh ? LW_OK : heights_load(&reader->load, (*known)->key, cell_size, &(*known)->mesh, error);
 }
 
 LwStatus scene_voxels_from_file(SceneReader *reader, const char *name, LwVoxelsDef def, Known **known, LwError *error)

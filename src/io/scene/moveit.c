@@ -106,7 +106,7 @@ static LwStatus read_plane(Object *object, const cJSON *shape, Part *part, LwErr
         return FAIL_INPUT(error, "coef has no normal");
     part->def.kind = LW_PLANE;
     part->pose = pose_times(pose_times(part->pose, pose_facing(c[0], c[1], c[2])), pose_at(0.0, 0.0, -c[3] / length));
-    warn(&object->reader->reading, "plane \"%s\" is read as the whole half-space behind its normal", object->id);
+    warn(&object->reader->load, "plane \"%s\" is read as the whole half-space behind its normal", object->id);
     return LW_OK;
 }
 
@@ -222,8 +222,7 @@ LwStatus scene_read_planning_scene(SceneReader *reader, const cJSON *root, LwErr
     if (cJSON_GetArraySize(member(root, "fixed_frame_transforms")) > MOST_TRANSFORMS)
         return FAIL_INPUT(error, "it has more than the limit of %d fixed_frame_transforms", MOST_TRANSFORMS);
     if (cJSON_IsTrue(member(root, "is_diff")))
-        warn(&reader->reading,
-             "is_diff is true, so it may lack obstacles that were there before; save the whole scene");
+        warn(&reader->load, "is_diff is true, so it may lack obstacles that were there before; save the whole scene");
     if (world)
         TRY(check_keys(world, "collision_objects octomap ", "", error));
     if (cJSON_GetArraySize(member(member(member(world, "octomap"), "octomap"), "data")) ||
@@ -231,7 +230,7 @@ LwStatus scene_read_planning_scene(SceneReader *reader, const cJSON *root, LwErr
         return FAIL_INPUT(error,
                           "it has an octomap, which is not read; give its cells as a point cloud or a voxel field");
     if (cJSON_GetArraySize(member(member(root, "robot_state"), "attached_collision_objects")))
-        warn(&reader->reading,
+        warn(&reader->load,
              "objects attached to the robot are not part of the world; attach their spheres to the robot");
     const cJSON *objects = member(world, "collision_objects");
     if (objects && !cJSON_IsArray(objects))

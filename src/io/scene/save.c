@@ -43,21 +43,21 @@ static void write_numbers(FILE *stream, const char *key, const float *numbers, i
 }
 
 static LwStatus open_side_file(const Saver *saver, Saved *saved, const char *kind, uint64_t hash, const char *extension,
-                               Draft *draft, LwError *error)
+                               AtomicFile *pending, LwError *error)
 {
     saved->path = text_format("%.*s%s-%016llx.%s", (int)path_folder_length(saver->path), saver->path, kind,
                               (unsigned long long)hash, extension);
-    return saved->path ? draft_open(saved->path, draft, error) : FAIL_MEMORY(error);
+    return saved->path ? atomic_file_open(saved->path, pending, error) : FAIL_MEMORY(error);
 }
 
 static LwStatus save_mesh(const Saver *saver, Saved *saved, const LwMeshInfo *info, LwError *error)
 {
     uint64_t hash = hash_bytes(hash_bytes(0, info->vertices, (size_t)info->vertex_count * sizeof(Float3)), info->faces,
                                (size_t)info->face_count * sizeof(Face));
-    Draft draft;
-    TRY(open_side_file(saver, saved, "mesh", hash, "stl", &draft, error));
-    stl_write(info, draft.stream);
-    return draft_complete(&draft, error);
+    AtomicFile pending;
+    TRY(open_side_file(saver, saved, "mesh", hash, "stl", &pending, error));
+    stl_write(info, pending.stream);
+    return atomic_file_complete(&pending, error);
 }
 
 static LwStatus save_array(const Saver *saver, Saved *saved, const char *kind, const float *values,
@@ -67,11 +67,11 @@ static LwStatus save_array(const Saver *saver, Saved *saved, const char *kind, c
     for (int axis = 0; axis < axes; axis++)
         bytes *= (size_t)shape[axis];
     uint64_t hash = hash_bytes(hash_bytes(0, shape, (size_t)axes * sizeof *shape), values, bytes);
-    Draft draft;
-    TRY(open_side_file(saver, saved, kind, hash, "npy", &draft, error));
-    npy_write_header(draft.stream, "<f4", shape, axes);
-    fwrite(values, 1, bytes, draft.stream);
-    return draft_complete(&draft, error);
+    AtomicFile pending;
+    TRY(open_side_file(saver, saved, kind, hash, "npy", &pending, error));
+    npy_write_header(pending.stream, "<f4", shape, axes);
+    fwrite(values, 1, bytes, pending.stream);
+    return atomic_file_complete(&pending, error);
 }
 
 static LwStatus save_cloud(const Saver *saver, Saved *saved, const LwCloudInfo *info, LwError *error)
@@ -233,16 +233,16 @@ LwStatus lw_world_save(LwWorld *world, const char *path, LwError *error)
     if (!path)
         return FAIL_ARGUMENT(error, "the path is NULL");
     TRY(world_pull_poses(world, ALL_ENVS, error));
-    Draft draft;
-    TRY(draft_open(path, &draft, error));
+    AtomicFile pending;
+    TRY(atomic_file_open(path, &pending, error));
     size_t places = hash_table_size(count_bulk_obstacles(world));
-    Saver saver = {path, draft.stream, NEW_ARRAY(Saved, places), places};
+    Saver saver = {path, pending.stream, NEW_ARRAY(Saved, places), places};
     locale_t locale = plain_numbers_begin();
     LwStatus status = saver.saved ? write_world(&saver, world, error) : FAIL_MEMORY(error);
     plain_numbers_end(locale);
     if (status == LW_OK)
-        status = draft_complete(&draft, error);
-    draft_close(&draft);
+        status = atomic_file_complete(&pending, error);
+    atomic_file_close(&pending);
     for (size_t i = 0; saver.saved && i < places; i++)
         free(saver.saved[i].path);
     free(saver.saved);

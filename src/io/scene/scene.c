@@ -14,7 +14,7 @@ static bool is_far_from_closed(const LwMesh *mesh)
 {
     if (!mesh->params->boundary)
         return false;
-    const TreeBlock *root = AT_OFFSET(const TreeBlock, mesh->params, mesh->params->boundary);
+    const BvhBlock *root = AT_OFFSET(const BvhBlock, mesh->params, mesh->params->boundary);
     const LwMeshInfo *info = &mesh->info;
     Float3 opening = {0.0f, 0.0f, 0.0f};
     float area = 0.0f;
@@ -28,7 +28,7 @@ static bool is_far_from_closed(const LwMesh *mesh)
     }
     /* Holes that face opposite ways, as a tube's do, cancel in `opening` but not here. */
     float holes = 0.0f;
-    for (int child = 0; child < TREE_WIDTH; child++)
+    for (int child = 0; child < BVH_WIDTH; child++)
         holes += 2.0f * float3_length(float3_of(root->rows[ROW_AREA][child], root->rows[ROW_AREA + 1][child],
                                                 root->rows[ROW_AREA + 2][child]));
     return larger(holes, float3_length(opening)) > 0.3f * area;
@@ -41,14 +41,14 @@ static void warn_about_mesh(SceneReader *reader, const LwObstacleDef *def, Known
     for (int i = 0; i < 3; i++)
         size = larger(size, (info->high[i] - info->low[i]) * (def->scale[i] != 0.0f ? fabsf(def->scale[i]) : 1.0f));
     if (size > SUSPICIOUS_SIZE && !known->warned_size)
-        warn(&reader->reading, "mesh \"%s\" is %g m across; if it is in millimetres, give it a scale of 0.001",
-             def->name, size);
+        warn(&reader->load, "mesh \"%s\" is %g m across; if it is in millimetres, give it a scale of 0.001", def->name,
+             size);
     known->warned_size |= size > SUSPICIOUS_SIZE;
     if (def->flags & LW_OBSTACLE_NOT_SOLID || known->warned_open)
         return;
     known->warned_open = true;
     if (is_far_from_closed(def->mesh))
-        warn(&reader->reading,
+        warn(&reader->load,
              "mesh \"%s\" is far from closed, so its inside is a guess; if it is a room or a scan, set solid to false",
              def->name);
 }
@@ -56,7 +56,7 @@ static void warn_about_mesh(SceneReader *reader, const LwObstacleDef *def, Known
 static void warn_if_far(SceneReader *reader, const char *name, float reach)
 {
     if (reach >= FAR_FROM_ORIGIN && !reader->warned_far)
-        warn(&reader->reading,
+        warn(&reader->load,
              "\"%s\" reaches %g m from the origin, where float32 cannot hold a millimetre; move the scene's origin "
              "nearer",
              name, reach);
@@ -66,7 +66,7 @@ static void warn_if_far(SceneReader *reader, const char *name, float reach)
 static void warn_about_cloud(SceneReader *reader, const LwObstacleDef *def, Known *known)
 {
     const LwCloudInfo *info = lw_cloud_info(def->cloud);
-    if (known->warned_size || !info->point_count || !reader->reading.warn)
+    if (known->warned_size || !info->point_count || !reader->load.warn)
         return;
     known->warned_size = true;
     float size = 0.0f;
@@ -81,7 +81,7 @@ static void warn_about_cloud(SceneReader *reader, const LwObstacleDef *def, Know
         warn_if_far(reader, def->name, larger(-low, high));
     }
     if (size > SUSPICIOUS_CLOUD_SIZE)
-        warn(&reader->reading, "point cloud \"%s\" is %g m across; if it is in millimetres, convert it to metres",
+        warn(&reader->load, "point cloud \"%s\" is %g m across; if it is in millimetres, convert it to metres",
              def->name, size);
 }
 
@@ -138,15 +138,15 @@ static LwStatus read_scene(SceneReader *reader, const char *text, LwError *error
 {
     File file;
     cJSON *root = NULL;
-    LwStatus status = reading_open(&reader->reading, text, &file, error);
+    LwStatus status = load_open(&reader->load, text, &file, error);
     if (status == LW_OK)
-        status = document_parse(&file, reader->reading.path, &root, error);
+        status = document_parse(&file, reader->load.path, &root, error);
     file_close(&file);
     if (status == LW_OK)
         status = read_envs(reader, root, error);
     cJSON_Delete(root);
     if (status != LW_OK)
-        error_add_place(error, "%s", reader->reading.path);
+        error_add_place(error, "%s", reader->load.path);
     return status;
 }
 
@@ -162,7 +162,7 @@ LwStatus lw_world_read(LwWorld *world, const LwSceneDef *given, LwError *error)
         return FAIL_ARGUMENT(error, "first_env is %lld; it must be from 0 to the world's %zu environments",
                              (long long)def.first_env, world->envs.count);
 
-    SceneReader reader = {.reading = {def.path ? def.path : "scene", def.package_path, def.warn, def.warn_context},
+    SceneReader reader = {.load = {def.path ? def.path : "scene", def.package_path, def.warn, def.warn_context},
                           .world = world};
     locale_t locale = plain_numbers_begin();
     LwStatus status = read_scene(&reader, def.text, error);

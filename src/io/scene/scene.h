@@ -17,7 +17,7 @@ typedef struct Known {
 } Known;
 
 typedef struct SceneReader {
-    Reading reading;
+    LoadContext load;
     LwWorld *world;
     LIST(Env) envs;
     Known *known; /* a hash table */

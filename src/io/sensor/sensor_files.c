@@ -152,14 +152,13 @@ static LwStatus make_heights(const Array *array, double cell_size, LwMesh **mesh
     return status_of(*mesh, &cause, error);
 }
 
-LwStatus heights_load(const Reading *reading, const char *path, double cell_size, LwMesh **mesh, LwError *error)
+LwStatus heights_load(const LoadContext *load, const char *path, double cell_size, LwMesh **mesh, LwError *error)
 {
     File file;
     Array array;
     LwStatus status = open_grid(path, 2, &file, &array, error);
     if (status == LW_OK && array.type.kind != 'f')
-        warn(reading, "%s holds integers, which are read as metres; if they have a vertical scale, multiply by it",
-             path);
+        warn(load, "%s holds integers, which are read as metres; if they have a vertical scale, multiply by it", path);
     if (status == LW_OK)
         status = make_heights(&array, cell_size, mesh, error);
     return finish(status, path, &file, error);

@@ -8,4 +8,4 @@ LwStatus cloud_load(const char *path, LwCloud **cloud, LwError *error);
 LwStatus soup_to_cloud(const Soup *soup, LwCloud **cloud, LwError *error);
 /* `def` has all but the shape and the values. */
 LwStatus voxels_load(LwDevice *device, const char *path, LwVoxelsDef def, LwVoxels **voxels, LwError *error);
-LwStatus heights_load(const Reading *reading, const char *path, double cell_size, LwMesh **mesh, LwError *error);
+LwStatus heights_load(const LoadContext *load, const char *path, double cell_size, LwMesh **mesh, LwError *error);

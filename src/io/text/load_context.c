@@ -8,9 +8,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-void warn(const Reading *reading, const char *format, ...)
+void warn(const LoadContext *load, const char *format, ...)
 {
-    if (!reading->warn)
+    if (!load->warn)
         return;
     char text[sizeof(LwError)];
     va_list arguments;
@@ -18,16 +18,16 @@ void warn(const Reading *reading, const char *format, ...)
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     LwError warning;
-    error_write(&warning, LW_OK, "%s: %s", reading->path, text);
-    reading->warn(reading->warn_context, warning.message);
+    error_write(&warning, LW_OK, "%s: %s", load->path, text);
+    load->warn(load->warn_context, warning.message);
 }
 
-LwStatus reading_open(const Reading *reading, const char *text, File *file, LwError *error)
+LwStatus load_open(const LoadContext *load, const char *text, File *file, LwError *error)
 {
     if (text)
         *file = (File){text, strlen(text), FILE_BORROWED};
     else
-        TRY(file_open(reading->path, DOCUMENT_LIMIT, file, error));
+        TRY(file_open(load->path, DOCUMENT_LIMIT, file, error));
     return file_to_text(file, error);
 }
 
@@ -81,15 +81,15 @@ static bool try_upward(Candidate *candidate, const char *file, const char *name,
     return false;
 }
 
-static LwStatus find_in_package(const Reading *reading, const char *name, Candidate *candidate, LwError *error)
+static LwStatus find_in_package(const LoadContext *load, const char *name, Candidate *candidate, LwError *error)
 {
-    if (try_package_list(candidate, reading->package_path, name) || try_upward(candidate, reading->path, name, false) ||
+    if (try_package_list(candidate, load->package_path, name) || try_upward(candidate, load->path, name, false) ||
         try_package_list(candidate, getenv("ROS_PACKAGE_PATH"), name) ||
         try_package_list(candidate, getenv("AMENT_PREFIX_PATH"), name))
         return LW_OK;
     /* Last of all, a package that was unpacked under another name, such as "robot-main". */
-    if (strchr(name, '/') && try_upward(candidate, reading->path, name, true)) {
-        warn(reading, "no folder has the name of package://%s; reading %s for it", name, candidate->path);
+    if (strchr(name, '/') && try_upward(candidate, load->path, name, true)) {
+        warn(load, "no folder has the name of package://%s; reading %s for it", name, candidate->path);
         return LW_OK;
     }
     return FAIL_INPUT(error,
@@ -109,25 +109,25 @@ static void undo_percent_escapes(char *text)
     *to = 0;
 }
 
-static LwStatus find_plain(const Reading *reading, const char *name, Candidate *candidate, LwError *error)
+static LwStatus find_plain(const LoadContext *load, const char *name, Candidate *candidate, LwError *error)
 {
     const char *drive = name + (name[0] == '/');
-    size_t folder = path_folder_length(reading->path);
+    size_t folder = path_folder_length(load->path);
     if (!isalpha((unsigned char)drive[0]) || drive[1] != ':' || drive[2] != '/') {
-        try_path(candidate, reading->path, name[0] == '/' ? 0 : folder, "", name);
+        try_path(candidate, load->path, name[0] == '/' ? 0 : folder, "", name);
         return LW_OK; /* opening it says what is wrong */
     }
     /* A path from a Windows machine: the longest tail of it that lies beside this file. */
     for (const char *tail = drive + 2; tail; tail = strchr(tail + 1, '/')) {
-        if (try_path(candidate, reading->path, folder, "", tail + 1)) {
-            warn(reading, "%s is a Windows path; reading %s for it", name, candidate->path);
+        if (try_path(candidate, load->path, folder, "", tail + 1)) {
+            warn(load, "%s is a Windows path; reading %s for it", name, candidate->path);
             return LW_OK;
         }
     }
     return FAIL_INPUT(error, "%.300s is a Windows path, and no such file lies beside this one; make it relative", name);
 }
 
-LwStatus find_file(const Reading *reading, const char *given, char **found, LwError *error)
+LwStatus find_file(const LoadContext *load, const char *given, char **found, LwError *error)
 {
     Candidate name, candidate;
     if (!*given || snprintf(name.path, sizeof name.path, "%s", given) >= (int)sizeof name.path)
@@ -139,11 +139,11 @@ LwStatus find_file(const Reading *reading, const char *given, char **found, LwEr
     if (url)
         undo_percent_escapes(name.path);
     if (package || model)
-        TRY(find_in_package(reading, name.path + (package ? 10 : 8), &candidate, error));
+        TRY(find_in_package(load, name.path + (package ? 10 : 8), &candidate, error));
     else if (!url && strstr(given, "://"))
         return FAIL_INPUT(error, "%.300s is not on this machine; download it and give its path", given);
     else
-        TRY(find_plain(reading,
+        TRY(find_plain(load,
                        name.path + (!url                                           ? 0
                                     : strncmp(given, "file://localhost/", 17) == 0 ? 16
                                                                                    : 7),

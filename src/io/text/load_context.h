@@ -10,21 +10,21 @@
 #define BULK_FILE_LIMIT MEBIBYTES(8192)
 enum { MOST_NESTING = 64, MOST_VALUES = 1 << 23, MOST_SCENE_ENVS = 1 << 20, MOST_FILE_FACES = 1 << 24 };
 
-typedef struct Reading {
+typedef struct LoadContext {
     const char *path; /* of the file being read; those that it names are relative to it */
     const char *package_path;
     LwWarn *warn;
     void *warn_context;
-} Reading;
+} LoadContext;
 
-PRINTF_LIKE(2) void warn(const Reading *reading, const char *format, ...);
+PRINTF_LIKE(2) void warn(const LoadContext *load, const char *format, ...);
 
-/* Opens reading->path, or takes `text` if it is not NULL, as text. */
-LwStatus reading_open(const Reading *reading, const char *text, File *file, LwError *error);
+/* Opens load->path, or takes `text` if it is not NULL, as text. */
+LwStatus load_open(const LoadContext *load, const char *text, File *file, LwError *error);
 
 /* Finds a file that the one being read names: by a relative, absolute or Windows path, file:// or package://.
  * The caller frees *found. */
-LwStatus find_file(const Reading *reading, const char *given, char **found, LwError *error);
+LwStatus find_file(const LoadContext *load, const char *given, char **found, LwError *error);
 
 /* What was wrong with a definition that came from a file is wrong with the file. */
 static inline LwStatus as_input_error(LwStatus status, LwError *error)

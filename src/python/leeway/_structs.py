@@ -18,6 +18,7 @@ TYPES: dict[str, Any] = {
     "pose": ctypes.c_float * 7,
     "message": ctypes.c_char * 1016,
     "warn": ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_char_p),
+    "progress": ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_double),
 }
 
 

@@ -2,7 +2,7 @@
 #include "layout/world_params.h"
 
 struct Args {
-    const Hull *hulls;
+    const ObstacleProxy *proxies;
     float *out;
     int index;
 };
@@ -12,20 +12,20 @@ static __device__ __forceinline__ float sum(Float4 v)
     return v.x + v.y + v.z + v.w;
 }
 
-static __device__ __forceinline__ float read_hull(const Args &args)
+static __device__ __forceinline__ float read_proxy(const Args &args)
 {
-    Hull hull = lw_ldg(args.hulls + threadIdx.x);
-    return sum(hull.x_axis) + sum(hull.y_axis) + sum(hull.z_axis) + hull.size.x;
+    ObstacleProxy proxy = lw_ldg(args.proxies + threadIdx.x);
+    return sum(proxy.x_axis) + sum(proxy.y_axis) + sum(proxy.z_axis) + proxy.size.x;
 }
 
 extern "C" __global__ void clean(Args args)
 {
-    args.out[threadIdx.x] = read_hull(args) + __ldcg(args.out + args.index);
+    args.out[threadIdx.x] = read_proxy(args) + __ldcg(args.out + args.index);
 }
 
 extern "C" __global__ void plain_load(Args args)
 {
-    args.out[threadIdx.x] = read_hull(args) + args.hulls[args.index].size.y;
+    args.out[threadIdx.x] = read_proxy(args) + args.proxies[args.index].size.y;
 }
 
 extern "C" __global__ void narrow_records(Args args)
@@ -33,9 +33,9 @@ extern "C" __global__ void narrow_records(Args args)
     struct Unaligned {
         float words[16];
     };
-    Unaligned hull = lw_ldg(reinterpret_cast<const Unaligned *>(args.hulls) + threadIdx.x);
+    Unaligned proxy = lw_ldg(reinterpret_cast<const Unaligned *>(args.proxies) + threadIdx.x);
     float total = 0.0f;
-    for (float word : hull.words)
+    for (float word : proxy.words)
         total += word;
     args.out[threadIdx.x] = total;
 }
@@ -45,19 +45,19 @@ extern "C" __global__ void local_memory(Args args)
     float stack[64];
     for (int i = 0; i < 64; i++)
         stack[i] = __ldcg(args.out + i);
-    args.out[threadIdx.x] = read_hull(args) + stack[args.index & 63];
+    args.out[threadIdx.x] = read_proxy(args) + stack[args.index & 63];
 }
 
 extern "C" __global__ void doubles(Args args)
 {
-    args.out[threadIdx.x] = read_hull(args) * 0.1;
+    args.out[threadIdx.x] = read_proxy(args) * 0.1;
 }
 
 __device__ float last_answer;
 
 extern "C" __global__ void module_variable(Args args)
 {
-    last_answer = read_hull(args);
+    last_answer = read_proxy(args);
 }
 
 /* More values stay live than a thread of so large a block has registers. */
@@ -75,5 +75,5 @@ extern "C" __global__ void __launch_bounds__(1024, 1) spills(Args args)
 #pragma unroll
     for (int i = 0; i < 96; i++)
         args.out[threadIdx.x + 32 * i] = live[i];
-    args.out[96] = read_hull(args);
+    args.out[96] = read_proxy(args);
 }

@@ -1,0 +1,94 @@
+/* The narrow phase: a sphere in each lane of a lane group against one obstacle of any kind. */
+#pragma once
+
+#include "shapes/bounds.h"
+#include "shapes/distance_query.h"
+#include "shapes/primitive/sweep.h"
+#include "simd/lane_group.h"
+
+#if LW_CUDA
+#include "shapes/cloud/cloud.h"
+#include "shapes/mesh/sweep.h"
+#include "shapes/voxel/sweep.h"
+
+using LaneGroupTraversal = BvhTraversal;
+
+LW_INLINE DistanceResult lane_group_distance(Checker checker, const DistanceQuery *query, bool swept,
+                                             BvhTraversal *traversal)
+{
+    DistanceResult result = DISTANCE_FAR;
+#define DISTANCE_BY(NAME, name)    \
+    if (checker == CHECKER_##NAME) \
+        result = name##_distance(query, swept, traversal);
+    EACH_BULK_CHECKER(DISTANCE_BY)
+#undef DISTANCE_BY
+    return result;
+}
+
+#else
+typedef void LaneGroupTraversal; /* each query has its own, on the stack */
+
+/* A BVH is traversed at eight lanes at most, so code of any width calls these, which are compiled apart. */
+#define DECLARE_DISTANCE(NAME, name) \
+    DistanceResult ISA_NAME(name##_distance_one)(const DistanceQuery *query, bool swept);
+EACH_BULK_CHECKER(DECLARE_DISTANCE)
+
+LW_INLINE DistanceResult lane_group_distance(Checker checker, const DistanceQuery *query, bool swept,
+                                             LaneGroupTraversal *traversal)
+{
+    (void)traversal;
+#define DISTANCE_BY(NAME, name)    \
+    if (checker == CHECKER_##NAME) \
+        return ISA_NAME(name##_distance_one)(query, swept);
+    EACH_BULK_CHECKER(DISTANCE_BY)
+#undef DISTANCE_BY
+    __builtin_unreachable();
+}
+#endif
+
+/* A sphere in each lane, and its move if it is swept. */
+typedef struct Spheres {
+    Vec3 start, move;
+    Lanes radius;
+} Spheres;
+
+/* A distance that no centre within `spread` of the spheres' paths is under. */
+LW_INLINE Lanes path_bound(Checker checker, const ObstacleProxy *proxy, const Spheres *spheres, bool swept,
+                           Lanes spread, Lanes enough)
+{
+    if (!swept)
+        return obstacle_bound(checker, proxy, spheres->start, spread, enough);
+    /* A little over half, so that rounding cannot hide a touch. */
+    return obstacle_bound(checker, proxy, vec3_step(spheres->start, spheres->move, lanes_of(0.5f)),
+                          spread + 0.50001f * vec3_length(spheres->move), enough);
+}
+
+/* The centres' contacts, in the lanes wanted. A distance of `reach` or more only says that it is that far. */
+LW_OUTLINE Contact obstacle_contact(Checker checker, const ObstacleProxy *proxy, const Spheres *spheres, bool swept,
+                                    uint32_t wanted, Lanes reach, bool boolean_only, LaneGroupTraversal *traversal)
+{
+    Primitive frame = primitive_of(lw_ldg(proxy));
+    if (checker == CHECKER_PRIM)
+        return swept ? primitive_sweep(&frame, spheres->start, spheres->move,
+                                       lanes_select(lane_group_mask(wanted), reach, lanes_of(-INFINITY)))
+                     : primitive_contact(&frame, spheres->start);
+    Contact contact = {lanes_of(INFINITY), vec3_zero(), lanes_of(0.0f)};
+    if (checker == CHECKER_VOXEL && !swept) {
+        VoxelGrid grid = voxel_grid(lw_ldg(proxy_detail(proxy)).geometry);
+        Field field = voxel_field(&grid, primitive_local(&frame, spheres->start));
+        contact.distance = field.distance;
+        contact.gradient = axes_combine(frame.axes, field.gradient);
+        return contact;
+    }
+    EACH_BIT(lane, wanted) {
+        Float3 move = swept ? lane_group_pick_vec3(spheres->move, (int)lane) : float3_of(0.0f, 0.0f, 0.0f);
+        DistanceQuery query = distance_query_for(proxy, lane_group_pick_vec3(spheres->start, (int)lane), move,
+                                                 lane_group_pick(reach, (int)lane), boolean_only);
+        DistanceResult result = result_in_world(proxy, lane_group_distance(checker, &query, swept, traversal));
+        Mask own = lane_group_mask(1u << lane);
+        contact.distance = lanes_select(own, lanes_of(result.distance), contact.distance);
+        contact.gradient = vec3_select(own, vec3_of(result.gradient), contact.gradient);
+        contact.time = lanes_select(own, lanes_of(result.time), contact.time);
+    }
+    return contact;
+}
