@@ -59,7 +59,7 @@ static void add_voxels(Box *box, Axes axes, const LwObstacleDef *def)
 
 static void add_obstacle(Box *box, Axes axes, const LwObstacleDef *def)
 {
-    switch ((LwKind)def->kind) {
+    switch (def->kind) {
     case LW_CUBOID:
         add_cuboid(box, axes, def->pose, point_at(def->dims));
         break;
