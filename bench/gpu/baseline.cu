@@ -59,7 +59,7 @@ static __global__ void __launch_bounds__(THREADS) baseline(const __grid_constant
     BaselineObstacle obstacle = lw_ldg(args.obstacles + env * args.per_env + (pair - index * args.per_env));
     if (!obstacle.kind)
         return;
-    Float4 sphere = lw_ldg(reinterpret_cast<const Float4 *>(args.spheres) + index);
+    Float4 sphere = lw_ldg(reinterpret_cast<const Float4 *>(args.rows) + index);
     Float3 axis = float3_at(obstacle.pose + 4), offset = float3_sub(float4_xyz(sphere), float3_at(obstacle.pose));
     Nearest near = from_obstacle(rotate(-obstacle.pose[3], axis, offset), obstacle);
     float depth = args.activation - (near.distance - sphere.w);

@@ -47,7 +47,7 @@ static void prepare_batch_entries(Tile *tile, int64_t first)
         fill_words(tile->envs, done, count, env);
         if (tile->swept) {
             int64_t moving = least(args->per_batch - args->per_step - place, count);
-            prepare_moves(tile, args->next_spheres + 4 * first, done, count, moving > 0 ? (int)moving : 0);
+            prepare_moves(tile, args->next_rows + 4 * first, done, count, moving > 0 ? (int)moving : 0);
         }
         done += count;
     }
@@ -121,8 +121,8 @@ void ISA_NAME(query_tile)(const QueryArgs *args, int64_t tile_index)
     tile.args = args;
     tile.world = lw_ldg(args->world);
     tile.count = (int)least(args->count - first, TILE_SPHERES);
-    tile.swept = args->next_spheres != NULL;
-    tile.spheres = args->spheres + 4 * first;
+    tile.swept = args->next_rows != NULL;
+    tile.spheres = args->rows + 4 * first;
     tile.pair_count = 0;
     prepare_batch_entries(&tile, first);
     if (query_filters(args))

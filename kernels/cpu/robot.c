@@ -10,7 +10,7 @@
 
 /* What planners ask most gets code without the tests for the rest. */
 DEFINE_TASK(collide_with_prims, TASK_CHECK, MODE_COLLIDE, false, false, true)
-DEFINE_TASK(check, TASK_CHECK, args->query.mode, args->query.next_spheres != NULL, false, false)
+DEFINE_TASK(check, TASK_CHECK, args->query.mode, args->query.next_rows != NULL, false, false)
 DEFINE_TASK(edge, TASK_EDGES, MODE_COLLIDE, true, true, false)
 DEFINE_TASK(goals, TASK_GOALS, MODE_COST)
 DEFINE_TASK(kinematics, TASK_KINEMATICS, MODE_COST)
@@ -23,9 +23,8 @@ void ISA_NAME(robot_tile)(const RobotArgs *args, int64_t tile_index, void *scrat
         : args->task == TASK_GOALS    ? goals
         : args->task == TASK_EDGES    ? edge
 
-        : query->mode == MODE_COLLIDE && !query->next_spheres && query->checkers == 1u << CHECKER_PRIM
-            ? collide_with_prims
-            : check;
+        : query->mode == MODE_COLLIDE && !query->next_rows && query->checkers == 1u << CHECKER_PRIM ? collide_with_prims
+                                                                                                    : check;
     int64_t first = tile_index * TILE_ROWS;
     for (int64_t row = first; row < first + TILE_ROWS && row < query->count;
          row += args->task == TASK_EDGES ? 1 : LANE_GROUP_SIZE)

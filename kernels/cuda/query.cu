@@ -29,11 +29,11 @@ LW_INLINE bool is_usable(float4 sphere)
 
 LW_INLINE Own load_own(const QueryArgs &args, int64_t index, bool swept)
 {
-    float4 sphere = __ldcs((const float4 *)args.spheres + index);
+    float4 sphere = __ldcs((const float4 *)args.rows + index);
     Own own = {{vec3(sphere.x, sphere.y, sphere.z), vec3_zero(), sphere.w}, 0, UINT32_MAX, 1.0f, !is_usable(sphere)};
     int64_t entry = (int64_t)((uint64_t)(args.phase + index) / (uint64_t)args.per_batch);
     if (swept && args.phase + index - entry * args.per_batch < args.per_batch - args.per_step) {
-        float4 next = __ldcs((const float4 *)args.next_spheres + index);
+        float4 next = __ldcs((const float4 *)args.next_rows + index);
         own.bad |= !is_usable(next);
         if (next.w >= 0.0f)
             own.sphere.move = vec3_sub(vec3(next.x, next.y, next.z), own.sphere.start);
@@ -159,7 +159,7 @@ static __global__ void __launch_bounds__(BVH_THREADS, 1) query_kernel(const __gr
 template <Checker checker>
 static auto kernel_for(const QueryArgs *args)
 {
-    if (args->next_spheres)
+    if (args->next_rows)
         return query_kernel<checker, SWEPT, ANY_MODE>;
     if constexpr (checker == CHECKER_PRIM)
         return args->mode == MODE_COST      ? query_kernel<checker, STILL, ONLY_COST>

@@ -35,7 +35,7 @@ static auto kernel_for(const RobotArgs *args)
     if (args->task == TASK_EDGES)
         return prims ? robot_kernel<TASK_EDGES, SWEPT, AMONG_PRIMS, ONLY_COLLIDE>
                      : robot_kernel<TASK_EDGES, SWEPT, AMONG_ALL, ONLY_COLLIDE>;
-    if (args->query.next_spheres)
+    if (args->query.next_rows)
         return prims                   ? robot_kernel<TASK_CHECK, SWEPT, AMONG_PRIMS, ANY_MODE>
                : mode == MODE_DISTANCE ? robot_kernel<TASK_CHECK, SWEPT, AMONG_ALL, ONLY_DISTANCE>
                                        : robot_kernel<TASK_CHECK, SWEPT, AMONG_ALL, COST_OR_COLLIDE>;

@@ -16,14 +16,15 @@ typedef struct Output {
 
 typedef LW_SPAN(uint32_t) MaskSpan;
 
-/* The spheres may be a slice of the caller's array, so they need not start with a batch entry. */
+/* A batch of rows against a world. A row is a sphere (4 floats), a robot's configuration, or an edge (two of those).
+ * The rows may be a slice of the caller's array, so they need not start with a batch entry. */
 typedef struct QueryArgs {
     const WorldParams *world;
-    const float *spheres;      /* [count, 4] */
-    const float *next_spheres; /* the same spheres one step later, where there is one; NULL unless swept */
+    const float *rows;
+    const float *next_rows; /* the same rows one time step later, where there is one; NULL unless swept */
     int64_t count;
-    int64_t per_batch, per_step; /* spheres in a batch entry and in a time step */
-    int64_t phase;               /* the first sphere's place in its batch entry */
+    int64_t per_batch, per_step; /* rows in a batch entry and in a time step */
+    int64_t phase;               /* the first row's place in its batch entry */
 
     /* Each of these may be NULL. */
     const int32_t *batch_env_idx;

@@ -71,9 +71,7 @@ typedef struct RobotOutput {
 } RobotOutput;
 
 typedef struct RobotArgs {
-    /* Its world, counts, environments, switches, masks, mode and limit, with a row for a sphere: `spheres`
-     * are the configurations, `next_spheres` the next step's if swept, and per_step is 1. */
-    QueryArgs query;
+    QueryArgs query; /* per_step is 1, and `masks` has one for each sphere of the robot, then each held sphere */
     RobotParams robot;
     RobotTask task;
     float self_limit, tolerance;
@@ -93,7 +91,7 @@ typedef struct RobotArgs {
     float *scratch; /* State: robot_scratch_floats for each lane at work */
 } RobotArgs;
 
-/* Floats in a configuration's row of query.spheres. */
+/* Floats in a configuration's row of query.rows. */
 LW_ANYWHERE int64_t robot_row_floats(const RobotArgs *args)
 {
     return (int64_t)args->robot.joint_count * (args->task == TASK_EDGES ? 2 : 1);

@@ -19,7 +19,7 @@ LW_OUTLINE void place_rows(RobotBatch *batch, int moment)
     const float *configs[LW_LANES];
     EACH_OWN_LANE(lane) {
         bool moves = moment && (uint64_t)(query->phase + row_of(batch, lane) + 1) % (uint64_t)query->per_batch;
-        configs[lane % LW_LANES] = (moves ? query->next_spheres : query->spheres) + row_of(batch, lane) * joints;
+        configs[lane % LW_LANES] = (moves ? query->next_rows : query->rows) + row_of(batch, lane) * joints;
     }
     Mask outside = lane_group_mask(0);
     for (int32_t column = 0; column < joints; column++) {
@@ -117,7 +117,7 @@ LW_INLINE void store_edge_contact(const RobotBatch *batch, int32_t *array, const
 LW_INLINE void store_edge(RobotBatch *batch, KernelVariant variant)
 {
     const RobotArgs *args = batch->args;
-    const float *start = args->query.spheres + batch->first * 2 * args->robot.joint_count;
+    const float *start = args->query.rows + batch->first * 2 * args->robot.joint_count;
     ContactAccumulator world = accumulator_start(0.0f), self = world;
     Verdict verdict = certify_edge(batch, variant, start, &world, &self);
     batch->bad = lane_group_mask(lane_group_vote(batch->bad) ? WHOLE_LANE_GROUP : 0);

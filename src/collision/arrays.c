@@ -51,8 +51,8 @@ static QueryArgs args_of(const LwBufferDef *def, int64_t count)
     static const float no_spheres[4];
     const float *spheres = count ? def->spheres : no_spheres;
     return (QueryArgs){
-        .spheres = spheres,
-        .next_spheres = def->flags & LW_BUFFER_SWEPT ? spheres + (count ? 4 * def->sphere_count : 0) : NULL,
+        .rows = spheres,
+        .next_rows = def->flags & LW_BUFFER_SWEPT ? spheres + (count ? 4 * def->sphere_count : 0) : NULL,
         .count = count,
         .per_batch = def->horizon * def->sphere_count,
         .per_step = def->sphere_count,

@@ -14,7 +14,7 @@ static LwStatus bind_output(LwCollisionBuffer *buffer, int index, const LwOutput
     const ArrayNeed needs[OUTPUT_ARRAYS] = {
         {"value", true, count, out.value},
         {"gradient", gradient, 3 * count, out.gradient},
-        {"gradient_next", gradient && buffer->args.next_spheres, 3 * count, out.gradient_next},
+        {"gradient_next", gradient && buffer->args.next_rows, 3 * count, out.gradient_next},
         {"obstacle", !(out.omit & LW_OMIT_OBSTACLE), count, out.obstacle}};
     void *arrays[OUTPUT_ARRAYS];
     for (int i = 0; i < OUTPUT_ARRAYS; i++)

@@ -76,7 +76,7 @@ static LwStatus bind_output(LwRobotBuffer *buffer, const LwRobotOutput *given, L
         {"value_world", !edges, out.want & LW_WANT_PARTS, 1},
         {"value_self", !edges, out.want & LW_WANT_PARTS, 1},
         {"gradient", !edges, gradient, joints},
-        {"gradient_next", args->query.next_spheres != NULL, gradient, joints},
+        {"gradient_next", args->query.next_rows != NULL, gradient, joints},
         {"world_contact", true, out.want & LW_WANT_CONTACTS, 2},
         {"self_contact", true, out.want & LW_WANT_CONTACTS, 2},
         {"outside_limits", true, out.want & LW_WANT_LIMITS, 1},
@@ -130,8 +130,8 @@ static LwStatus bind(LwRobotBuffer *buffer, const LwRobotBufferDef *given, LwErr
                         def.memory,
                         def.checkers};
     TRY(read_rows(robot->device, &rows, "configs", sizeof(float), &args->query, error));
-    if (args->query.next_spheres && args->query.count)
-        args->query.next_spheres = def.configs + robot->info.joint_count;
+    if (args->query.next_rows && args->query.count)
+        args->query.next_rows = def.configs + robot->info.joint_count;
     buffer->memory = (LwMemory)def.memory;
     TRY(check_array(buffer, def.base_poses, sizeof(float), "base_poses", error));
     TRY(bind_attachments(buffer, def.attachments, error));

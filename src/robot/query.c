@@ -55,7 +55,7 @@ static LwStatus query(const LwWorld *world, LwRobotBuffer *buffer, RobotTask tas
     args.tolerance = def.tolerance != 0.0f ? def.tolerance : DEFAULT_TOLERANCE;
     args.out = what_it_writes(args.out, task, mode);
     if (!needs_world)
-        args.query.next_spheres = args.query.dt = NULL;
+        args.query.next_rows = args.query.dt = NULL;
     return args.query.count
                ? device->backend->query_robot(device, &args, buffer->memory, buffer->scratch, def.stream, error)
                : LW_OK;

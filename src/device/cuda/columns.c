@@ -39,10 +39,10 @@ static void add_inputs(Listing listing, int64_t row_floats)
 {
     const QueryArgs *args = listing.args;
     size_t row_bytes = (size_t)row_floats * sizeof(float);
-    add(listing, ROW_INPUT, &args->spheres, row_bytes, args->count);
-    Column *next = add(listing, ROW_INPUT, &args->next_spheres, row_bytes, args->count);
+    add(listing, ROW_INPUT, &args->rows, row_bytes, args->count);
+    Column *next = add(listing, ROW_INPUT, &args->next_rows, row_bytes, args->count);
     if (next) { /* so that the last step does not read past the array's end */
-        next->host = (char *)args->spheres;
+        next->host = (char *)args->rows;
         next->shift = args->per_step;
     }
     add_entries(listing, &args->batch_env_idx);
