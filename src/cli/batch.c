@@ -43,8 +43,8 @@ const char *batch_obstacle_name(const void *context, int64_t row, int32_t slot)
 static void tally_stretch(Batch *batch)
 {
     Tally *tally = &batch->tally;
-    const float *values = batch->results.list[0].data;
-    for (int64_t row = 0; row < batch->stretch.rows; row++) {
+    const float *values = batch->values;
+    for (int64_t row = 0; values && row < batch->stretch.rows; row++) {
         float badness = batch->mode == DISTANCE ? -values[row] : values[row];
         tally->hits += badness > 0.0f;
         tally->bad += badness == INFINITY;
@@ -115,6 +115,7 @@ LwStatus batch_run(Batch *batch, LwError *error)
     for (int64_t entry = 0; options->dt > 0.0f && entry < largest.entries; entry++)
         batch->dts[entry] = options->dt;
 
+    TRY(results_allocate(&batch->results, largest.rows, error));
     batch->results.context = batch;
     batch->tally.worst_row = -1;
     TRY(results_open(&batch->results, options, batch->rows.array.shape, batch->axes, error));
@@ -155,6 +156,8 @@ bool batch_summarise(const Batch *batch, const char *noun, FILE *stream)
     fprintf(stream, "%lld %s%s, %d environment%s, %.3g ms on %s (%s)\n", rows, noun, rows == 1 ? "" : "s", envs,
             envs == 1 ? "" : "s", 1e3 * best_seconds(batch), batch->device.name,
             batch->device.gpu < 0 ? batch->device.instruction_set : batch->device.model);
+    if (rows && !batch->values)
+        return false;
     fprintf(stream, "%s: %lld (%.3g%%)\n", batch->mode == COST ? "with a cost" : "colliding", (long long)tally->hits,
             rows ? 100.0 * (double)tally->hits / (double)rows : 0.0);
     if (tally->bad)

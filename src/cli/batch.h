@@ -37,12 +37,13 @@ struct Batch {
     Stretch stretch;
     float *floats, *dts;
     int32_t *envs;
-    Results results; /* the first is the value */
+    Results results;
+    const float *values; /* of the stretch, for the summary; NULL if no collision query runs */
     Tally tally;
     double *seconds; /* for each repeat */
     bool warned_far;
 
-    /* Binds the stretch, and points the results at their data. */
+    /* Binds the stretch and the chosen results, and sets `values`. */
     LwStatus (*bind)(Batch *batch, LwError *error);
     LwStatus (*query)(Batch *batch, LwError *error);
     /* What the summary should remember of a row, if it turns out the worst. */

@@ -16,6 +16,7 @@ typedef struct Options {
     const char *mode, *env_idx, *enable;
     float activation, weight, max_distance, dt;
     bool swept, per_checker;
+    Texts only; /* each is a comma-separated list of results */
 } Options;
 
 /* Their fields are bool, const char *, Texts, const char *, int64_t twice, and float three times. */

@@ -16,6 +16,7 @@ static const Option common[] = {
     {"--env-idx", "FILE", TEXT, AT(env_idx), "[B]: each batch entry's environment (default 0)", "qr"},
     {"--enable", "FILE", TEXT, AT(enable), "[environments, slots]: 0 switches an obstacle off", "qr"},
     {"--per-checker", "", FLAG, AT(per_checker), "also write each checker's own value", "q"},
+    {"--only", "NAME,...", TEXTS, AT(only), "work out and write just these results, such as value,gradient", "qr"},
     {"--repeat", "N", COUNT, AT(repeat), "run N times and print the best seconds_per_query", "qr"},
     {"--out", "DIR", TEXT, AT(out), "write the results into this folder", "qrfb"},
     {"--format", "npy|csv|json", CHOICE, AT(format), "of the results; csv and json go to standard output without --out", "qr"},

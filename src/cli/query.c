@@ -5,57 +5,61 @@
 typedef struct Query {
     Batch batch;
     LwCollisionBuffer *buffer;
-    struct {
-        LwChecker checker;
-        size_t member; /* of LwOutput */
-    } sources[MOST_RESULTS];
 } Query;
 
-static void add_result(Query *query, Result result, LwChecker checker, size_t member)
+/* A result's source is the LwChecker whose output has it. */
+#define OUTPUT(field) #field, LW_CHECKER_COMBINED, offsetof(LwOutput, field)
+#define VALUE_OF(NAME, name)                                                                              \
+    {                                                                                                     \
+        "value_" #name, LW_CHECKER_##NAME, offsetof(LwOutput, value), .on_request = !options->per_checker \
+    }
+
+static LwStatus choose_results(Batch *batch, LwError *error)
 {
-    Results *results = &query->batch.results;
-    query->sources[results->count].checker = checker;
-    query->sources[results->count].member = member;
-    results->list[results->count++] = result;
+    const Options *options = batch->options;
+    const char *no_gradient = batch->mode == COLLIDE ? "needs --mode distance or cost" : NULL;
+    const Result offered[] = {
+        {OUTPUT(value)},
+        {OUTPUT(gradient), no_gradient, .shape = {3}},
+        {OUTPUT(gradient_next), options->swept ? no_gradient : "needs --swept", .shape = {3}},
+        {OUTPUT(obstacle), batch->mode == DISTANCE ? NULL : "needs --mode distance", .whole = true,
+         .label = batch_obstacle_name},
+        VALUE_OF(PRIM, prim),
+        VALUE_OF(MESH, mesh),
+        VALUE_OF(VOXEL, voxel),
+        VALUE_OF(CLOUD, cloud),
+    };
+    return results_choose(&batch->results, offered, COUNT_OF(offered), options->only, error);
 }
 
-static void list_results(Query *query)
+/* Fills `out` with the checker's chosen results and returns it; NULL for one checker of which none is chosen. */
+static const LwOutput *output_of(const Batch *batch, LwChecker checker, LwOutput *out)
 {
-    const Batch *batch = &query->batch;
-    add_result(query, (Result){.name = "value"}, LW_CHECKER_COMBINED, offsetof(LwOutput, value));
-    if (batch->mode != COLLIDE)
-        add_result(query, (Result){.name = "gradient", .shape = {3}}, LW_CHECKER_COMBINED,
-                   offsetof(LwOutput, gradient));
-    if (batch->mode != COLLIDE && batch->options->swept)
-        add_result(query, (Result){.name = "gradient_next", .shape = {3}}, LW_CHECKER_COMBINED,
-                   offsetof(LwOutput, gradient_next));
-    if (batch->mode == DISTANCE)
-        add_result(query, (Result){.name = "obstacle", .whole = true, .label = batch_obstacle_name},
-                   LW_CHECKER_COMBINED, offsetof(LwOutput, obstacle));
-    static const char *const alone[] = {"value_prim", "value_mesh", "value_voxel", "value_cloud"};
-    for (size_t i = 0; batch->options->per_checker && i < COUNT_OF(alone); i++)
-        add_result(query, (Result){.name = alone[i]}, (LwChecker)(1 << i), offsetof(LwOutput, value));
+    *out = (LwOutput){sizeof *out};
+    bool chosen = results_bind(&batch->results, (int)checker, out);
+    out->omit = (out->gradient || out->gradient_next ? 0 : LW_OMIT_GRADIENT) | (out->obstacle ? 0 : LW_OMIT_OBSTACLE);
+    return chosen || checker == LW_CHECKER_COMBINED ? out : NULL;
 }
 
 static LwStatus bind_spheres(Batch *batch, LwError *error)
 {
     Query *query = (Query *)batch;
     const Options *options = batch->options;
-    LwOutput value_only = {.size = sizeof value_only, .omit = LW_OMIT_GRADIENT | LW_OMIT_OBSTACLE};
-    const LwOutput *alone = options->per_checker ? &value_only : NULL;
+    LwOutput combined, prim, mesh, voxel, cloud;
     TRY(lw_buffer_bind(query->buffer,
                        LW_DEF(LwBufferDef, .spheres = batch->floats, .batch = batch->stretch.entries,
                               .horizon = batch->stretch.horizon, .sphere_count = batch->stretch.per_step,
                               .batch_env_idx = batch->envs, .enable_obs_env = batch->switches.on,
                               .enable_env_count = batch->switches.envs, .enable_slot_count = batch->switches.slots,
                               .dt = options->dt > 0.0f ? batch->dts : NULL,
-                              .flags = options->swept ? LW_BUFFER_SWEPT : 0, .out_buffer_prim = alone,
-                              .out_buffer_mesh = alone, .out_buffer_voxel = alone, .out_buffer_cloud = alone),
+                              .flags = options->swept ? LW_BUFFER_SWEPT : 0,
+                              .out_buffer = output_of(batch, LW_CHECKER_COMBINED, &combined),
+                              .out_buffer_prim = output_of(batch, LW_CHECKER_PRIM, &prim),
+                              .out_buffer_mesh = output_of(batch, LW_CHECKER_MESH, &mesh),
+                              .out_buffer_voxel = output_of(batch, LW_CHECKER_VOXEL, &voxel),
+                              .out_buffer_cloud = output_of(batch, LW_CHECKER_CLOUD, &cloud)),
                        error));
-    for (int i = 0; i < batch->results.count; i++)
-        memcpy(&batch->results.list[i].data,
-               (const char *)lw_buffer_output(query->buffer, query->sources[i].checker) + query->sources[i].member,
-               sizeof(void *));
+    batch->values = lw_buffer_output(query->buffer, LW_CHECKER_COMBINED)->value;
     return LW_OK;
 }
 
@@ -75,9 +79,8 @@ static LwStatus query_spheres(Batch *batch, LwError *error)
 
 static void describe_row(const Batch *batch, int64_t row, int32_t details[3])
 {
-    details[0] = batch->mode == DISTANCE
-                     ? lw_buffer_output(((const Query *)batch)->buffer, LW_CHECKER_COMBINED)->obstacle[row]
-                     : -1;
+    const int32_t *obstacles = lw_buffer_output(((const Query *)batch)->buffer, LW_CHECKER_COMBINED)->obstacle;
+    details[0] = obstacles ? obstacles[row] : -1;
 }
 
 static void read_shape(Batch *batch)
@@ -96,12 +99,12 @@ static LwStatus run(Query *query, LwError *error)
 {
     Batch *batch = &query->batch;
     const Texts *files = &batch->options->files;
+    TRY(choose_results(batch, error));
     TRY(load_world(batch->options, files->items, files->count - 1, &batch->world, &batch->device, error));
     TRY(spheres_open(files->items[files->count - 1], &batch->rows, error));
     read_shape(batch);
     if (!(query->buffer = lw_buffer_create(batch->world, NULL, error)))
         return error->status;
-    list_results(query);
     TRY(batch_run(batch, error));
 
     FILE *stream = summary_stream(batch->options);

@@ -7,11 +7,6 @@
 #include <signal.h>
 #include <sys/stat.h>
 
-static int64_t width_of(const Result *result)
-{
-    return (result->shape[0] ? result->shape[0] : 1) * (result->shape[1] ? result->shape[1] : 1);
-}
-
 static void place_of(int64_t row, const int64_t *shape, int axes, int64_t *place)
 {
     for (int axis = axes - 1; axis >= 0; row /= shape[axis--])
@@ -52,7 +47,7 @@ static void write_csv_header(const Results *results)
     for (int axis = 0; axis < results->axes; axis++, comma = ",")
         fprintf(results->text, "%sindex_%d", comma, axis);
     for (const Result *result = results->list; result < results->list + results->count; result++) {
-        for (int64_t i = 0; i < width_of(result); i++, comma = ",")
+        for (int64_t i = 0; i < result_width(result); i++, comma = ",")
             fprintf(results->text, result->shape[0] ? "%s%s_%lld" : "%s%s", comma, result->name, (long long)i);
         if (result->label)
             fprintf(results->text, ",%s_name", result->name);
@@ -91,7 +86,7 @@ LwStatus results_open(Results *results, const Options *options, const int64_t *s
 
 static void write_numbers(const Results *results, const Result *result, int64_t row)
 {
-    for (int64_t i = 0, first = row * width_of(result); i < width_of(result); i++) {
+    for (int64_t i = 0, first = row * result_width(result); i < result_width(result); i++) {
         char text[32];
         float value = result->whole ? 0.0f : ((const float *)result->data)[first + i] + 0.0f;
         if (result->whole)
@@ -138,7 +133,7 @@ LwStatus results_write(Results *results, int64_t rows, LwError *error)
     for (int i = 0; i < results->count; i++) {
         FILE *stream = results->pending_files[i].stream;
         if (results->format == FORMAT_NPY)
-            fwrite(results->list[i].data, sizeof(float), (size_t)(rows * width_of(results->list + i)), stream);
+            fwrite(results->list[i].data, sizeof(float), (size_t)(rows * result_width(results->list + i)), stream);
         if (stream && ferror(stream))
             return atomic_file_finish(results->pending_files + i, error);
     }
@@ -172,6 +167,8 @@ LwStatus results_publish(Results *results, LwError *error)
 
 void results_close(Results *results)
 {
-    for (int i = 0; i < MOST_RESULTS; i++)
+    for (int i = 0; i < results->count; i++) {
         atomic_file_close(results->pending_files + i);
+        free(results->list[i].data);
+    }
 }

@@ -7,14 +7,18 @@
 
 typedef struct Result {
     const char *name;
-    bool whole;       /* int32, not float32 */
-    int64_t shape[2]; /* of one row; zeros for a single number */
-    const void *data; /* the stretch that is to be written next */
+    int source;             /* which of the command's output structs has this array */
+    size_t member;          /* the offset of the array's pointer in that struct */
+    const char *unsuitable; /* why this run cannot give the result, such as "needs --swept"; NULL if it can */
+    bool on_request;        /* written only if --only names it */
+    bool whole;             /* int32, not float32 */
+    int64_t shape[2];       /* of one row; zeros for a single number */
+    void *data;             /* the stretch that is to be written next */
     /* Optional, for CSV and JSON: the name of what a row's number stands for. */
     const char *(*label)(const void *context, int64_t row_in_stretch, int32_t number);
 } Result;
 
-enum { MOST_RESULTS = 16 };
+enum { MOST_RESULTS = 32 };
 
 typedef struct Results {
     Result list[MOST_RESULTS];
@@ -27,6 +31,15 @@ typedef struct Results {
     int64_t shape[MOST_AXES], rows_done;
     int axes;
 } Results;
+
+/* The count of numbers in one row. */
+int64_t result_width(const Result *result);
+/* Fills the list with the offered results that --only names, or without --only with the usual ones. */
+LwStatus results_choose(Results *results, const Result *offered, size_t count, Texts only, LwError *error);
+/* Gives each chosen result room for this many rows. */
+LwStatus results_allocate(Results *results, int64_t rows, LwError *error);
+/* Points an LwOutput or LwRobotOutput at the chosen results of this source. Returns whether there are any. */
+bool results_bind(const Results *results, int source, void *output);
 
 /* Makes the folder if need be. */
 LwStatus open_in_folder(const char *folder, const char *name, const char *extension, AtomicFile *pending,

@@ -9,8 +9,7 @@ typedef struct RobotRun {
     const RobotOptions *options;
     LwRobot *robot;
     LwRobotBuffer *checks, *goals;
-    int goal_results;             /* the results from this one on are of `goals` */
-    size_t members[MOST_RESULTS]; /* of LwRobotOutput */
+    bool runs_checks, runs_kinematics, runs_goals; /* as the chosen results need */
 
     Input goal_poses, goal_idx;
     LwGoals goal_def;
@@ -19,53 +18,57 @@ typedef struct RobotRun {
     int32_t *goal_indices;
 } RobotRun;
 
-static void add_result(RobotRun *run, Result result, size_t member)
-{
-    run->members[run->batch.results.count] = member;
-    run->batch.results.list[run->batch.results.count++] = result;
-}
+/* The query that gives a result. The checks give the results of the kinematics too. */
+enum { FROM_CHECKS, FROM_KINEMATICS, FROM_GOALS };
 
-#define ADD(field, ...) add_result(run, (Result){.name = #field, __VA_ARGS__}, offsetof(LwRobotOutput, field))
+#define OUTPUT(field, source) #field, source, offsetof(LwRobotOutput, field)
 
-static void list_results(RobotRun *run)
+static LwStatus choose_results(RobotRun *run, LwError *error)
 {
     const RobotOptions *options = run->options;
     const LwRobotInfo *info = lw_robot_info(run->robot);
-    ADD(value, .whole = false);
-    if (options->fraction)
-        ADD(fraction, .whole = false);
-    if (!options->edges) {
-        ADD(value_world, .whole = false);
-        ADD(value_self, .whole = false);
-    }
-    if (run->batch.mode != COLLIDE && info->joint_count)
-        ADD(gradient, .shape = {info->joint_count});
-    if (run->batch.mode != COLLIDE && info->joint_count && options->common.swept)
-        ADD(gradient_next, .shape = {info->joint_count});
-    ADD(world_contact, .whole = true, .shape = {2});
-    ADD(self_contact, .whole = true, .shape = {2});
-    ADD(outside_limits, .whole = true);
-    if (options->write_spheres && info->sphere_count)
-        ADD(spheres, .shape = {info->sphere_count, 4});
-    if (options->write_poses)
-        ADD(link_poses, .shape = {info->link_count, 7});
-    run->goal_results = run->batch.results.count;
-    if (!options->goals)
-        return;
-    add_result(run, (Result){.name = "goal_cost"}, offsetof(LwRobotOutput, value));
-    add_result(run, (Result){.name = "goal_gradient", .shape = {info->joint_count}}, offsetof(LwRobotOutput, gradient));
-    ADD(goal_choice, .whole = true);
+    const char *on_edges = options->edges ? "does not go with --edges" : NULL;
+    const char *no_joints = info->joint_count ? NULL : "needs a robot with joints";
+    const char *no_gradient = run->batch.mode != COLLIDE ? no_joints
+                              : on_edges                 ? on_edges
+                                                         : "needs --mode distance or cost";
+    const char *no_goals = options->goals ? NULL : "needs --goals";
+    const Result offered[] = {
+        {OUTPUT(value, FROM_CHECKS)},
+        {OUTPUT(fraction, FROM_CHECKS), options->edges ? NULL : "needs --edges", .on_request = !options->fraction},
+        {OUTPUT(value_world, FROM_CHECKS), on_edges},
+        {OUTPUT(value_self, FROM_CHECKS), on_edges},
+        {OUTPUT(gradient, FROM_CHECKS), no_gradient, .shape = {info->joint_count}},
+        {OUTPUT(gradient_next, FROM_CHECKS), options->common.swept ? no_gradient : "needs --swept",
+         .shape = {info->joint_count}},
+        {OUTPUT(world_contact, FROM_CHECKS), .whole = true, .shape = {2}},
+        {OUTPUT(self_contact, FROM_CHECKS), .whole = true, .shape = {2}},
+        {OUTPUT(outside_limits, options->edges ? FROM_CHECKS : FROM_KINEMATICS), .whole = true},
+        {OUTPUT(spheres, FROM_KINEMATICS), info->sphere_count ? on_edges : "needs a robot with spheres",
+         .on_request = !options->write_spheres, .shape = {info->sphere_count, 4}},
+        {OUTPUT(link_poses, FROM_KINEMATICS), on_edges, .on_request = !options->write_poses,
+         .shape = {info->link_count, 7}},
+        {"goal_cost", FROM_GOALS, offsetof(LwRobotOutput, value), no_goals},
+        {"goal_gradient", FROM_GOALS, offsetof(LwRobotOutput, gradient), no_goals ? no_goals : no_joints,
+         .shape = {info->joint_count}},
+        {OUTPUT(goal_choice, FROM_GOALS), no_goals, .whole = true},
+    };
+    Results *results = &run->batch.results;
+    TRY(results_choose(results, offered, COUNT_OF(offered), options->common.only, error));
+    run->batch.row_weight = 2 + info->joint_count / 2;
+    for (int i = 0; i < results->count; i++)
+        run->batch.row_weight += results->list[i].shape[1] ? results->list[i].shape[0] : 0;
+    return LW_OK;
 }
 
 static LwStatus bind_configs(Batch *batch, LwError *error)
 {
     RobotRun *run = (RobotRun *)batch;
     const RobotOptions *options = run->options;
-    LwRobotOutput out = {sizeof out, LW_WANT_PARTS | LW_WANT_CONTACTS | LW_WANT_LIMITS |
-                                         (batch->mode != COLLIDE ? LW_WANT_GRADIENT : 0) |
-                                         (options->fraction ? LW_WANT_FRACTION : 0) |
-                                         (options->write_spheres ? LW_WANT_SPHERES : 0) |
-                                         (options->write_poses ? LW_WANT_LINK_POSES : 0)};
+    LwRobotOutput out = {sizeof out}, goals_out = {sizeof goals_out};
+    run->runs_checks = results_bind(&batch->results, FROM_CHECKS, &out);
+    run->runs_kinematics = results_bind(&batch->results, FROM_KINEMATICS, &out) && !run->runs_checks;
+    run->runs_goals = results_bind(&batch->results, FROM_GOALS, &goals_out);
     LwRobotBufferDef def = {sizeof def,
                             batch->floats,
                             batch->stretch.entries,
@@ -80,17 +83,13 @@ static LwStatus bind_configs(Batch *batch, LwError *error)
                                                              : 0,
                             .out_buffer = &out};
     TRY(lw_robot_buffer_bind(run->checks, &def, error));
-    if (options->goals) {
-        indices_read(&run->goal_idx, batch->stretch.first_entry, batch->stretch.entries, run->goal_indices);
-        out.want = LW_WANT_GRADIENT | LW_WANT_GOAL_CHOICE;
-        def.goals = &run->goal_def;
-        TRY(lw_robot_buffer_bind(run->goals, &def, error));
-    }
-    for (int i = 0; i < batch->results.count; i++)
-        memcpy(&batch->results.list[i].data,
-               (const char *)lw_robot_buffer_output(i < run->goal_results ? run->checks : run->goals) + run->members[i],
-               sizeof(void *));
-    return LW_OK;
+    batch->values = run->runs_checks ? lw_robot_buffer_output(run->checks)->value : NULL;
+    if (!run->runs_goals)
+        return LW_OK;
+    indices_read(&run->goal_idx, batch->stretch.first_entry, batch->stretch.entries, run->goal_indices);
+    def.goals = &run->goal_def;
+    def.out_buffer = &goals_out;
+    return lw_robot_buffer_bind(run->goals, &def, error);
 }
 
 static LwStatus query_configs(Batch *batch, LwError *error)
@@ -105,21 +104,27 @@ static LwStatus query_configs(Batch *batch, LwError *error)
                            NULL,
                            run->options->self_activation,
                            run->options->tolerance};
-    TRY((run->options->edges       ? lw_robot_edges
-         : batch->mode == DISTANCE ? lw_robot_distance
-         : batch->mode == COST     ? lw_robot_cost
-                                   : lw_robot_collide)(batch->world, run->checks, &def, error));
-    return run->options->goals ? lw_robot_goal_cost(run->goals, NULL, error) : LW_OK;
+    if (run->runs_checks)
+        TRY((run->options->edges       ? lw_robot_edges
+             : batch->mode == DISTANCE ? lw_robot_distance
+             : batch->mode == COST     ? lw_robot_cost
+                                       : lw_robot_collide)(batch->world, run->checks, &def, error));
+    if (run->runs_kinematics)
+        TRY(lw_robot_kinematics(run->checks, NULL, error));
+    return run->runs_goals ? lw_robot_goal_cost(run->goals, NULL, error) : LW_OK;
 }
 
-/* A link, and a slot or else -1 and another link. */
+/* A link, and a slot or else -1 and another link. The link is -1 if the chosen results do not tell. */
 static void describe_row(const Batch *batch, int64_t row, int32_t details[3])
 {
     const LwRobotOutput *out = lw_robot_buffer_output(((const RobotRun *)batch)->checks);
+    details[0] = -1;
+    if (!out->world_contact || !out->self_contact || (batch->mode != COLLIDE && !(out->value_world && out->value_self)))
+        return;
     const int32_t *world = out->world_contact + 2 * row, *self = out->self_contact + 2 * row;
     bool own =
-        world[0] < 0 || (out->value_self && (batch->mode == DISTANCE ? out->value_self[row] < out->value_world[row]
-                                                                     : out->value_self[row] > out->value_world[row]));
+        world[0] < 0 || (batch->mode == DISTANCE ? out->value_self[row] < out->value_world[row]
+                                                 : batch->mode == COST && out->value_self[row] > out->value_world[row]);
     details[0] = own ? self[0] : world[0];
     details[1] = own ? -1 : world[1];
     details[2] = own ? self[1] : -1;
@@ -150,8 +155,6 @@ static LwStatus open_configs(RobotRun *run, const char *path, LwError *error)
         return FAIL_INPUT(error, "%s: has shape %s; --swept needs trajectories, [B, H, %d]", batch->rows.name,
                           shape_text(array->shape, array->axes).text, info->joint_count);
     batch->row_width = (int64_t)info->joint_count * (1 + edges);
-    batch->row_weight = 2 + info->joint_count / 2 + (run->options->write_spheres ? info->sphere_count : 0) +
-                        (run->options->write_poses ? info->link_count : 0);
     return LW_OK;
 }
 
@@ -228,12 +231,12 @@ static LwStatus run_steps(RobotRun *run, LwError *error)
     TRY(check_options(run->options, error));
     TRY(load_world(batch->options, files->items + 1, files->count - 2, &batch->world, &batch->device, error));
     TRY(load_robot(run->options, lw_world_device(batch->world), &run->robot, error));
+    TRY(choose_results(run, error));
     TRY(open_configs(run, files->items[files->count - 1], error));
     if (run->options->goals)
         TRY(open_goals(run, error));
     if (!(run->checks = lw_robot_buffer_create(run->robot, NULL, error)))
         return error->status;
-    list_results(run);
     TRY(batch_run(batch, error));
     summarise(run);
     return LW_OK;
