@@ -15,7 +15,14 @@ typedef struct DistanceQuery {
     float reach; /* a signed distance at or beyond this does not matter */
     bool solid;
     bool boolean_only; /* only whether the distance is under `reach`, which is then not negative */
+    /* For a move that is the chord of a curved path: how far the path may be from it, which `reach` includes. The
+     * signed distance to an open mesh jumps at a hole, so the path can be inside while the chord is far from every
+     * triangle. Where that cannot be ruled out, the distance is just under `reach` and the time is TIME_IN_DOUBT. */
+    float chord_error;
 } DistanceQuery;
+
+/* The result does not show that the move is free, nor that it is near a collision: ask about shorter chords. */
+#define TIME_IN_DOUBT (-1.0f)
 
 typedef struct DistanceResult {
     float distance, time;
@@ -42,8 +49,14 @@ LW_INLINE DistanceQuery distance_query_for(const ObstacleProxy *proxy, Float3 st
                            float3_scale(vec3_first(axes_project(frame.axes, vec3_of(move))), detail.per_metre),
                            (reach + detail.margin) * detail.per_metre,
                            detail.solid != 0,
-                           boolean_only};
+                           boolean_only,
+                           0.0f};
     return query;
+}
+
+LW_INLINE void query_set_chord_error(DistanceQuery *query, const ObstacleProxy *proxy, float metres)
+{
+    query->chord_error = metres * lw_ldg(&proxy_detail(proxy)->per_metre);
 }
 
 LW_INLINE DistanceResult result_in_world(const ObstacleProxy *proxy, DistanceResult result)
