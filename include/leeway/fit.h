@@ -27,6 +27,8 @@ typedef struct LwFitDef {
     int64_t threads; /* default every core; the spheres do not depend on it */
     LwWarn *warn;
     void *warn_context;
+    LwProgress *progress; /* its fraction is an estimate; a cancelled fit leaves the model as it was */
+    void *progress_context;
 } LwFitDef;
 
 /* Owned by the fit. Its links are those that have spheres, in the model's order; an obstacle is one link.

@@ -8,6 +8,13 @@ LW_BEGIN_C
 
 /* A model lives on the host and can be edited; lw_robot_create makes the robot that queries use from it. */
 
+/* The order of the joints in a configuration, for a cuRobo robot YAML or an XRDF. */
+typedef enum LwJointOrder {
+    LW_JOINT_ORDER_DEFAULT = 0, /* the file's, with a warning if cuRobo's differs */
+    LW_JOINT_ORDER_FILE = 1,    /* that of cspace.joint_names, or else the URDF's */
+    LW_JOINT_ORDER_CUROBO = 2   /* as cuRobo meets them on its walk from the base link to the tool frames */
+} LwJointOrder;
+
 typedef struct LwModelDef {
     size_t size;
     const char *path; /* URDF, cuRobo's robot YAML, or XRDF; recognised by content */
@@ -17,6 +24,7 @@ typedef struct LwModelDef {
     const char *package_path;
     LwWarn *warn;
     void *warn_context;
+    uint64_t joint_order; /* LwJointOrder */
 } LwModelDef;
 
 /* With neither path nor text, the model starts empty. */
