@@ -16,6 +16,16 @@ typedef struct LwMeshDef {
     int64_t face_count;
 } LwMeshDef;
 
+typedef struct LwMeshFileDef {
+    size_t size;
+    const char *path;
+    /* The axis that points up in the file: "y" turns the mesh a quarter turn about x, so that y becomes z, and "z"
+     * leaves it as it is. So does the default, but with a warning for glTF, which some tools turn and others do not. */
+    const char *up_axis;
+    LwWarn *warn;
+    void *warn_context;
+} LwMeshFileDef;
+
 typedef struct LwHeightsDef {
     size_t size;
     const float *heights; /* [nx, ny], at grid points that are centred on the origin in x and y */
@@ -38,6 +48,8 @@ typedef struct LwMeshInfo {
 /* A mesh copies its input, never changes, and serves any number of obstacles, worlds and devices. */
 LW_API LwMesh *lw_mesh_create(const LwMeshDef *def, LwError *error);
 /* Reads STL, OBJ or PLY, and where Assimp is installed, COLLADA or glTF. */
+LW_API LwMesh *lw_mesh_read(const LwMeshFileDef *def, LwError *error);
+/* lw_mesh_read with only a path, and so without warnings. */
 LW_API LwMesh *lw_mesh_load(const char *path, LwError *error);
 /* A closed solid with upright sides and a floor 1 m under the lowest height. */
 LW_API LwMesh *lw_mesh_from_heights(const LwHeightsDef *def, LwError *error);

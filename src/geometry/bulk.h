@@ -22,6 +22,19 @@ static inline Bulk *bulk_retain(Bulk *bulk)
 /* Frees the struct that it starts, with the last reference. Takes NULL. */
 void bulk_release(Bulk *bulk);
 
+/* An array and its count come together or not at all: either one alone would be dropped without a word. */
+static inline LwStatus check_counted(const char *name, const void *array, const char *count_name, int64_t count,
+                                     LwError *error)
+{
+    if (count < 0 || (count && !array))
+        return FAIL_ARGUMENT(error, "%s is %lld, but %s", count_name, (long long)count,
+                             count < 0 ? "a count cannot be negative" : "its array is NULL");
+    if (array && !count)
+        return FAIL_ARGUMENT(error, "%s is given, but %s is 0; set the count, or pass NULL for no %s", name, count_name,
+                             name);
+    return LW_OK;
+}
+
 /* The finest grid of cubes over a box that has no more than `cells`. */
 MeshGrid grid_for(Float3 half_size, size_t cells);
 

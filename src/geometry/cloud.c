@@ -3,6 +3,7 @@
 #include "base/def.h"
 #include "base/pose.h"
 #include "base/select.h"
+#include "geometry/depth.h"
 
 enum { MOST_POINTS = 1 << 30 };
 
@@ -31,32 +32,25 @@ static bool is_excluded(const Gatherer *gatherer, Float3 point)
     return false;
 }
 
-static inline void gather(Gatherer *gatherer, float x, float y, float z)
+static inline void gather(Gatherer *gatherer, Float3 given)
 {
-    Quad point = {x, y, z, 0.0f};
+    Quad point = {given.x, given.y, given.z, 0.0f};
     if (gatherer->posed)
-        point = gatherer->origin + gatherer->axes[0] * x + gatherer->axes[1] * y + gatherer->axes[2] * z;
+        point =
+            gatherer->origin + gatherer->axes[0] * given.x + gatherer->axes[1] * given.y + gatherer->axes[2] * given.z;
     gatherer->points[gatherer->count] = point;
     gatherer->count +=
         fabsf(point[0]) + fabsf(point[1]) + fabsf(point[2]) < LARGEST_LENGTH &&
         !(gatherer->def->exclude_count && is_excluded(gatherer, float3_of(point[0], point[1], point[2])));
 }
 
-static void gather_depths(Gatherer *gatherer)
+static void gather_depths(Gatherer *gatherer, const DepthImage *image)
 {
-    const LwCloudDef *def = gatherer->def;
-    bool whole = def->depth_type == LW_UINT16;
-    float scale = def->depth_scale != 0.0f ? def->depth_scale
-                  : whole                  ? 1e-3f
-                                           : 1.0f,
-          most = def->max_depth != 0.0f ? def->max_depth : INFINITY;
-    for (int32_t row = 0; row < def->height; row++) {
-        for (int32_t column = 0; column < def->width; column++) {
-            int64_t pixel = (int64_t)row * def->width + column;
-            float z =
-                scale * (whole ? (float)((const uint16_t *)def->depth)[pixel] : ((const float *)def->depth)[pixel]);
-            if (z > 0.0f && z <= most)
-                gather(gatherer, ((float)column - def->cx) * z / def->fx, ((float)row - def->cy) * z / def->fy, z);
+    for (int32_t row = 0; row < image->height; row++) {
+        for (int32_t column = 0; column < image->width; column++) {
+            float depth = depth_at(image, row, column);
+            if (depth > 0.0f)
+                gather(gatherer, depth_unproject(image, row, column, depth));
         }
     }
 }
@@ -80,20 +74,25 @@ static Gatherer gatherer_for(const LwCloudDef *def, Quad *points)
     return gatherer;
 }
 
-static LwStatus check_def(const LwCloudDef *def, int64_t *count, LwError *error)
+/* Checks the points or the depth image, and counts the points that they can give. */
+static LwStatus check_source(const LwCloudDef *def, DepthImage *image, int64_t *count, LwError *error)
 {
+    *image = (DepthImage){def->depth, def->depth_type, def->depth_scale, def->width, def->height,
+                          def->fx,    def->fy,         def->cx,          def->cy,    def->max_depth};
     *count = def->depth ? (int64_t)def->width * def->height : def->point_count;
     if (def->points && def->depth)
         return FAIL_ARGUMENT(error, "give points or depth, not both");
-    if (*count < 0 || *count > MOST_POINTS || (*count && !def->points && !def->depth))
-        return FAIL_ARGUMENT(error, "there are %lld points; give an array of 0 to %d", (long long)*count, MOST_POINTS);
-    if (def->depth && !(def->width > 0 && def->height > 0 && def->fx > 0.0f && def->fy > 0.0f &&
-                        isfinite(def->fx + def->fy + def->cx + def->cy + def->depth_scale) &&
-                        def->depth_scale >= 0.0f && def->max_depth >= 0.0f))
-        return FAIL_ARGUMENT(error, "a depth image needs a positive width, height, fx and fy, finite cx and cy, and no "
-                                    "negative depth_scale or max_depth");
-    if (def->depth && def->depth_type != LW_FLOAT32 && def->depth_type != LW_UINT16)
-        return FAIL_ARGUMENT(error, "depth_type must be LW_FLOAT32 or LW_UINT16");
+    if (def->depth || (!def->points && (def->width || def->height)))
+        TRY(depth_image_prepare(image, error));
+    else if (def->point_count)
+        TRY(check_counted("points", def->points, "point_count", def->point_count, error));
+    if (*count > MOST_POINTS)
+        return FAIL_ARGUMENT(error, "there are %lld points, over the limit of %d", (long long)*count, MOST_POINTS);
+    return LW_OK;
+}
+
+static LwStatus check_pose_and_exclusions(const LwCloudDef *def, LwError *error)
+{
     float sum = def->exclude_margin;
     for (int i = 0; i < 7; i++)
         sum += fabsf(def->sensor_pose[i]);
@@ -168,9 +167,11 @@ static bool pack(LwCloud *cloud, Quad *points, Quad *spare, uint32_t count, Clou
 static LwStatus create(const LwCloudDef *given, LwCloud **result, LwError *error)
 {
     LwCloudDef def;
+    DepthImage image;
     int64_t most = 0;
     TRY(DEF_READ(LwCloudDef, &def, given, error));
-    TRY(check_def(&def, &most, error));
+    TRY(check_source(&def, &image, &most, error));
+    TRY(check_pose_and_exclusions(&def, error));
     size_t room = (size_t)most + 1;
     Quad *points = malloc(2 * room * sizeof(Quad) + cells_for(room));
     LwCloud *cloud = NEW(LwCloud);
@@ -179,9 +180,9 @@ static LwStatus create(const LwCloudDef *given, LwCloud **result, LwError *error
     if (ready) {
         Gatherer gatherer = gatherer_for(&def, points);
         for (int64_t i = 0; def.points && i < most; i++)
-            gather(&gatherer, def.points[3 * i], def.points[3 * i + 1], def.points[3 * i + 2]);
+            gather(&gatherer, float3_at(def.points + 3 * i));
         if (def.depth)
-            gather_depths(&gatherer);
+            gather_depths(&gatherer, &image);
         ready = pack(cloud, points, points + room, gatherer.count, &nodes);
     }
     free(points);

@@ -4,6 +4,10 @@
 
 #define FLOOR_DEPTH 1.0f /* metres under the lowest height */
 
+/* With its sides and floor, a heightfield has at most six triangles for each height. */
+enum { MOST_HEIGHTS = 1 << 26 };
+static_assert(6 * (int64_t)MOST_HEIGHTS <= MOST_FACES, "a heightfield must fit in a mesh");
+
 static void add_face(Surface *surface, int32_t a, int32_t b, int32_t c)
 {
     surface->faces[surface->face_count++] = (Face){a, b, c};
@@ -49,11 +53,23 @@ static void add_sides_and_floor(Surface *surface, int32_t nx, int32_t ny, float 
     add_face(surface, floor, floor + corners[3], floor + corners[2]);
 }
 
+LwStatus heights_check_shape(int64_t nx, int64_t ny, LwError *error)
+{
+    if (nx < 2 || ny < 2)
+        return FAIL_ARGUMENT(error, "the heights are %lld x %lld; give at least 2 x 2", (long long)nx, (long long)ny);
+    if (nx > MOST_HEIGHTS / ny)
+        return FAIL_ARGUMENT(error,
+                             "the heights are %lld x %lld, over the limit of %d (8192 x 8192); use larger cells or "
+                             "several heightfields",
+                             (long long)nx, (long long)ny, MOST_HEIGHTS);
+    return LW_OK;
+}
+
 static LwStatus check_def(const LwHeightsDef *def, float *lowest, LwError *error)
 {
-    if (!def->heights || def->nx < 2 || def->ny < 2 || (int64_t)def->nx * def->ny > MOST_FACES / 8)
-        return FAIL_ARGUMENT(error, "the heights are %d x %d; give at least 2 x 2, and at most %d", def->nx, def->ny,
-                             MOST_FACES / 8);
+    TRY(heights_check_shape(def->nx, def->ny, error));
+    if (!def->heights)
+        return FAIL_ARGUMENT(error, "nx and ny are given, but heights is NULL");
     if (!(def->cell_size >= 1e-6 && def->cell_size * (def->nx + def->ny) < 1e8))
         return FAIL_ARGUMENT(error, "cell_size is %g; it must be at least 1e-6, and leave the grid under 1e8 across",
                              def->cell_size);

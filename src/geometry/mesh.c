@@ -112,12 +112,15 @@ static LwStatus check_corners(const LwMeshDef *def, LwError *error)
 LwStatus mesh_create(const LwMeshDef *given, LwMesh **mesh, LwError *error)
 {
     LwMeshDef def = *given;
+    TRY(check_counted("vertices", def.vertices, "vertex_count", def.vertex_count, error));
+    if (def.faces || (def.face_count && def.face_count != def.vertex_count / 3))
+        TRY(check_counted("faces", def.faces, "face_count", def.face_count, error));
     if (!def.faces && def.vertex_count % 3)
         return FAIL_ARGUMENT(error, "without faces, the number of vertices must be a multiple of 3, not %lld",
                              (long long)def.vertex_count);
     if (!def.faces)
         def.face_count = def.vertex_count / 3;
-    if (!def.vertices || def.vertex_count <= 0 || def.face_count <= 0)
+    if (!def.vertices)
         return FAIL_ARGUMENT(error, "the mesh has no triangles");
     if (def.face_count > MOST_FACES)
         return FAIL_ARGUMENT(error, "the mesh has %lld triangles; the most is %d", (long long)def.face_count,

@@ -16,6 +16,8 @@ struct LwMesh {
 
 /* `def` is of today's size. */
 LwStatus mesh_create(const LwMeshDef *def, LwMesh **mesh, LwError *error);
+/* Refuses a heightfield that is too small or over the limit. A reader calls it before it converts the heights. */
+LwStatus heights_check_shape(int64_t nx, int64_t ny, LwError *error);
 /* A copy stretched or mirrored along its axes. */
 LwStatus mesh_stretch(const LwMesh *original, Float3 factors, LwMesh **mesh, LwError *error);
 

@@ -1,5 +1,5 @@
-/* COLLADA and glTF through Assimp, loaded when one is met. It is asked to write the scene out as STL, so
- * that only its functions need to match, and none of its structs but the first two members of one. */
+/* COLLADA and glTF through Assimp, which is loaded when such a file is first read. Assimp is asked to export the scene
+ * as STL in memory, so leeway depends on none of its struct layouts but the start of aiExportDataBlob. */
 #include "io/mesh/soup.h"
 
 #include <dlfcn.h>
@@ -48,14 +48,14 @@ static bool find_functions(void *library, Assimp *assimp)
            find(library, "aiGetErrorString", &assimp->error_text);
 }
 
-static LwStatus convert(const Assimp *assimp, const char *path, Soup *soup, LwError *error)
+static LwStatus convert(const Assimp *assimp, Soup *soup, LwError *error)
 {
     void *properties = assimp->create_properties();
     assimp->set_property(properties, "IMPORT_COLLADA_IGNORE_UP_DIRECTION", 1);
     assimp->set_property(properties, "IMPORT_NO_SKELETON_MESHES", 1);
     assimp->set_property(properties, "PP_SBP_REMOVE", POINTS_AND_LINES);
-    const void *scene =
-        assimp->import(path, TRIANGULATE | APPLY_NODE_TRANSFORMS | VALIDATE | SORT_BY_TYPE, NULL, properties);
+    const void *scene = assimp->import(soup->load.path, TRIANGULATE | APPLY_NODE_TRANSFORMS | VALIDATE | SORT_BY_TYPE,
+                                       NULL, properties);
     assimp->release_properties(properties);
     if (!scene)
         return FAIL_INPUT(error, "Assimp cannot read it: %s", assimp->error_text());
@@ -68,7 +68,7 @@ static LwStatus convert(const Assimp *assimp, const char *path, Soup *soup, LwEr
     return status;
 }
 
-LwStatus assimp_read(const char *path, Soup *soup, LwError *error)
+LwStatus assimp_read(Soup *soup, LwError *error)
 {
     const char *chosen = getenv("LEEWAY_ASSIMP"), *names[] = {"libassimp.so.6", "libassimp.so.5", "libassimp.so"};
     void *library = NULL;
@@ -76,7 +76,7 @@ LwStatus assimp_read(const char *path, Soup *soup, LwError *error)
         library = dlopen(chosen ? chosen : names[i], RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
     Assimp assimp;
     LwStatus status = library && find_functions(library, &assimp)
-                          ? convert(&assimp, path, soup, error)
+                          ? convert(&assimp, soup, error)
                           : FAIL_INPUT(error, "reading COLLADA and glTF needs Assimp; install it (apt install "
                                               "libassimp5), name it in LEEWAY_ASSIMP, or convert the mesh to STL");
     if (library)

@@ -7,13 +7,13 @@ enum { MOST_ELEMENTS = 32, MOST_HEADER_BYTES = 1 << 20 };
 typedef enum Use { USE_X, USE_Y, USE_Z, USE_CORNERS, USE_NONE } Use;
 
 typedef struct Property {
-    NumberType type, count_type; /* the second has no bytes unless it is a list */
+    NumberType type, count_type; /* count_type has no bytes unless the property is a list */
     Use use;
 } Property;
 
 typedef struct Element {
     size_t count, first_property, end_property;
-    bool is_vertex, is_face;
+    bool is_vertex, is_face, is_edge;
 } Element;
 
 typedef struct Ply {
@@ -21,7 +21,7 @@ typedef struct Ply {
     Element elements[MOST_ELEMENTS];
     int element_count;
     LIST(Property) properties;
-    Scanner scanner; /* in a binary body, just a place */
+    Scanner scanner; /* in a binary body, only its position is used */
     const char *end;
     Corners corners;
 } Ply;
@@ -73,8 +73,9 @@ static LwStatus read_element(Ply *ply, Scanner *header, LwError *error)
         return FAIL_INPUT(error, "an element needs a count from 0 to 2^31, and there may be %d", MOST_ELEMENTS);
     if (word_is(name, "tristrips"))
         return FAIL_INPUT(error, "it has triangle strips; export it with plain faces");
-    ply->elements[ply->element_count++] = (Element){(size_t)count, ply->properties.count, ply->properties.count,
-                                                    word_is(name, "vertex"), word_is(name, "face")};
+    ply->elements[ply->element_count++] =
+        (Element){(size_t)count,           ply->properties.count, ply->properties.count,
+                  word_is(name, "vertex"), word_is(name, "face"), word_is(name, "edge")};
     return LW_OK;
 }
 
@@ -117,7 +118,7 @@ static LwStatus read_value(Ply *ply, NumberType type, double *value, LwError *er
     return LW_OK;
 }
 
-static LwStatus read_row(Ply *ply, const Element *element, Soup *soup, LwError *error)
+static LwStatus read_row(Ply *ply, const Element *element, size_t row, Soup *soup, LwError *error)
 {
     float v[USE_NONE + 1] = {0.0f};
     unsigned seen = 0;
@@ -142,7 +143,13 @@ static LwStatus read_row(Ply *ply, const Element *element, Soup *soup, LwError *
         return FAIL_INPUT(error, "it lacks one of x, y and z");
     if (element->is_vertex)
         return LIST_PUSH(&soup->vertices, float3_at(v)) ? LW_OK : FAIL_MEMORY(error);
-    return element->is_face ? soup_add_polygon(soup, ply->corners.items, ply->corners.count, error) : LW_OK;
+    if (element->is_face && !(seen & 1u << USE_CORNERS))
+        return FAIL_INPUT(error, "it has no list named vertex_indices");
+    if (element->is_face && ply->corners.count >= 3)
+        return soup_add_polygon(soup, ply->corners.items, ply->corners.count, error);
+    if (element->is_face || element->is_edge)
+        soup_leave_out(soup, element->is_face ? "face" : "edge", row + 1);
+    return LW_OK;
 }
 
 static LwStatus read_body(Ply *ply, Soup *soup, LwError *error)
@@ -150,7 +157,7 @@ static LwStatus read_body(Ply *ply, Soup *soup, LwError *error)
     for (const Element *element = ply->elements; element < ply->elements + ply->element_count; element++) {
         bool matters = element->is_vertex || element->is_face || element->end_property > element->first_property;
         for (size_t row = 0; matters && row < element->count; row++) {
-            LwStatus status = read_row(ply, element, soup, error);
+            LwStatus status = read_row(ply, element, row, soup, error);
             if (status != LW_OK) {
                 error_add_place(error, "%s %zu of %zu",
                                 element->is_vertex ? "vertex"
@@ -166,9 +173,23 @@ static LwStatus read_body(Ply *ply, Soup *soup, LwError *error)
     return LW_OK;
 }
 
+/* Looks at the raw header, so that a file over the limit is refused before it is copied as text. */
+static LwStatus check_face_count(const char *header, size_t length, LwError *error)
+{
+    static const char label[] = "\nelement face ";
+    const char *found = memmem(header, length, label, strlen(label));
+    if (!found)
+        return LW_OK;
+    char digits[16] = "";
+    size_t left = length - (size_t)(found - header) - strlen(label);
+    memcpy(digits, found + strlen(label), left < sizeof digits ? left : sizeof digits - 1);
+    return check_triangle_count(strtoull(digits, NULL, 10), error);
+}
+
 LwStatus ply_read(File *file, Soup *soup, LwError *error)
 {
     size_t length = file->size < MOST_HEADER_BYTES ? file->size : MOST_HEADER_BYTES;
+    TRY(check_face_count(file->data, length, error));
     if (!memmem(file->data, length, "format binary", 13)) {
         TRY(file_to_text(file, error));
         length = file->size < MOST_HEADER_BYTES ? file->size : MOST_HEADER_BYTES;

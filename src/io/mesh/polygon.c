@@ -77,10 +77,16 @@ static void clip_ears(Soup *soup, const int32_t *indices, size_t count, Corner *
     }
 }
 
+LwStatus check_triangle_count(size_t count, LwError *error)
+{
+    if (count > MOST_FILE_FACES)
+        return FAIL_INPUT(error, "it has more than the limit of %d triangles; simplify or split it", MOST_FILE_FACES);
+    return LW_OK;
+}
+
 LwStatus soup_reserve_faces(Soup *soup, size_t more, LwError *error)
 {
-    if (soup->faces.count + more > MOST_FILE_FACES)
-        return FAIL_INPUT(error, "it has more than the limit of %d triangles; simplify or split it", MOST_FILE_FACES);
+    TRY(check_triangle_count(soup->faces.count + more, error));
     return LIST_RESERVE(&soup->faces, soup->faces.count + more) ? LW_OK : FAIL_MEMORY(error);
 }
 
