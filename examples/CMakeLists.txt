@@ -10,3 +10,5 @@ function(leeway_example name source)
 endfunction()
 
 leeway_example(first first.c)
+leeway_example(plan plan.c)
+target_link_libraries(example_plan PRIVATE m)
