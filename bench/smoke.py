@@ -36,10 +36,11 @@ def write_workload(folder: Path, name: str, values: NDArray[np.float64]) -> Path
 
 def check_built_in(program: str) -> None:
     rows = checked_rows(program, "--peers")
-    for name in ("shelves.cost.plain", "clutter.cost.plain", "meshes.swept", "cloud.replace", "edges.collide"):
+    for name in ("shelves.cost.plain", "clutter.cost.plain", "meshes.swept", "edges.collide", "problems.solve"):
         assert "skipped" not in rows[name], rows[name]
     assert all("value" not in row for row in rows.values())
     assert list(checked_rows(program, "--rows", "voxels.cost,scat*.collide")) == ["scattered.collide", "voxels.cost"]
+    assert "goal" not in subprocess.check_output([program, "--quick", "--rows", "shelves.swept"], text=True)
     print(f"bench: the answers of {sum('skipped' not in row for row in rows.values())} rows hold")
 
 

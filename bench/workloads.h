@@ -24,6 +24,7 @@ typedef struct Workload {
     int64_t batch, horizon;
     int64_t sphere_count; /* 1 for configurations and edges */
     int64_t width;        /* floats in one sphere, configuration or edge */
+    bool one_a_call;      /* configurations or edges are asked for one at a time, as a planner asks */
 } Workload;
 
 /* Zero takes the workload's own figure. */
@@ -45,7 +46,8 @@ typedef struct WorkloadSize {
  *   voxels     the trajectories of `shelves` in a field of 128^3 cells baked from its first scene
  *   cloud      the same in 100,000 points on that scene's surfaces
  *   configs    256 configurations in each scene of `shelves`
- *   edges      64 moves of 1 rad in each scene of `shelves` */
+ *   edges      64 moves of 1 rad in each scene of `shelves`
+ *   problems   a start and a goal, as an edge, in each scene of `shelves`; the goal is deep in the shelves */
 Workload workload_make(LwDevice *device, const char *name, WorkloadSize size);
 /* Reads scene.json, env_idx.npy, and spheres.npy or configs.npy. The last needs `urdf`; `srdf` may be NULL. */
 Workload workload_read(LwDevice *device, const char *folder, const char *urdf, const char *srdf);
@@ -55,6 +57,27 @@ Workload workload_in_cloud(LwDevice *device, const Workload *base, int32_t point
 /* Keeps every `stride`-th batch entry. */
 void workload_thin(Workload *workload, int64_t stride);
 void workload_release(Workload *workload);
+
+/* ---- Planning. Each edge of a workload of problems is a start and a goal. ---- */
+
+/* The random samples after which a planner gives up. */
+enum { SOLVE_ROUNDS = 1000000 };
+
+typedef struct Solution {
+    const float *waypoints; /* valid until the next solve */
+    int64_t stride;         /* floats from one waypoint to the next */
+    int64_t count;          /* 0 if no path was found */
+    double plan_seconds, shorten_seconds;
+} Solution;
+
+/* Whether its start and its goal are free, by more than the planner's tolerance. */
+bool problem_is_valid(const Workload *problems, int64_t problem);
+/* The planner of examples/plan.c. A problem's random numbers do not depend on what was solved before. */
+void *solver_create(const Workload *problems);
+Solution solver_solve(void *solver, int64_t problem);
+void solver_release(void *solver);
+/* Replaces the problems by the edges that the planner asks for, in its order, in at most 1,500 rounds for each. */
+void workload_record_edges(Workload *problems);
 
 /* The number of spheres, configurations or edges. */
 static inline int64_t workload_count(const Workload *workload)

@@ -2,6 +2,9 @@
 #include "peers/peer.h"
 #include "workloads/support.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 bool next_obstacle(LwWorld *world, int32_t env, int32_t *slot, LwObstacleDef *obstacle)
 {
     do {
@@ -36,6 +39,50 @@ Placement obstacle_placement(const LwObstacleDef *obstacle)
             placed.half[axis] = obstacle->dims[axis] / 2;
     }
     return placed;
+}
+
+typedef struct Cylinder {
+    int32_t env, slot;
+    LwObstacleDef def;
+} Cylinder;
+
+/* With boxes in the environments that `boxed` marks, and with capsules in the others. */
+static void enclose_cylinders(LwWorld *world, const Cylinder *cylinders, int64_t count, const bool *boxed)
+{
+    for (const Cylinder *cylinder = cylinders; cylinder < cylinders + count; cylinder++) {
+        float radius = cylinder->def.radius, height = cylinder->def.height;
+        LwObstacleDef around = {.kind = LW_CAPSULE, .radius = radius, .base[2] = -height / 2, .tip[2] = height / 2};
+        if (boxed[cylinder->env])
+            around = (LwObstacleDef){.kind = LW_CUBOID, .dims = {2 * radius, 2 * radius, height}};
+        around.size = sizeof around;
+        memcpy(around.pose, cylinder->def.pose, sizeof around.pose);
+        must(lw_obstacle_set(world, cylinder->env, cylinder->slot, &around, &last_error));
+    }
+    must(lw_world_commit(world, &last_error));
+}
+
+void replace_cylinders(const Workload *workload, bool keep_ends_free)
+{
+    LwWorld *world = workload->world;
+    Cylinder *cylinders = NULL;
+    int64_t count = 0;
+    for (Cylinder found = {0}; found.env < lw_world_env_count(world); found.env++) {
+        for (found.slot = -1; next_obstacle(world, found.env, &found.slot, &found.def);) {
+            if (found.def.kind != LW_CYLINDER)
+                continue;
+            cylinders = must_have(realloc(cylinders, (size_t)(count + 1) * sizeof found));
+            cylinders[count++] = found;
+        }
+    }
+    bool *boxed = allocate(lw_world_env_count(world), sizeof(bool));
+    enclose_cylinders(world, cylinders, count, boxed);
+    if (keep_ends_free) {
+        for (int64_t problem = 0; problem < workload->batch; problem++)
+            boxed[workload->env_idx[problem]] |= !problem_is_valid(workload, problem);
+        enclose_cylinders(world, cylinders, count, boxed);
+    }
+    free(boxed);
+    free(cylinders);
 }
 
 const LwCloudInfo *only_cloud(LwWorld *world)

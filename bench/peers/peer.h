@@ -19,9 +19,8 @@ typedef enum PeerLimit {
     PEER_NO_DEPTH = 2,  /* any negative distance stands for an overlap */
     PEER_NO_COST = 4,   /* for a cost it gives the distance, up to the activation distance */
     PEER_NO_GRADIENT = 8,
-    PEER_NO_CYLINDERS = 16,  /* it and leeway get the capsule around each */
-    PEER_MISSES_POINTS = 32, /* it overlooks some collisions with a cloud; brute force must confirm each */
-    PEER_ONE_FOR_EIGHT = 64  /* eight spheres in a row share one answer: whether any collides */
+    PEER_MISSES_POINTS = 16, /* it overlooks some collisions with a cloud; brute force must confirm each */
+    PEER_ONE_FOR_EIGHT = 32  /* eight spheres in a row share one answer: whether any collides */
 } PeerLimit;
 
 typedef struct Answers {
@@ -37,6 +36,8 @@ typedef struct Peer {
     void *(*create)(const Workload *workload, Mode mode);
     void (*run)(void *state, const Answers *answers);
     void (*release)(void *state);
+    /* NULL if the peer has no planner. The workload's edges are the problems: each is a start and a goal. */
+    Solution (*solve)(void *state, int64_t problem);
 } Peer;
 
 extern const Peer plain_peer, embree_peer, fcl_peer, nanoflann_peer;
@@ -50,6 +51,9 @@ typedef struct Placement {
     float half[3]; /* cuboid: half extents; else the radius twice, and half the length of the straight part */
 } Placement;
 Placement obstacle_placement(const LwObstacleDef *obstacle);
+/* For a peer without cylinders: puts the capsule around each cylinder in its place. With `keep_ends_free`, an
+ * environment gets boxes instead if capsules would touch the start or the end of one of its edges. */
+void replace_cylinders(const Workload *workload, bool keep_ends_free);
 /* The cloud of a world that holds nothing else, at the origin; or NULL. */
 const LwCloudInfo *only_cloud(LwWorld *world);
 

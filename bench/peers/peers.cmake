@@ -15,10 +15,16 @@ set_source_files_properties(peers/plain.c peers/embree.cpp peers/nanoflann.cpp P
 
 if(LEEWAY_VAMP_SOURCE)
   find_path(LEEWAY_PDQSORT_INCLUDE pdqsort.h REQUIRED)
-  target_sources(leeway-bench PRIVATE peers/vamp.cpp)
+  set(vamp_sources peers/vamp_cloud.cpp peers/vamp_robot.cpp)
+  target_sources(leeway-bench PRIVATE ${vamp_sources})
+  # VAMP's planner includes three headers of nigh, which its source package lacks. peers/nearest.hpp stands in for them.
+  foreach(header nigh_forward lp_space kdtree_batch)
+    file(CONFIGURE OUTPUT stand_ins/nigh/${header}.hpp CONTENT "#include \"peers/nearest.hpp\"\n")
+  endforeach()
+  target_include_directories(leeway-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/stand_ins)
   target_include_directories(leeway-bench SYSTEM PRIVATE ${LEEWAY_VAMP_SOURCE}/src/impl ${LEEWAY_PDQSORT_INCLUDE})
   target_compile_definitions(leeway-bench PRIVATE BENCH_VAMP)
   # The flags of VAMP's own release build.
-  set_source_files_properties(peers/vamp.cpp PROPERTIES COMPILE_OPTIONS
+  set_source_files_properties(${vamp_sources} PROPERTIES COMPILE_OPTIONS
     "-march=native;-mavx2;-fno-signed-zeros;-fno-rounding-math;-fassociative-math;-Wno-ignored-attributes")
 endif()

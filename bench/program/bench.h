@@ -18,17 +18,27 @@ typedef struct Bench {
     Folder *folders;
     int folder_count;
     int rounds; /* the least number of timed turns */
-    bool quick, peers, json;
-    bool cpu_time;   /* count the time on a processor, not on the clock */
-    bool check_only; /* run each row once, test the answers, and time nothing */
+    bool quick, peers, goals, json;
+    bool cpu_time; /* count the time on a processor, not on the clock */
+    bool once;     /* run each row once, and time nothing */
+    bool check;    /* test the answers of rows that have no peer; those with one always are */
 } Bench;
+
+/* How one planner did on a set of problems. Times are seconds, each the best of the turns. */
+typedef struct Solves {
+    int64_t problems, solved;                                /* of those whose start and goal are free */
+    int64_t colliding;                                       /* paths that collide when sampled densely */
+    double plan_median, plan_95th, total_median, total_95th; /* the total includes shortening the path */
+    double median_length;                                    /* radians */
+} Solves;
 
 typedef struct Figure {
     double value;
     const char *unit;
     double ours, theirs; /* against a peer: millions a second */
     int64_t only_ours;   /* answers that are free for the peer alone */
-    char note[128];
+    Solves solves[2];    /* of leeway and of the peer, for a row that plans */
+    char note[256];
     const char *skipped; /* why there is no value */
 } Figure;
 
@@ -44,7 +54,10 @@ struct Row {
     /* A row that sets a size always uses the built-in workload. Growth is from `size` to `larger`. */
     WorkloadSize size, larger;
     const char *peer;
-    int stride; /* a slow peer, and leeway beside it, get every n-th batch entry */
+    int stride;        /* a slow peer, and leeway beside it, get every n-th batch entry */
+    bool no_cylinders; /* the peer has none, so both sides get capsules */
+    bool recorded;     /* the workload is the edges that a planner asks for to solve the problems */
+    bool one_a_call;
 };
 
 /* rows.c */
@@ -61,6 +74,12 @@ Measure measure_load, measure_mesh_build, measure_build_growth, measure_mesh_byt
 Measure measure_time_growth, measure_memory_growth;
 /* race.c */
 Measure measure_race;
+/* NULL if it is not built in. */
+const Peer *peer_named(const char *name);
+/* solves.c */
+Measure measure_solves;
+/* crowds.c */
+Measure measure_placed_crowd, measure_crowd_add, measure_crowd_move, measure_crowd_remove;
 
 /* inputs.c */
 /* Takes a workload folder, or a folder of them; returns true for the second. */
@@ -79,6 +98,8 @@ typedef struct Task {
 /* Runs the tasks in turns, so that a busy machine slows them alike. */
 void time_in_turns(const Bench *bench, Task *tasks, int count);
 double time_alone(const Bench *bench, void (*run)(void *context), void *context);
+/* For work that cannot be repeated. */
+double time_once(const Bench *bench, void (*run)(void *context), void *context);
 /* Bytes that the process has allocated and not freed. */
 double heap_bytes(void);
 PRINTF_LIKE(3) Figure figure_of(double value, const char *unit, const char *note_format, ...);
@@ -90,6 +111,9 @@ typedef struct Query {
     float activation;
     LwCollisionBuffer *buffer;
     LwRobotBuffer *robot_buffer;
+    /* One a call: the buffer is bound to `row` and `env`, and `values` collects its answers. */
+    float *row, *values;
+    int32_t *env;
 } Query;
 
 Query query_create(const Workload *workload, Mode mode);
@@ -101,6 +125,9 @@ float *query_once(const Workload *workload, Mode mode);
 /* In millions a second. */
 double query_rate(const Query *query, double seconds);
 const char *rate_unit(const Workload *workload);
+
+/* queries.c: the first query's time over the second's. Releases both. */
+Figure time_ratio(const Bench *bench, const Row *row, Query first, Query second, const char *unit);
 
 /* checks.c: these end the program if an answer is wrong. */
 /* Holds a query that has run against the same workload's distances. */

@@ -34,7 +34,7 @@ Figure measure_time_growth(const Bench *bench, const Row *row)
     make_both(bench, row, both);
     Task tasks[] = {{query_run, &both[0].query}, {query_run, &both[1].query}};
     time_in_turns(bench, tasks, 2);
-    if (bench->check_only)
+    if (bench->check)
         check_query(row, &both[0].query);
     release_both(both);
     return figure_of(tasks[0].seconds / tasks[1].seconds, "x as long", "%.3g ms / %.3g ms", 1e3 * tasks[0].seconds,

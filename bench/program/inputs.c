@@ -90,7 +90,7 @@ const Folder *row_folder(const Bench *bench, const Row *row)
     return sized || row->measure == measure_sign_price ? NULL : folder_for(bench, row->workload);
 }
 
-Workload row_workload(const Bench *bench, const Row *row, LwDevice *device)
+static Workload made_or_read(const Bench *bench, const Row *row, LwDevice *device)
 {
     const Folder *folder = row_folder(bench, row);
     WorkloadSize size = row->size;
@@ -106,4 +106,15 @@ Workload row_workload(const Bench *bench, const Row *row, LwDevice *device)
                                                            : workload_in_cloud(device, &read, size.detail);
     workload_release(&read);
     return sensed;
+}
+
+Workload row_workload(const Bench *bench, const Row *row, LwDevice *device)
+{
+    Workload workload = made_or_read(bench, row, device);
+    if (row->no_cylinders)
+        replace_cylinders(&workload, row->recorded || row->measure == measure_solves);
+    if (row->recorded)
+        workload_record_edges(&workload);
+    workload.one_a_call = row->one_a_call;
+    return workload;
 }

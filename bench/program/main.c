@@ -10,7 +10,7 @@
 
 static const char usage[] =
     "usage: leeway-bench [OPTION...] [FOLDER...]\n"
-    "Times leeway on seeded workloads, and prints each figure beside its goal.\n"
+    "Times leeway on seeded workloads.\n"
     "\n"
     "A FOLDER holds scene.json, env_idx.npy, and spheres.npy or configs.npy; then only its rows run.\n"
     "A folder of such folders runs every row, with each in place of the built-in workload of its name.\n"
@@ -21,12 +21,14 @@ static const char usage[] =
     "  --robot URDF            the robot of configs.npy\n"
     "  --srdf FILE             the pairs of its links that are not checked\n"
     "  --device NAME           cpu (default), cuda[:N] or auto; a GPU's times include copying the arrays\n"
-    "  --threads N             default 1, which the goals are for; 0 is every core\n"
+    "  --threads N             default 1; 0 is every core\n"
     "  --instruction-set NAME  sse2, avx2, avx512 or neon; default the best there is\n"
     "  --rounds N              take the best of at least N turns; default 3\n"
     "  --cpu-time              count processor time, which is steadier on a busy machine; for one thread\n"
     "  --quick                 small sizes\n"
     "  --check                 run each row once, test its answers, and time nothing\n"
+    "  --once                  run each row once and test nothing, for a profiler\n"
+    "  --goals                 for work on leeway itself: print the figure that each row should reach on one thread\n"
     "  --json                  print JSON\n";
 
 typedef struct Choice {
@@ -58,6 +60,8 @@ static void read_options(int argc, char **argv, Bench *bench, Choice *choice)
         {"rounds", 1, NULL, 'n'},
         {"quick", 0, NULL, 'q'},
         {"check", 0, NULL, 'c'},
+        {"once", 0, NULL, 'o'},
+        {"goals", 0, NULL, 'g'},
         {"json", 0, NULL, 'j'},
         {"cpu-time", 0, NULL, 'b'},
         {"help", 0, NULL, 'h'},
@@ -77,8 +81,10 @@ static void read_options(int argc, char **argv, Bench *bench, Choice *choice)
         case 'i': device.instruction_set = optarg; break;
         case 'n': bench->rounds = whole_number("rounds", optarg, 1); break;
         case 'q': bench->quick = true; break;
-        case 'c': bench->check_only = true; break;
+        case 'c': bench->once = bench->check = true; break;
+        case 'o': bench->once = true; break;
         case 'b': bench->cpu_time = true; break;
+        case 'g': bench->goals = true; break;
         case 'j': bench->json = true; break;
         case 'h': fputs(usage, stdout); exit(0);
         default: quit(2, "see leeway-bench --help");

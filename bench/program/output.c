@@ -49,20 +49,29 @@ void print_start(const Bench *bench)
     printf("leeway %s on %s, %s", lw_version(), processor_name(info).text, info->instruction_set);
     if (info->gpu < 0)
         printf(", %d thread%s", info->threads, info->threads == 1 ? "" : "s");
-    printf("%s\n\n", bench->quick ? "; quick sizes, which have no goals" : "");
-    if (!bench->check_only)
-        printf("%-32s %9s %-13s %-15s %s\n", "row", "figure", "", "goal", "from");
+    printf("%s\n\n", bench->quick ? "; quick sizes" : "");
+    if (!bench->once)
+        printf("%-32s %9s %-13s %s%s\n", "row", "figure", "", bench->goals ? "goal            " : "", "from");
 }
 
 /* The goals are for one thread of a CPU, at full size. */
 static bool has_goal(const Bench *bench, const Row *row)
 {
-    return (row->at_least > 0 || row->at_most > 0) && !bench->quick && lw_device_info(bench->device)->threads == 1;
+    return bench->goals && (row->at_least > 0 || row->at_most > 0) && !bench->quick &&
+           lw_device_info(bench->device)->threads == 1;
 }
 
 static bool meets_goal(const Row *row, const Figure *figure)
 {
     return row->at_least > 0 ? figure->value >= row->at_least : figure->value <= row->at_most;
+}
+
+static void print_solves(const char *name, const Solves *solves)
+{
+    printf(", \"%s\": {\"problems\": %lld, \"solved\": %lld, \"colliding\": %lld, \"plan_median\": %.6g, "
+           "\"plan_95th\": %.6g, \"total_median\": %.6g, \"total_95th\": %.6g, \"median_length\": %.6g}",
+           name, (long long)solves->problems, (long long)solves->solved, (long long)solves->colliding,
+           solves->plan_median, solves->plan_95th, solves->total_median, solves->total_95th, solves->median_length);
 }
 
 static void print_json_row(const Bench *bench, const Row *row, const char *label, const Figure *figure)
@@ -76,11 +85,13 @@ static void print_json_row(const Bench *bench, const Row *row, const char *label
         print_member("peer", row->peer);
     if (figure->skipped)
         print_member("skipped", figure->skipped);
-    if (!figure->skipped && !bench->check_only && isfinite(figure->value)) {
+    if (!figure->skipped && !bench->once && isfinite(figure->value)) {
         printf(", \"value\": %.6g", figure->value);
         print_member("unit", figure->unit);
         print_member("note", figure->note);
-        if (row->peer)
+        for (int side = 0; side < 2 && figure->solves[side].solved; side++)
+            print_solves(side ? "their_solves" : "our_solves", &figure->solves[side]);
+        if (row->peer && !figure->solves[0].solved)
             printf(", \"ours\": %.6g, \"theirs\": %.6g, \"only_ours\": %lld", figure->ours, figure->theirs,
                    (long long)figure->only_ours);
         if (has_goal(bench, row))
@@ -96,7 +107,7 @@ static void print_text_row(const Bench *bench, const Row *row, const char *label
     printf("%*s", strlen(label) < 33 ? 33 - (int)strlen(label) : 1, "");
     if (figure->skipped) {
         printf("skipped: %s\n", figure->skipped);
-    } else if (bench->check_only) {
+    } else if (bench->once) {
         printf("ok\n");
     } else {
         Line goal = {""};
@@ -105,7 +116,17 @@ static void print_text_row(const Bench *bench, const Row *row, const char *label
                      row->at_least > 0 ? ">=" : "<=", row->at_least + row->at_most,
                      meets_goal(row, figure) ? "met" : "MISSED");
         int decimals = (figure->value < 100) + (figure->value < 10) + (figure->value < 1);
-        printf("%9.*f %-13s %-15s %s\n", decimals, figure->value, figure->unit, goal.text, figure->note);
+        printf("%9.*f %-13s %-*s%s\n", decimals, figure->value, figure->unit, bench->goals ? 16 : 0, goal.text,
+               figure->note);
+        for (int side = 0; side < 2 && figure->solves[side].solved; side++) {
+            const Solves *solves = &figure->solves[side];
+            printf(
+                "    %-7s solved %lld of %lld, %lld collide; median and 95th percentile in us: %.0f and %.0f to plan, "
+                "%.0f and %.0f with shortening; median length %.2f\n",
+                side ? row->peer : "leeway", (long long)solves->solved, (long long)solves->problems,
+                (long long)solves->colliding, 1e6 * solves->plan_median, 1e6 * solves->plan_95th,
+                1e6 * solves->total_median, 1e6 * solves->total_95th, solves->median_length);
+        }
     }
 }
 

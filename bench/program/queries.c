@@ -18,7 +18,7 @@ Figure measure_rate(const Bench *bench, const Row *row)
     Workload workload = row_workload(bench, row, bench->device);
     Query query = query_create(&workload, row->mode);
     double seconds = time_alone(bench, query_run, &query);
-    if (bench->check_only)
+    if (bench->check)
         check_query(row, &query);
     Figure figure = figure_of(query_rate(&query, seconds), rate_unit(&workload), "%lld in %.3g ms; %.2g%% hit",
                               (long long)workload_count(&workload), 1e3 * seconds, percent_near(&query));
@@ -27,12 +27,11 @@ Figure measure_rate(const Bench *bench, const Row *row)
     return figure;
 }
 
-/* The first query's time over the second's. Releases both. */
-static Figure time_ratio(const Bench *bench, const Row *row, Query first, Query second, const char *unit)
+Figure time_ratio(const Bench *bench, const Row *row, Query first, Query second, const char *unit)
 {
     Task tasks[] = {{query_run, &first}, {query_run, &second}};
     time_in_turns(bench, tasks, 2);
-    if (bench->check_only) {
+    if (bench->check) {
         check_query(row, &first);
         check_query(row, &second);
     }
@@ -128,7 +127,7 @@ Figure measure_small_call(const Bench *bench, const Row *row)
     SmallCalls calls = {&all, query_create(&one, row->mode)};
     int64_t count = all.batch * all.horizon;
     double seconds = time_alone(bench, run_small_calls, &calls);
-    if (bench->check_only)
+    if (bench->check)
         check_query(row, &calls.query);
     query_release(&calls.query);
     free(one.values);

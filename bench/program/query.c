@@ -1,6 +1,9 @@
 /* One way to run a workload, whether it holds spheres, configurations or edges. */
 #include "program/bench.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 Query query_create(const Workload *workload, Mode mode)
 {
     Query query = {.workload = workload, .mode = mode, .activation = mode_activation(mode)};
@@ -13,9 +16,16 @@ Query query_create(const Workload *workload, Mode mode)
         return query;
     }
     bool edges = workload->input == INPUT_EDGES, smooth = !edges && mode != MODE_COLLIDE && mode != MODE_TOUCH;
+    Workload bound = *workload;
+    if (workload->one_a_call) {
+        bound.values = query.row = allocate(workload->width, sizeof(float));
+        bound.env_idx = query.env = allocate(1, sizeof(int32_t));
+        bound.batch = bound.horizon = 1;
+        query.values = allocate(workload_count(workload), sizeof(float));
+    }
     const LwRobotBufferDef *def =
-        LW_DEF(LwRobotBufferDef, .configs = workload->values, .batch = workload->batch, .horizon = workload->horizon,
-               .batch_env_idx = workload->env_idx, .flags = edges ? LW_ROBOT_EDGES : 0,
+        LW_DEF(LwRobotBufferDef, .configs = bound.values, .batch = bound.batch, .horizon = bound.horizon,
+               .batch_env_idx = bound.env_idx, .flags = edges ? LW_ROBOT_EDGES : 0,
                .out_buffer = LW_DEF(LwRobotOutput, .want = smooth ? LW_WANT_GRADIENT : 0));
     query.robot_buffer = must_have(lw_robot_buffer_create(workload->robot, def, &last_error));
     return query;
@@ -44,13 +54,34 @@ static LwStatus run_robot(const Query *query)
     return lw_robot_cost(query->workload->world, query->robot_buffer, def, &last_error);
 }
 
-void query_run(void *query)
+/* Copying each row in and its answer out is timed too. */
+static void run_one_a_call(const Query *query)
 {
-    must(((const Query *)query)->buffer ? run_spheres(query) : run_robot(query));
+    const Workload *workload = query->workload;
+    const float *answer = lw_robot_buffer_output(query->robot_buffer)->value;
+    for (int64_t entry = 0; entry < workload->batch; entry++) {
+        *query->env = workload->env_idx[entry];
+        for (int64_t i = entry * workload->horizon; i < (entry + 1) * workload->horizon; i++) {
+            memcpy(query->row, workload->values + i * workload->width, (size_t)workload->width * sizeof(float));
+            must(run_robot(query));
+            query->values[i] = *answer;
+        }
+    }
+}
+
+void query_run(void *context)
+{
+    const Query *query = context;
+    if (query->values)
+        run_one_a_call(query);
+    else
+        must(query->buffer ? run_spheres(query) : run_robot(query));
 }
 
 const float *query_values(const Query *query)
 {
+    if (query->values)
+        return query->values;
     if (query->buffer)
         return lw_buffer_output(query->buffer, LW_CHECKER_COMBINED)->value;
     return lw_robot_buffer_output(query->robot_buffer)->value;
@@ -60,11 +91,16 @@ void query_release(Query *query)
 {
     lw_buffer_release(query->buffer);
     lw_robot_buffer_release(query->robot_buffer);
+    free(query->row);
+    free(query->env);
+    free(query->values);
 }
 
 float *query_once(const Workload *workload, Mode mode)
 {
-    Query query = query_create(workload, mode);
+    Workload whole = *workload;
+    whole.one_a_call = false;
+    Query query = query_create(&whole, mode);
     query_run(&query);
     float *values = duplicate(query_values(&query), workload_count(workload), sizeof(float));
     query_release(&query);

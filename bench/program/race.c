@@ -14,30 +14,13 @@ static const Peer *const peers[] = {
 #endif
 };
 
-static const Peer *peer_named(const char *name)
+const Peer *peer_named(const char *name)
 {
     for (int i = 0; i < COUNT_OF(peers); i++) {
         if (strcmp(peers[i]->name, name) == 0)
             return peers[i];
     }
     return NULL;
-}
-
-static void cylinders_to_capsules(LwWorld *world)
-{
-    LwObstacleDef found;
-    for (int32_t env = 0; env < lw_world_env_count(world); env++) {
-        for (int32_t slot = -1; next_obstacle(world, env, &slot, &found);) {
-            if (found.kind != LW_CYLINDER)
-                continue;
-            LwObstacleDef capsule = {.size = sizeof capsule, .kind = LW_CAPSULE, .radius = found.radius};
-            capsule.base[2] = -found.height / 2;
-            capsule.tip[2] = found.height / 2;
-            memcpy(capsule.pose, found.pose, sizeof capsule.pose);
-            must(lw_obstacle_set(world, env, slot, &capsule, &last_error));
-        }
-    }
-    must(lw_world_commit(world, &last_error));
 }
 
 typedef struct PeerRun {
@@ -82,8 +65,6 @@ Figure measure_race(const Bench *bench, const Row *row)
     Workload workload = row_workload(bench, row, bench->device);
     if (row->stride)
         workload_thin(&workload, row->stride);
-    if (peer->limits & PEER_NO_CYLINDERS)
-        cylinders_to_capsules(workload.world);
     Figure figure = {.skipped = "the peer cannot take this robot or scene"};
     PeerRun run = {peer, peer->create(&workload, row->mode)};
     if (run.state) {

@@ -52,6 +52,7 @@
         workload, "tenfold." name ".memory", "Memory at " what, measure_memory_growth, .at_most = 12, __VA_ARGS__ \
     }
 
+#define CROWD .size = {.batch = 16, .envs = 1, .obstacles = 20000}
 #define FEW_POINTS .size.detail = 4000
 #define MANY_POINTS .size.detail = 100000
 
@@ -100,7 +101,17 @@ const Row rows[] = {
     COST("configs"),
     DISTANCE("configs"),
     {"configs", "collide", "Collide", measure_rate, MODE_TOUCH},
+    {"configs", "call", "One configuration a call", measure_rate, MODE_TOUCH, .one_a_call = true},
     {"edges", "collide", "Certified edges", measure_rate, MODE_TOUCH},
+    {"problems", "edges", "The edges that RRT-Connect asks for, one a call", measure_rate, MODE_TOUCH,
+     .recorded = true, .one_a_call = true},
+    {"problems", "solve", "Median time of RRT-Connect with shortcutting", measure_solves},
+
+    {"crowd", "placed", "Queries among 20,000 spheres placed by set_poses, against built in place",
+     measure_placed_crowd, MODE_COST, .at_most = 2, CROWD},
+    {"crowd", "add", "Add one obstacle to 20,000, and commit", measure_crowd_add, .at_most = 50, CROWD},
+    {"crowd", "move", "Move one obstacle among 20,000, and commit", measure_crowd_move, .at_most = 50, CROWD},
+    {"crowd", "remove", "Remove one obstacle of 20,000, and commit", measure_crowd_remove, .at_most = 50, CROWD},
 
     TENFOLD_TIME("shelves", "spheres", "4.8 M spheres against 0.48 M", 12,
                  .size = {.batch = 256, .envs = 256}, .larger = {.batch = 2560, .envs = 256}),
@@ -122,24 +133,28 @@ const Row rows[] = {
     {"meshes", "tenfold.build", "Build at 500,000 triangles against 50,000", measure_build_growth, .at_most = 12,
      .size.detail = 50000},
 
-    RACE("shelves", "cost", MODE_COST, "plain", .at_least = 20),
-    RACE("shelves", "distance", MODE_DISTANCE, "plain", .at_least = 6),
-    RACE("scattered", "cost", MODE_COST, "plain", .at_least = 6),
-    RACE("clutter", "cost", MODE_COST, "plain", .at_least = 300, .stride = 3),
+    RACE("shelves", "cost", MODE_COST, "plain", .at_least = 25),
+    RACE("shelves", "distance", MODE_DISTANCE, "plain", .at_least = 10),
+    RACE("scattered", "cost", MODE_COST, "plain", .at_least = 9),
+    RACE("clutter", "cost", MODE_COST, "plain", .at_least = 450, .stride = 3),
     RACE("shelves", "collide", MODE_COLLIDE, "fcl", .stride = 3),
     RACE("shelves", "distance", MODE_DISTANCE, "fcl", .stride = 3),
     RACE("clutter", "collide", MODE_COLLIDE, "fcl"),
     RACE("clutter", "distance", MODE_DISTANCE, "fcl", .stride = 3),
     RACE("meshes", "collide", MODE_COLLIDE, "fcl", .stride = 8),
-    RACE("meshes", "cost", MODE_COST, "embree", .at_least = 5),
-    RACE("meshes", "distance", MODE_DISTANCE, "embree", .at_least = 10, .stride = 3),
+    RACE("meshes", "cost", MODE_COST, "embree", .at_least = 6),
+    RACE("meshes", "distance", MODE_DISTANCE, "embree", .at_least = 15, .stride = 3),
     RACE("cloud", "distance", MODE_DISTANCE, "nanoflann", .at_least = 3, .stride = 15, MANY_POINTS),
     RACE("cloud", "few.collide", MODE_TOUCH, "vamp-cloud", .at_least = 1, FEW_POINTS),
     RACE("cloud", "few.collide", MODE_TOUCH, "vamp-eights", .at_least = 1, FEW_POINTS),
     RACE("cloud", "collide", MODE_TOUCH, "vamp-cloud", .at_least = 1, MANY_POINTS),
     RACE("cloud", "collide", MODE_TOUCH, "vamp-eights", .at_least = 1, MANY_POINTS),
-    RACE("configs", "collide", MODE_TOUCH, "vamp", .at_least = 3),
-    RACE("edges", "collide", MODE_TOUCH, "vamp", .at_least = 0.5),
+    RACE("configs", "collide", MODE_TOUCH, "vamp", .at_least = 6, .no_cylinders = true),
+    RACE("configs", "call", MODE_TOUCH, "vamp", .at_least = 1.2, .no_cylinders = true, .one_a_call = true),
+    RACE("edges", "collide", MODE_TOUCH, "vamp", .at_least = 2, .no_cylinders = true),
+    RACE("problems", "edges", MODE_TOUCH, "vamp", .at_least = 1, .no_cylinders = true, .recorded = true,
+         .one_a_call = true),
+    {"problems", "solve.vamp", "solve", measure_solves, .peer = "vamp", .no_cylinders = true},
 };
 /* clang-format on */
 

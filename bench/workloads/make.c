@@ -180,6 +180,50 @@ static Workload edges(LwDevice *device, WorkloadSize size)
     return made;
 }
 
+enum { GOAL_TRIES = 256 };
+
+/* Of configurations that reach along the bearing, the free one whose hand is farthest out, and so deepest in the
+ * shelves. */
+static ArmConfig deepest_reach(const Workload *made, int64_t problem, double bearing, Random *random)
+{
+    ArmConfig tries[GOAL_TRIES];
+    for (int i = 0; i < GOAL_TRIES; i++)
+        tries[i] = arm_reaching(random, bearing);
+    const LwRobotBufferDef *def = LW_DEF(LwRobotBufferDef, .configs = tries[0].joints, .batch = 1,
+                                         .horizon = GOAL_TRIES, .batch_env_idx = made->env_idx + problem,
+                                         .out_buffer = LW_DEF(LwRobotOutput, .want = LW_WANT_LINK_POSES));
+    LwRobotBuffer *buffer = must_have(lw_robot_buffer_create(made->robot, def, &last_error));
+    must(lw_robot_collide(made->world, buffer, LW_DEF(LwRobotQueryDef, .activation = 0.005f), &last_error));
+    const LwRobotOutput *out = lw_robot_buffer_output(buffer);
+    int best = 0;
+    double farthest = 0.0;
+    for (int i = 0; i < GOAL_TRIES; i++) {
+        const float *hand = out->link_poses + (ptrdiff_t)7 * (i * (ARM_JOINTS + 1) + ARM_JOINTS);
+        double reach = hand[0] * cos(bearing) + hand[1] * sin(bearing);
+        if (out->value[i] == 0.0f && reach > farthest) {
+            best = i;
+            farthest = reach;
+        }
+    }
+    lw_robot_buffer_release(buffer);
+    return tries[best];
+}
+
+/* From beside the shelves to deep in them. */
+static Workload problems(LwDevice *device, WorkloadSize size)
+{
+    Random random = {11};
+    Workload made = arm_in_shelves(device, size, INPUT_EDGES, 1);
+    for (int64_t problem = 0; problem < made.batch; problem++) {
+        double bearing = shelves_bearing(made.env_idx[problem]);
+        ArmConfig ends[2];
+        ends[0] = deepest_reach(&made, problem, bearing - copysign(2.0, bearing), &random);
+        ends[1] = deepest_reach(&made, problem, bearing, &random);
+        memcpy(made.values + problem * made.width, ends, sizeof ends);
+    }
+    return made;
+}
+
 static const struct {
     const char *name;
     Workload (*make)(LwDevice *device, WorkloadSize size);
@@ -196,6 +240,7 @@ static const struct {
     {"cloud", cloud, {.batch = 700, .envs = 700, .detail = 100000}},
     {"configs", configs, {.batch = 700, .envs = 700}},
     {"edges", edges, {.batch = 700, .envs = 700}},
+    {"problems", problems, {.batch = 700, .envs = 700}},
 };
 
 Workload workload_make(LwDevice *device, const char *name, WorkloadSize size)

@@ -46,6 +46,13 @@ void *duplicate(const void *items, int64_t count, size_t bytes_each)
     return memcpy(allocate(count, bytes_each), items, (size_t)count * bytes_each);
 }
 
+double seconds_on(clockid_t clock)
+{
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
 /* In [0, 1), from the high bits of a linear congruential generator. */
 static double random_unit(Random *random)
 {

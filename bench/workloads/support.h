@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "base/pose.h"
 
+#include <time.h>
+
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
 /* Passed to every call of the library, for must() and must_have() to report. */
@@ -16,6 +18,8 @@ void *must_have(void *handle);
 /* Zeroed. */
 void *allocate(int64_t count, size_t bytes_each);
 void *duplicate(const void *items, int64_t count, size_t bytes_each);
+
+double seconds_on(clockid_t clock);
 
 typedef struct Random {
     uint64_t state;

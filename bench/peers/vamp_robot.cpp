@@ -1,10 +1,13 @@
-/* VAMP, through its C++ headers: its generated Panda, and its point-cloud structure (CAPT). */
+/* VAMP's generated Panda and its RRT-Connect, through its C++ headers. */
 #include "peers/peer.h"
 
 #include <string_view>
 
 #include <vamp/collision/factory.hh>
+#include <vamp/planning/rrtc.hh>
+#include <vamp/planning/simplify.hh>
 #include <vamp/planning/validate.hh>
+#include <vamp/random/halton.hh>
 #include <vamp/robots/panda.hh>
 
 #include <memory>
@@ -20,6 +23,7 @@ using Lanes = vamp::FloatVector<lanes>;
 struct Arm {
     const Workload *workload;
     std::vector<shapes::Environment<Lanes>> environments;
+    std::vector<float> path;
 };
 
 /* Upright shapes go in VAMP's faster lists, as its own bindings put them. */
@@ -77,13 +81,17 @@ bool config_is_free(const float *joints, const shapes::Environment<Lanes> &envir
     return Panda::fkcc<lanes>(environment, block);
 }
 
+Panda::Configuration configuration_of(const float *joints)
+{
+    alignas(vamp::FloatVectorAlignment) Panda::ConfigurationBuffer padded = {};
+    std::copy_n(joints, Panda::dimension, padded.begin());
+    return Panda::Configuration(padded.data());
+}
+
 bool edge_is_free(const float *joints, const shapes::Environment<Lanes> &environment)
 {
-    Panda::ConfigurationBuffer start = {}, end = {};
-    std::copy_n(joints, Panda::dimension, start.begin());
-    std::copy_n(joints + Panda::dimension, Panda::dimension, end.begin());
     return vamp::planning::validate_motion<Panda, lanes, Panda::resolution>(
-        Panda::Configuration(start.data()), Panda::Configuration(end.data()), environment);
+        configuration_of(joints), configuration_of(joints + Panda::dimension), environment);
 }
 
 void run_arm(void *state, const Answers *answers)
@@ -98,77 +106,37 @@ void run_arm(void *state, const Answers *answers)
     }
 }
 
-struct Eight {
-    std::array<Lanes, 3> centres;
-    Lanes radii;
-};
-
-struct Cloud {
-    const Workload *workload;
-    shapes::CAPT tree;
-    std::vector<Eight> packed; /* VAMP's kinematics leaves spheres in lanes, so packing them is not timed */
-};
-
-Lanes pack(const Workload &workload, int64_t first, int component)
+/* With the settings that VAMP's Python module gives a Panda, and its default sampler and simplification. The times are
+ * the ones that VAMP reports, which leave out the allocation of its trees. */
+Solution solve(void *state, int64_t problem)
 {
-    alignas(vamp::FloatVectorAlignment) float values[lanes];
-    for (size_t lane = 0; lane < lanes; lane++)
-        values[lane] = workload.values[4 * std::min<int64_t>(first + lane, workload_count(&workload) - 1) + component];
-    return Lanes(values);
-}
-
-void *create_cloud(const Workload *workload, Mode)
-{
-    const LwCloudInfo *info = only_cloud(workload->world);
-    if (!info)
-        return nullptr;
-    std::vector<shapes::Point> points(info->point_count);
-    for (int64_t i = 0; i < info->point_count; i++)
-        points[i] = {info->x[i], info->y[i], info->z[i]};
-    float smallest = INFINITY, largest = 0.0f;
-    for (int64_t i = 0; i < workload_count(workload); i++) {
-        smallest = std::min(smallest, workload->values[4 * i + 3]);
-        largest = std::max(largest, workload->values[4 * i + 3]);
+    namespace planning = vamp::planning;
+    auto &arm = *static_cast<Arm *>(state);
+    const float *ends = arm.workload->values + problem * arm.workload->width;
+    const auto &environment = arm.environments[arm.workload->env_idx[problem]];
+    planning::RRTCSettings settings;
+    settings.range = 1.0f;
+    settings.max_iterations = SOLVE_ROUNDS;
+    auto sampler = std::make_shared<vamp::rng::Halton<Panda>>();
+    auto found = planning::RRTC<Panda, lanes, Panda::resolution>::solve(
+        configuration_of(ends), configuration_of(ends + Panda::dimension), environment, settings, sampler);
+    if (found.path.empty())
+        return {};
+    auto shortened = planning::simplify<Panda, lanes, Panda::resolution>(found.path, environment, {}, sampler);
+    arm.path.clear();
+    for (const auto &waypoint : shortened.path) {
+        auto joints = waypoint.to_array();
+        arm.path.insert(arm.path.end(), joints.begin(), joints.begin() + Panda::dimension);
     }
-    auto *cloud = new Cloud{workload, shapes::CAPT(points, smallest, largest, 0.0f)};
-    for (int64_t i = 0; i < workload_count(workload); i += lanes)
-        cloud->packed.push_back(
-            {{pack(*workload, i, 0), pack(*workload, i, 1), pack(*workload, i, 2)}, pack(*workload, i, 3)});
-    return cloud;
+    return {arm.path.data(), Panda::dimension, int64_t(shortened.path.size()), 1e-9 * double(found.nanoseconds),
+            1e-9 * double(shortened.nanoseconds)};
 }
 
-void run_cloud(void *state, const Answers *answers)
+void release_arm(void *state)
 {
-    const auto &cloud = *static_cast<Cloud *>(state);
-    for (int64_t i = 0, count = workload_count(cloud.workload); i < count; i++) {
-        const float *sphere = cloud.workload->values + 4 * i;
-        answers->value[i] = cloud.tree.collides({sphere[0], sphere[1], sphere[2]}, sphere[3]) ? 1.0f : 0.0f;
-    }
-}
-
-void run_cloud_in_eights(void *state, const Answers *answers)
-{
-    const auto &cloud = *static_cast<Cloud *>(state);
-    for (int64_t i = 0, count = workload_count(cloud.workload); i < count; i += lanes) {
-        const Eight &eight = cloud.packed[i / lanes];
-        float collides = cloud.tree.collides_simd(eight.centres, eight.radii) ? 1.0f : 0.0f;
-        std::fill_n(answers->value + i, std::min<int64_t>(lanes, count - i), collides);
-    }
-}
-
-constexpr unsigned cloud_limits = PEER_NO_GRADIENT | PEER_MISSES_POINTS;
-
-template <typename State>
-void release(void *state)
-{
-    delete static_cast<State *>(state);
+    delete static_cast<Arm *>(state);
 }
 
 } // namespace
 
-static_assert(lanes == 8, "the check of shared answers expects AVX2's eight lanes");
-
-const Peer vamp_robot_peer = {"vamp", PEER_NO_GRADIENT | PEER_NO_CYLINDERS, 1e-4f, create_arm, run_arm, release<Arm>};
-const Peer vamp_cloud_peer = {"vamp-cloud", cloud_limits, 2e-5f, create_cloud, run_cloud, release<Cloud>};
-const Peer vamp_cloud_eights_peer = {
-    "vamp-eights", cloud_limits | PEER_ONE_FOR_EIGHT, 2e-5f, create_cloud, run_cloud_in_eights, release<Cloud>};
+const Peer vamp_robot_peer = {"vamp", PEER_NO_GRADIENT, 1e-4f, create_arm, run_arm, release_arm, solve};
