@@ -18,6 +18,7 @@ SIGNATURES = {
     "lw_gpu_count": "i32 pointer",
     "lw_gpu_architectures": "text",
     "lw_mesh_create": "pointer pointer pointer",
+    "lw_mesh_read": "pointer pointer pointer",
     "lw_mesh_load": "pointer text pointer",
     "lw_mesh_from_heights": "pointer pointer pointer",
     "lw_mesh_retain": "pointer pointer",

@@ -38,6 +38,7 @@ LwDeviceDef = _sized("LwDeviceDef", "text name instruction_set; i64 threads")
 LwDeviceInfo = _sized("LwDeviceInfo", "text name model instruction_set; i32 threads gpu")
 
 LwMeshDef = _sized("LwMeshDef", "pointer vertices faces; i64 vertex_count face_count")
+LwMeshFileDef = _sized("LwMeshFileDef", "text path up_axis; warn warn; pointer warn_context")
 LwHeightsDef = _sized("LwHeightsDef", "pointer heights; i32 nx ny; f64 cell_size")
 LwMeshInfo = _sized(
     "LwMeshInfo", "pointer vertices faces; i64 vertex_count face_count boundary_edge_count bytes; xyz low high"
