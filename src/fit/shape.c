@@ -82,6 +82,8 @@ enum { BATCH = 512 };
 
 static bool ask_batch(Shape *shape, View view, Sample *samples, size_t count)
 {
+    if (shape->cancelled && atomic_load_explicit(shape->cancelled, memory_order_relaxed))
+        return false;
     Ball points[BATCH];
     for (size_t i = 0; i < count; i++)
         points[i] = (Ball){samples[i].at, 0.0f};

@@ -43,6 +43,7 @@ typedef struct Shape {
     float rounding; /* more than the error of a distance or a coordinate */
     bool open;
     View view_count;
+    const atomic_bool *cancelled; /* may be NULL; once it is set, shape_ask returns false */
 } Shape;
 
 /* The union of the solids. Free it even if this fails. */
