@@ -1,6 +1,6 @@
 name: cell
 fixed_frame_transforms:
-- {header: {frame_id: world}, child_frame_id: table, transform: {translation: [0, 0, 1], rotation: [0, 0, 0, 1]}}
+- {header: {frame_id: table}, child_frame_id: world, transform: {translation: [0, 0, 1], rotation: [0, 0, 0, 1]}}
 world:
   collision_objects:
   - id: a
