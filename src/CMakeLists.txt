@@ -13,15 +13,19 @@ target_link_libraries(leeway_dependencies INTERFACE Threads::Threads m ${CMAKE_D
 leeway_dependency(cJSON cjson/cJSON.h cjson libcjson-dev)
 leeway_dependency(libyaml yaml.h yaml libyaml-dev)
 leeway_dependency(expat expat.h expat libexpat1-dev)
+leeway_dependency(Qhull libqhull_r/qhull_ra.h qhull_r libqhull-dev)
+leeway_dependency(liblzf liblzf/lzf.h lzf liblzf-dev)
+leeway_dependency(libunistring unistr.h unistring libunistring-dev)
 
 # Plumbing that the commands share with the library, which does not export it.
 leeway_sources(base_sources base)
 list(FILTER base_sources EXCLUDE REGEX "/version\\.c$")
 add_library(leeway_base STATIC ${base_sources})
-target_link_libraries(leeway_base PUBLIC leeway_flags Threads::Threads m)
+target_link_libraries(leeway_base PUBLIC leeway_flags Threads::Threads m ${LEEWAY_libunistring_LIBRARY})
+target_include_directories(leeway_base SYSTEM PRIVATE ${LEEWAY_libunistring_INCLUDE})
 
 # Everything but the GPU's side, which is real, simulated or absent.
-leeway_sources(core_sources geometry world collision robot fit io/text io/mesh io/sensor io/scene io/robot)
+leeway_sources(core_sources geometry world collision robot fit render io/text io/mesh io/sensor io/scene io/robot)
 add_library(leeway_core OBJECT ${core_sources} base/version.c device/device.c device/cpu.c)
 target_link_libraries(leeway_core PUBLIC leeway_base leeway_dependencies)
 target_sources(leeway_core INTERFACE ${LEEWAY_CPU_KERNELS})

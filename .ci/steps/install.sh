@@ -44,7 +44,7 @@ grep -q '^solved 4 of 4 ' planned
 echo "Debian package"
 cpack --config "$root/build/CPackConfig.cmake" -B "$scratch/deb" >/dev/null
 dpkg-deb --field deb/leeway_*.deb Depends | tee depends
-for package in libcjson libyaml libexpat libpng; do grep -q $package depends; done
+for package in libcjson libyaml libexpat libqhull liblzf libunistring libpng; do grep -q $package depends; done
 dpkg-deb --extract deb/leeway_*.deb unpacked
 unpacked/usr/bin/leeway render unpacked/usr/share/leeway/data/shelf.json --size 64x64
 

@@ -24,6 +24,7 @@ typedef struct LwRobotInfo {
     const int32_t *sphere_links;    /* [sphere_count] */
     int32_t joint_count, link_count, sphere_count;
     int32_t checked_link_pairs;
+    const int32_t *joint_types; /* [joint_count], each an LwJointType */
 } LwRobotInfo;
 
 /* A robot never changes, does not need its model again, and serves every world on its device. */

@@ -64,7 +64,9 @@ typedef enum LwKind {
     LW_PLANE = 5,    /* the half-space z <= 0 */
     LW_MESH = 6,
     LW_VOXELS = 7,
-    LW_CLOUD = 8
+    LW_CLOUD = 8,
+    LW_ELLIPSOID = 9,
+    LW_CONVEX_HULL = 10 /* of a mesh */
 } LwKind;
 
 typedef enum LwObstacleFlag {
@@ -72,6 +74,7 @@ typedef enum LwObstacleFlag {
     LW_OBSTACLE_NOT_SOLID = 2 /* a mesh without an inside, such as a room or a scan */
 } LwObstacleFlag;
 
+/* Setting a field that the kind does not use is an error, unless it is a scale of 1, 1, 1. */
 typedef struct LwObstacleDef {
     size_t size;
     const char *name; /* optional; unique in its environment */
@@ -84,10 +87,12 @@ typedef struct LwObstacleDef {
     float height;     /* cylinder */
     float base[3];    /* capsule: the centres of its ends, in the obstacle's frame */
     float tip[3];
-    float scale[3]; /* mesh: along its own axes, negative to mirror; default 1, 1, 1 */
-    LwMesh *mesh;
+    float scale[3]; /* mesh, convex hull: along its own axes, negative to mirror; default 1, 1, 1 */
+    LwMesh *mesh;   /* mesh, convex hull */
     LwVoxels *voxels;
     LwCloud *cloud;
+    float radii[3];    /* ellipsoid: along its own axes */
+    uint32_t reserved; /* must be 0 */
 } LwObstacleDef;
 
 /* Returns the new obstacle's slot, one past the highest that the environment has used, or -1. */

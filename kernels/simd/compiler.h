@@ -29,8 +29,10 @@
 
 #ifdef __CUDACC__
 #define LW_UNROLL _Pragma("unroll")
+#define LW_NO_UNROLL _Pragma("unroll 1")
 #else
 #define LW_UNROLL _Pragma("GCC unroll 16")
+#define LW_NO_UNROLL _Pragma("GCC unroll 1")
 #endif
 
 /* CPU kernels are compiled once for each instruction set, LW_ISA, which ends up in their exported names. */

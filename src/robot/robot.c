@@ -22,6 +22,7 @@ static void describe(const LwModel *model, const Layout *layout, Packer *packer,
     float *limits = pack(packer, NULL, joints * sizeof(float[2])),
           *rows = pack(packer, NULL, spheres * sizeof(float[4]));
     int32_t *sphere_links = pack(packer, NULL, spheres * sizeof(int32_t));
+    int32_t *joint_types = pack(packer, NULL, joints * sizeof(int32_t));
     for (size_t i = 0; i < joints + links; i++) {
         const char *name =
             i < joints ? model->joints.items[layout->columns.items[i]].name : model->links.items[i - joints].name;
@@ -34,6 +35,7 @@ static void describe(const LwModel *model, const Layout *layout, Packer *packer,
     for (size_t i = 0; i < joints; i++) {
         limits[2 * i] = (float)model->joints.items[layout->columns.items[i]].lower;
         limits[2 * i + 1] = (float)model->joints.items[layout->columns.items[i]].upper;
+        joint_types[i] = (int32_t)model->joints.items[layout->columns.items[i]].type;
     }
     for (size_t i = 0; i < spheres; i++) {
         ModelSphere sphere = model->spheres.items[i];
@@ -43,6 +45,7 @@ static void describe(const LwModel *model, const Layout *layout, Packer *packer,
     }
     *info = (LwRobotInfo){sizeof *info, names,           limits,         names + joints,   rows,
                           sphere_links, (int32_t)joints, (int32_t)links, (int32_t)spheres, 0};
+    info->joint_types = joint_types;
 }
 
 /* Where each array will be on the device, at `address`. */

@@ -108,6 +108,6 @@ try:
     lib: Any = _Library(str(LIBRARY_PATH))
 except OSError as error:
     raise ImportError(
-        f"leeway cannot load its library: {error}. It needs cJSON, libyaml and expat (apt install libcjson1 "
-        "libyaml-0-2 libexpat1). In a checkout, set LEEWAY_LIBRARY to build/libleeway.so."
+        f"leeway cannot load its library: {error}. It needs cJSON, libyaml, expat and Qhull (apt install libcjson1 "
+        "libyaml-0-2 libexpat1 libqhull-r8.0). In a checkout, set LEEWAY_LIBRARY to build/libleeway.so."
     ) from None

@@ -53,11 +53,15 @@ LwVoxelValues = _sized("LwVoxelValues", "pointer values; u32 type memory; pointe
 LwVoxelsDef = _sized("LwVoxelsDef", "i32 nx ny nz; f32 voxel_size unobserved; u32 flags; pointer values")
 
 LwWorldDef = _sized("LwWorldDef", "i64 env_count")
-LwSceneDef = _sized("LwSceneDef", "text path text; i64 first_env; text package_path; warn warn; pointer warn_context")
+LwSceneDef = _sized(
+    "LwSceneDef",
+    """text path text; i64 first_env; text package_path; warn warn; pointer warn_context model base_poses;
+    i64 base_count""",
+)
 LwObstacleDef = _sized(
     "LwObstacleDef",
     """text name; u32 kind flags groups; pose pose; xyz dims; f32 radius height; xyz base tip scale;
-    pointer mesh voxels cloud""",
+    pointer mesh voxels cloud; xyz radii; u32 reserved""",
 )
 LwPosesDef = _sized("LwPosesDef", "pointer poses envs slots; i32 env_count slot_count; u64 memory; pointer stream")
 
@@ -71,7 +75,9 @@ LwBufferDef = _sized(
 LwQueryDef = _sized("LwQueryDef", "f32 activation weight max_distance; u32 flags; pointer stream")
 LwBakeDef = _sized("LwBakeDef", "pointer values; i32 nx ny nz env; f32 voxel_size; pose pose; f64 max_distance")
 
-LwModelDef = _sized("LwModelDef", "text path text srdf urdf package_path; warn warn; pointer warn_context")
+LwModelDef = _sized(
+    "LwModelDef", "text path text srdf urdf package_path; warn warn; pointer warn_context; u64 joint_order"
+)
 LwLinkDef = _sized(
     "LwLinkDef",
     """text name parent joint mimic; u32 type; pose pose; xyz axis; f32 lower upper multiplier offset;
@@ -82,7 +88,7 @@ LwRobotDef = _sized("LwRobotDef", "warn warn; pointer warn_context")
 LwRobotInfo = _sized(
     "LwRobotInfo",
     """pointer joint_names limits link_names spheres sphere_links;
-    i32 joint_count link_count sphere_count checked_link_pairs""",
+    i32 joint_count link_count sphere_count checked_link_pairs; pointer joint_types""",
 )
 LwRobotOutput = _sized(
     "LwRobotOutput",
@@ -105,7 +111,7 @@ LwRobotQueryDef = _sized(
 LwFitDef = _sized(
     "LwFitDef",
     """i32 sphere_count; f32 bulge; pointer left_out links link_bulges; i32 left_out_count link_count; i64 threads;
-    warn warn; pointer warn_context""",
+    warn warn; pointer warn_context; progress progress; pointer progress_context""",
 )
 LwFitInfo = _sized(
     "LwFitInfo", "pointer spheres link_names link_sphere_counts link_bulges; i32 sphere_count link_count; f64 bulge"
