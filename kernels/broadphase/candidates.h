@@ -25,8 +25,9 @@ LW_INLINE Candidates candidates_start(const EnvParams *env, Checker checker, uin
 LW_INLINE Aabb spheres_box(const Spheres *spheres, bool swept, uint32_t lanes)
 {
     Lanes radius = lanes_select(lane_group_mask(lanes), spheres->radius, lanes_of(-INFINITY));
-    Vec3 end = swept ? vec3_add(spheres->start, spheres->move) : spheres->start, all = vec3(radius, radius, radius);
-    return lane_group_aabb(vec3_sub(vec3_min(spheres->start, end), all), vec3_add(vec3_max(spheres->start, end), all));
+    Vec3 start = vec3_add(spheres->start, spheres->anchor), end = swept ? vec3_add(start, spheres->move) : start;
+    Vec3 all = vec3(radius, radius, radius);
+    return lane_group_aabb(vec3_sub(vec3_min(start, end), all), vec3_add(vec3_max(start, end), all));
 }
 
 /* The next obstacle that may be under `limit` for candidates->members; NULL at the end. Lanes far apart in a large

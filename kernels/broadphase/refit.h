@@ -52,6 +52,8 @@ LW_INLINE Aabb proxy_box(const ObstacleProxy *proxy)
     const float with_rounding = 1.000002f;
     Aabb box = {vec3_first(vec3_step(p.centre, below, -with_rounding)),
                 vec3_first(vec3_step(p.centre, above, with_rounding))};
+    /* Far from the origin, this AABB's corners are rounded by more than that, and so are those of a query's. */
+    box = aabb_grown(box, 4.0f * FLT_EPSILON * vec3_largest(vec3_abs(p.centre)));
     return proxy_is_lost(proxy) ? aabb_empty() : box;
 }
 

@@ -1,6 +1,7 @@
-/* Folds contacts into a tile's output. Costs add up in the output itself; distances and collisions live in
- * the tile's limits until reduce_finish. */
+/* Takes a tile's contacts through the query's reducer. Sums grow in the output itself. The other reducers keep their
+ * state in the early-out bounds, tile->limits, until reduce_finish. */
 #include "cpu/tile.h"
+#include "reduce/reducer.h"
 
 void ISA_NAME(reduce_start)(Tile *tile, Output out)
 {
@@ -9,7 +10,7 @@ void ISA_NAME(reduce_start)(Tile *tile, Output out)
     Lanes limit = lanes_of(tile->args->limit);
     for (int i = 0, count = tile->count; i < count; i += LW_LANES)
         lanes_store(tile->limits + i, limit);
-    if (tile->args->mode == MODE_COST)
+    if (reducer_adds(tile->args->mode))
         memset(out.value, 0, bytes);
     if (out.gradient)
         memset(out.gradient, 0, 3 * bytes);
@@ -24,8 +25,7 @@ void ISA_NAME(reduce_bad_input)(Tile *tile, int sphere)
     if (sphere >= tile->count)
         return;
     tile->limits[sphere] = -INFINITY;
-    if (tile->args->mode == MODE_COST)
-        tile->out.value[sphere] = INFINITY;
+    tile->out.value[sphere] = lanes_first(reducer_worst(tile->args->mode));
     if (tile->out.obstacle)
         tile->out.obstacle[sphere] = OBSTACLE_BAD_INPUT;
 }
@@ -51,7 +51,7 @@ LW_INLINE void reduce_costs(Tile *tile, bool swept)
     const QueryArgs *args = tile->args;
     Output out = tile->out;
     for (int first = 0; first < tile->pair_count; first += LW_LANES) {
-        Term term = cost_term(contacts_from(tile, first, swept), args->limit, args->weight);
+        Term term = reducer_term((Reducer){MODE_COST, args->limit, args->weight}, contacts_from(tile, first, swept));
         if (swept && args->dt)
             term = term_times_speed(term, columns_xyz(pairs_gather(tile, first, tile->moves[0])),
                                     pairs_pick(tile, first, tile->dts));
@@ -114,9 +114,13 @@ LW_INLINE void reduce_distances(Tile *tile, bool swept)
 
 static void reduce_collisions(Tile *tile)
 {
-    for (int pair = 0, count = tile->pair_count; pair < count; pair++) {
+    int count = tile->pair_count;
+    for (int first = 0; first < count; first += LW_LANES)
+        lanes_store(tile->distances + first, reducer_bound_after(MODE_COLLIDE, lanes_of(tile->args->limit),
+                                                                 lanes_load(tile->distances + first)));
+    for (int pair = 0; pair < count; pair++) {
         float *limit = tile->limits + tile->pair_spheres[pair];
-        *limit = smaller(*limit, tile->distances[pair] < *limit ? -INFINITY : INFINITY);
+        *limit = smaller(*limit, tile->distances[pair]);
     }
 }
 
@@ -147,18 +151,22 @@ void ISA_NAME(reduce_pairs)(Tile *tile)
     tile->pair_count = 0;
 }
 
-void ISA_NAME(reduce_finish)(Tile *tile)
+LW_INLINE void store_values(Tile *tile, Mode mode)
 {
     float *value = tile->out.value;
     int count = tile->count, done = 0;
-    if (tile->args->mode == MODE_DISTANCE)
-        memcpy(value, tile->limits, (size_t)count * sizeof(float));
-    if (tile->args->mode != MODE_COLLIDE)
-        return;
     for (; done + LW_LANES <= count; done += LW_LANES)
-        lanes_store(value + done, lanes_one_if(lanes_load(tile->limits + done) < 0.0f));
-    for (; done < count; done++)
-        value[done] = tile->limits[done] < 0.0f ? 1.0f : 0.0f;
+        lanes_store(value + done, reducer_value(mode, lanes_load(tile->limits + done), lanes_of(0.0f)));
+    if (done < count) {
+        Lanes last = reducer_value(mode, lanes_load(tile->limits + done), lanes_of(0.0f));
+        memcpy(value + done, &last, (size_t)(count - done) * sizeof(float));
+    }
+}
+
+void ISA_NAME(reduce_finish)(Tile *tile)
+{
+    if (!reducer_adds(tile->args->mode))
+        store_values(tile, tile->args->mode);
 }
 
 static void reduce_gradient(float *into, const float *from, int sphere, bool add)
@@ -170,11 +178,12 @@ static void reduce_gradient(float *into, const float *from, int sphere, bool add
 void ISA_NAME(reduce_output)(const Tile *tile, Output from, Output into, bool first)
 {
     Mode mode = tile->args->mode;
-    bool add = mode == MODE_COST && !first;
+    bool add = reducer_adds(mode) && !first;
     for (int i = 0; i < tile->count; i++) {
-        if (!first && !add && !(mode == MODE_DISTANCE ? from.value[i] < into.value[i] : from.value[i] > into.value[i]))
+        Lanes value = lanes_of(from.value[i]), before = first ? value : lanes_of(into.value[i]);
+        if (!first && !add && !mask_any(reducer_prefers(mode, value, before)))
             continue;
-        into.value[i] = add ? into.value[i] + from.value[i] : from.value[i];
+        into.value[i] = lanes_first(first ? value : reducer_merge(mode, before, value));
         reduce_gradient(into.gradient, from.gradient, i, add);
         reduce_gradient(into.gradient_next, from.gradient_next, i, add);
         if (into.obstacle)

@@ -1,6 +1,6 @@
 /* Robots: one configuration in each lane, or one stretch of an edge. */
 #include "cpu/kernels.h"
-#include "robot/tasks.h"
+#include "cpu/robot/tasks.h"
 
 #define DEFINE_TASK(name, task, ...)                                                                    \
     static __attribute__((noinline)) void name(const RobotArgs *args, int64_t row, LaneScratch scratch) \

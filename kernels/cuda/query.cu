@@ -2,6 +2,7 @@
  * its own thread, and the later kernels of the chain fold into what the first wrote. */
 #include "broadphase/candidates.h"
 #include "cuda/launch.cuh"
+#include "reduce/reducer.h"
 
 struct ChainArgs {
     QueryArgs query;
@@ -59,7 +60,7 @@ LW_INLINE void reduce_contact(const QueryArgs &args, Mode mode, bool swept, cons
         result->term = distance_term(contact);
         result->obstacle = lw_ldg(&proxy_detail(proxy)->slot);
     } else {
-        Term term = cost_term(contact, args.limit, args.weight);
+        Term term = sum_term(contact, args.limit, args.weight);
         result->term =
             term_add(result->term, swept && args.dt ? term_times_speed(term, own.sphere.move, own.dt) : term);
     }

@@ -1,7 +1,7 @@
 /* Robots: one configuration for each thread, or one edge for each lane group. Each thread has its own scratch and
  * goes on to further rows, so the scratch does not grow with the batch. */
 #include "cuda/launch.cuh"
-#include "robot/tasks.h"
+#include "cuda/robot/tasks.h"
 
 static_assert((int)ROBOT_BLOCK == (int)BVH_THREADS, "a block shares one walk stack");
 

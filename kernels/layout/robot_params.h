@@ -97,8 +97,9 @@ LW_ANYWHERE int64_t robot_row_floats(const RobotArgs *args)
     return (int64_t)args->robot.joint_count * (args->task == TASK_EDGES ? 2 : 1);
 }
 
-/* For two moments, each body's frame and wrench and each group's centre; then a float for each joint. */
-enum { BODY_FLOATS = 12 + 6, GROUP_FLOATS = 3 };
+/* The scratch of a lane that works on a row by itself. For two moments, each body's transform and its wrench or Chain,
+ * and each group's centre; then a float for each joint. */
+enum { BODY_FLOATS = 12 + 7, GROUP_FLOATS = 3 };
 
 LW_ANYWHERE size_t robot_scratch_floats(const RobotParams *robot)
 {

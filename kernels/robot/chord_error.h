@@ -1,78 +1,82 @@
-/* How far a sphere's true path along an edge can stray from the chord between two moments.
+/* How far a sphere's true path along an edge can be from the chord between two moments, and what follows for a
+ * stretch of the edge.
  *
  * A path whose acceleration is at most a stays within a * h * h / 8 of its chord over a time h. A vector that
  * joints turn by W radians in all has an acceleration of at most W * W times its length, and a slide of S
- * adds 2 * W * S. Time runs from 0 to 1 over the edge. Edges have no gradient, so these sums over the chain
- * from the root lie where the wrenches would.
+ * adds 2 * W * S. Time runs from 0 to 1 over the edge.
  */
 #pragma once
 
-#include "robot/kinematics.h"
+#include "robot/joints.h"
 
-typedef struct Chain {
+/* Sums over the joints from the root to one body. The root's are zero. */
+typedef struct LW_ALIGN(16) Chain {
     float turn, slide, length; /* W, S, and the longest that the chain gets */
     float speed, acceleration; /* of the body's origin */
+    /* How far the rounding of joint values along the edge can turn the body, and move its origin. */
+    float turn_rounding, origin_rounding;
 } Chain;
 
-LW_INLINE Chain chain_to(const RobotBatch *batch, int32_t body)
+/* `from` and `to` are the configuration's values in the body's column at the ends of the edge. */
+LW_INLINE Chain chain_extend(Chain chain, Body body, float from, float to)
 {
-    int at = body_at(batch, 0, body) + WRENCH_AT;
-    Float3 sums = vec3_first(scratch_vec3(batch, at));
-    Chain chain = {sums.x, sums.y, sums.z, lanes_first(scratch_get(batch->scratch, at + 3)),
-                   lanes_first(scratch_get(batch->scratch, at + 4))};
+    float largest = larger(fabsf(from), fabsf(to)) * fabsf(body.multiplier) + fabsf(body.offset);
+    float moved = fabsf((to - from) * body.multiplier), rounding = 2.0f * FLT_EPSILON * largest;
+    float slide = body.slides ? moved : 0.0f, length = body.length + (body.slides ? largest : 0.0f);
+    chain.speed += chain.turn * length + slide;
+    chain.acceleration += chain.turn * (chain.turn * length + 2.0f * slide);
+    chain.origin_rounding += chain.turn_rounding * length + (body.slides ? rounding : 0.0f);
+    chain.turn += body.slides ? 0.0f : moved;
+    chain.turn_rounding += body.slides ? 0.0f : rounding;
+    chain.slide += slide;
+    chain.length += length;
     return chain;
 }
 
-LW_OUTLINE void measure_chains(const RobotBatch *batch, const float *start, const float *end)
-{
-    const RobotParams *robot = &batch->args->robot;
-    for (int32_t index = 0; index < robot->body_count; index++) {
-        Chain chain = {0.0f, 0.0f, 0.0f, 0.0f, 0.0f};
-        if (index) {
-            Body body = lw_ldg(robot->bodies + index);
-            float from = lw_ldg(start + body.column) * body.multiplier + body.offset,
-                  to = lw_ldg(end + body.column) * body.multiplier + body.offset;
-            float slide = body.slides ? fabsf(to - from) : 0.0f,
-                  length = body.length + (body.slides ? larger(fabsf(from), fabsf(to)) : 0.0f);
-            chain = chain_to(batch, body.parent);
-            chain.speed += chain.turn * length + slide;
-            chain.acceleration += chain.turn * (chain.turn * length + 2.0f * slide);
-            chain.turn += body.slides ? 0.0f : fabsf(to - from);
-            chain.slide += slide;
-            chain.length += length;
-        }
-        int at = body_at(batch, 0, index) + WRENCH_AT;
-        scratch_set_vec3(batch, at, vec3_of(float3_of(chain.turn, chain.slide, chain.length)));
-        scratch_set(batch->scratch, at + 3, lanes_of(chain.speed));
-        scratch_set(batch->scratch, at + 4, lanes_of(chain.acceleration));
-    }
-}
-
-/* Metres; covers the rounding of the kinematics. */
+/* Metres; covers the rounding of the kinematics near the anchor. */
 #define EDGE_ROUNDING 2e-6f
 
-/* Of a stretch of the edge: how far a sphere strays from its chord, and how far it goes. */
+/* Of a stretch of the edge, in metres: how far a sphere can be from its chord, and how far it goes. */
 typedef struct ChordBound {
     float error, travel;
 } ChordBound;
 
-LW_INLINE ChordBound chord_bound_in_world(const RobotBatch *batch, const SphereGroup *group, float width)
+/* For centres within `lever` of the origin of the chain's last body, over a stretch of this width. */
+LW_INLINE ChordBound chord_bound_in_world(Chain chain, float lever, float width)
 {
-    Chain chain = chain_to(batch, group->body);
-    ChordBound chord = {(chain.acceleration + chain.turn * chain.turn * group->lever) * (0.125f * width * width) +
-                            EDGE_ROUNDING,
-                        (chain.speed + chain.turn * group->lever) * width};
+    float rounding = EDGE_ROUNDING + chain.origin_rounding + chain.turn_rounding * lever;
+    ChordBound chord = {(chain.acceleration + chain.turn * chain.turn * lever) * (0.125f * width * width) + rounding,
+                        (chain.speed + chain.turn * lever) * width};
     return chord;
 }
 
-/* As seen from another body, where only the joints between the two count. */
-LW_INLINE ChordBound chord_bound_seen_from(const RobotBatch *batch, const SphereGroup *group, int32_t seat,
-                                           int32_t common_body, float width)
+/* Likewise as seen from the body of `viewer`, where only the joints after the `common` part of the two chains count. */
+LW_INLINE ChordBound chord_bound_seen_from(Chain own, Chain viewer, Chain common, float lever, float width)
 {
-    Chain a = chain_to(batch, group->body), b = chain_to(batch, seat), common = chain_to(batch, common_body);
-    float turn = a.turn + b.turn - 2.0f * common.turn, slide = a.slide + b.slide - 2.0f * common.slide;
-    float length = a.length + b.length - 2.0f * common.length + group->lever;
-    ChordBound chord = {turn * (turn * length + 2.0f * slide) * (0.125f * width * width) + EDGE_ROUNDING,
+    float turn = own.turn + viewer.turn - 2.0f * common.turn, slide = own.slide + viewer.slide - 2.0f * common.slide;
+    float length = own.length + viewer.length - 2.0f * common.length + lever;
+    float rounding = EDGE_ROUNDING + (own.origin_rounding + viewer.origin_rounding - 2.0f * common.origin_rounding) +
+                     (own.turn_rounding + viewer.turn_rounding - 2.0f * common.turn_rounding) * length;
+    ChordBound chord = {turn * (turn * length + 2.0f * slide) * (0.125f * width * width) + rounding,
                         (turn * length + slide) * width};
     return chord;
 }
+
+/* A chord that comes within its error of the activation distance leaves its stretch unsure. These say what more it
+ * proves. Half of the tolerance is kept back for the distance's own error. */
+
+/* The true path comes within the tolerance of a collision. `clearance` is the chord's distance less the activation. */
+LW_INLINE Mask chord_blocks(ChordBound chord, Lanes clearance, float tolerance)
+{
+    return clearance + chord.error < 0.5f * tolerance;
+}
+
+/* It does so at the start of the stretch already. */
+LW_INLINE bool chord_blocks_from_start(ChordBound chord, float tolerance)
+{
+    return 2.0f * chord.error + chord.travel < 0.5f * tolerance;
+}
+
+/* An edge that needs more rounds, or narrower stretches, is called blocked. It takes thousands of turns of a joint. */
+enum { MOST_EDGE_ROUNDS = 1 << 16 };
+#define NARROWEST_STRETCH 1e-7f

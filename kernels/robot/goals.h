@@ -1,14 +1,14 @@
 /* The cost of the links' distance from their goals. */
 #pragma once
 
-#include "robot/kinematics.h"
+#include "robot/lane_batch.h"
 
 /* A link's error in the goal's frame, and the weights of its parts. */
-typedef struct Miss {
+typedef struct GoalError {
     Transform goal;
     Vec3 position, rotation, position_weights, rotation_weights;
     Lanes angle, half_cotangent; /* (angle / 2) * cot(angle / 2) */
-} Miss;
+} GoalError;
 
 LW_INLINE Vec3 load_weights(const RobotArgs *args, int32_t row, int first)
 {
@@ -19,43 +19,40 @@ LW_INLINE Vec3 load_weights(const RobotArgs *args, int32_t row, int first)
 }
 
 /* `choices` counts over all goals. */
-LW_INLINE Miss goal_miss(RobotBatch *batch, const Transform *link, int32_t row, Ints choices)
+LW_INLINE GoalError goal_error(RobotBatch *batch, const Transform *link, int32_t row, Ints choices)
 {
     const RobotArgs *args = batch->args;
     Transform goal = load_poses(batch, args->goal_poses + 7 * (ptrdiff_t)row, 7 * (int64_t)args->goal_link_count,
                                 choices, mask_not(batch->bad));
+    goal.origin = vec3_sub(goal.origin, batch->anchor);
     Transform seen = transform_relative(&goal, *link);
     Quaternion turn = quaternion_of_axes(seen.axes);
     Lanes sine = vec3_length(turn.v), angle = 2.0f * lanes_atan2(sine, turn.w);
     Lanes per_sine = lanes_select(sine > 1e-6f, angle / lanes_max(sine, lanes_of(1e-6f)), lanes_of(2.0f));
-    Miss miss = {goal,
-                 seen.origin,
-                 vec3_scale(turn.v, per_sine),
-                 load_weights(args, row, 0),
-                 load_weights(args, row, 3),
-                 angle,
-                 0.5f * per_sine * turn.w};
-    return miss;
+    GoalError error = {goal,
+                       seen.origin,
+                       vec3_scale(turn.v, per_sine),
+                       load_weights(args, row, 0),
+                       load_weights(args, row, 3),
+                       angle,
+                       0.5f * per_sine * turn.w};
+    return error;
 }
 
-LW_INLINE Vec3 vec3_times(Vec3 a, Vec3 b)
-{
-    return vec3(a.x * b.x, a.y * b.y, a.z * b.z);
-}
-
-LW_INLINE void pull_toward_goal(const RobotBatch *batch, int32_t body, const Transform *link, const Miss *miss,
+LW_INLINE void pull_toward_goal(const RobotBatch *batch, int32_t body, const Transform *link, const GoalError *error,
                                 float weight)
 {
-    Vec3 force = vec3_scale(vec3_times(miss->position_weights, miss->position), lanes_of(2.0f * weight));
+    Vec3 force = vec3_scale(vec3_times(error->position_weights, error->position), lanes_of(2.0f * weight));
     /* By the rotation vector, then through the transpose of the inverse of its left Jacobian. */
-    Vec3 pull = vec3_scale(vec3_times(miss->rotation_weights, miss->rotation), lanes_of(2.0f * weight));
-    Vec3 across = vec3_cross(miss->rotation, pull);
-    Lanes bend = lanes_select(miss->angle > 0.2f, (1.0f - miss->half_cotangent) / (miss->angle * miss->angle + TINY),
-                              lanes_of(1.0f / 12));
-    Vec3 torque = vec3_step(vec3_step(pull, across, lanes_of(0.5f)), vec3_cross(miss->rotation, across), bend);
-    force = axes_combine(miss->goal.axes, force);
-    add_wrench(batch, 0, body, force,
-               vec3_add(axes_combine(miss->goal.axes, torque), torque_of(batch, link->origin, force)));
+    Vec3 pull = vec3_scale(vec3_times(error->rotation_weights, error->rotation), lanes_of(2.0f * weight));
+    Vec3 across = vec3_cross(error->rotation, pull);
+    Lanes bend =
+        lanes_select(error->angle > 0.2f, (1.0f - error->half_cotangent) / (error->angle * error->angle + TINY),
+                     lanes_of(1.0f / 12));
+    Vec3 torque = vec3_step(vec3_step(pull, across, lanes_of(0.5f)), vec3_cross(error->rotation, across), bend);
+    Wrench wrench = wrench_at(link->origin, axes_combine(error->goal.axes, force));
+    wrench.torque = vec3_add(wrench.torque, axes_combine(error->goal.axes, torque));
+    add_wrench(batch, 0, body, wrench);
 }
 
 /* The cost of one choice in each lane; with `pulling`, also its wrenches. */
@@ -69,11 +66,11 @@ LW_OUTLINE Lanes choice_cost(RobotBatch *batch, Ints choices, bool pulling)
             return lanes_of(NAN);
         RobotLink link = lw_ldg(args->robot.links + index);
         Transform transform = link_transform(batch, link);
-        Miss miss = goal_miss(batch, &transform, row, choices);
-        cost = cost + vec3_dot(vec3_times(miss.position_weights, miss.position), miss.position) +
-               vec3_dot(vec3_times(miss.rotation_weights, miss.rotation), miss.rotation);
+        GoalError error = goal_error(batch, &transform, row, choices);
+        cost = cost + vec3_dot(vec3_times(error.position_weights, error.position), error.position) +
+               vec3_dot(vec3_times(error.rotation_weights, error.rotation), error.rotation);
         if (pulling)
-            pull_toward_goal(batch, link.body, &transform, &miss, args->query.weight);
+            pull_toward_goal(batch, link.body, &transform, &error, args->query.weight);
     }
     return cost;
 }

@@ -23,7 +23,7 @@ LW_INLINE Vec3 transform_point(const Transform *transform, Vec3 point)
                      transform->axes.z, point.z);
 }
 
-/* `inner`, which is given in `outer`, in the frame that that is given in. */
+/* world_from_inner = world_from_outer * outer_from_inner */
 LW_INLINE Transform transform_compose(const Transform *outer, Transform inner)
 {
     Transform transform = {{axes_combine(outer->axes, inner.axes.x), axes_combine(outer->axes, inner.axes.y),
@@ -32,12 +32,25 @@ LW_INLINE Transform transform_compose(const Transform *outer, Transform inner)
     return transform;
 }
 
-/* `other` as it is seen from `seat`. */
-LW_INLINE Transform transform_relative(const Transform *seat, Transform other)
+/* viewer_from_other = inverse(world_from_viewer) * world_from_other */
+LW_INLINE Transform transform_relative(const Transform *viewer, Transform other)
 {
-    Transform transform = {{axes_project(seat->axes, other.axes.x), axes_project(seat->axes, other.axes.y),
-                            axes_project(seat->axes, other.axes.z)},
-                           axes_project(seat->axes, vec3_sub(other.origin, seat->origin))};
+    Transform transform = {{axes_project(viewer->axes, other.axes.x), axes_project(viewer->axes, other.axes.y),
+                            axes_project(viewer->axes, other.axes.z)},
+                           axes_project(viewer->axes, vec3_sub(other.origin, viewer->origin))};
+    return transform;
+}
+
+/* A pose [x, y, z, qw, qx, qy, qz]. Where it is unusable, the result is no move at all. */
+LW_INLINE Transform transform_of_pose(const Lanes pose[7], Mask *usable)
+{
+    Vec3 origin = vec3(pose[0], pose[1], pose[2]), v = vec3(pose[4], pose[5], pose[6]);
+    Lanes norm = pose[3] * pose[3] + vec3_dot(v, v);
+    *usable = (lanes_abs(origin.x) + lanes_abs(origin.y) + lanes_abs(origin.z) < 0.1f * LARGEST_LENGTH) &
+              (norm > 1e-20f) & (norm < 1e20f);
+    v = vec3_select(*usable, v, vec3_zero());
+    Transform transform = {axes_of_quaternion(v.x, v.y, v.z, lanes_select(*usable, pose[3], lanes_of(1.0f))),
+                           vec3_select(*usable, origin, vec3_zero())};
     return transform;
 }
 

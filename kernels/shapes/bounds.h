@@ -5,11 +5,10 @@
 #include "shapes/primitive/primitive.h"
 #include "shapes/voxel/voxel.h"
 
-LW_OUTLINE Lanes bulk_bound(Checker checker, const ObstacleProxy *proxy, Vec3 point, Lanes spread)
+LW_OUTLINE Lanes bulk_bound(Checker checker, const ObstacleProxy *proxy, Vec3 in_proxy, Lanes spread)
 {
-    Primitive frame = primitive_of(lw_ldg(proxy));
     Detail detail = lw_ldg(proxy_detail(proxy));
-    Vec3 local = vec3_scale(primitive_local(&frame, point), lanes_of(detail.per_metre));
+    Vec3 local = vec3_scale(in_proxy, lanes_of(detail.per_metre));
     Lanes bound = lanes_of(0.0f);
 #define BOUND(NAME, name)          \
     if (checker == CHECKER_##NAME) \
@@ -19,14 +18,22 @@ LW_OUTLINE Lanes bulk_bound(Checker checker, const ObstacleProxy *proxy, Vec3 po
     return bound * detail.scale - detail.margin;
 }
 
-/* A signed distance that the obstacle is never under, within `spread` of `point`. It is worked out as far as
- * it takes to reach `enough`. */
-LW_INLINE Lanes obstacle_bound(Checker checker, const ObstacleProxy *proxy, Vec3 point, Lanes spread, Lanes enough)
+/* A signed distance that the obstacle is never under, within `spread` of a point in its proxy's frame. It is worked
+ * out as far as it takes to reach `enough`. */
+LW_INLINE Lanes obstacle_local_bound(Checker checker, const ObstacleProxy *proxy, Vec3 point, Lanes spread,
+                                     Lanes enough)
 {
-    Lanes bound = proxy_distance(lw_ldg(proxy), point) - spread;
+    Lanes bound = proxy_local_distance(lw_ldg(proxy), point) - spread;
     if (checker == CHECKER_PRIM)
         return bound;
     /* Within the proxy nothing is known: an open mesh can be deeper than its box. */
     bound = lanes_select(bound > 0.0f, bound, lanes_of(-FLT_MAX));
     return mask_any(bound < enough) ? lanes_max(bound, bulk_bound(checker, proxy, point, spread)) : bound;
+}
+
+/* Likewise for a point in the world. */
+LW_INLINE Lanes obstacle_bound(Checker checker, const ObstacleProxy *proxy, Vec3 point, Lanes spread, Lanes enough)
+{
+    Primitive frame = primitive_of(lw_ldg(proxy));
+    return obstacle_local_bound(checker, proxy, primitive_local(&frame, point), spread, enough);
 }

@@ -38,15 +38,14 @@ LW_INLINE DistanceResult distance_result(float distance)
 #define DISTANCE_FAR distance_result(INFINITY)
 #define DISTANCE_HIT distance_result(-INFINITY)
 
-/* `reach` is in metres from the centre, and the vectors are in the world. */
-LW_INLINE DistanceQuery distance_query_for(const ObstacleProxy *proxy, Float3 start, Float3 move, float reach,
-                                           bool boolean_only)
+/* In metres and in the proxy's frame; `reach` is from the centre. */
+LW_INLINE DistanceQuery distance_query_local(const ObstacleProxy *proxy, Float3 start, Float3 move, float reach,
+                                             bool boolean_only)
 {
-    Primitive frame = primitive_of(lw_ldg(proxy));
     Detail detail = lw_ldg(proxy_detail(proxy));
     DistanceQuery query = {detail.geometry,
-                           float3_scale(vec3_first(primitive_local(&frame, vec3_of(start))), detail.per_metre),
-                           float3_scale(vec3_first(axes_project(frame.axes, vec3_of(move))), detail.per_metre),
+                           float3_scale(start, detail.per_metre),
+                           float3_scale(move, detail.per_metre),
                            (reach + detail.margin) * detail.per_metre,
                            detail.solid != 0,
                            boolean_only,
@@ -57,6 +56,15 @@ LW_INLINE DistanceQuery distance_query_for(const ObstacleProxy *proxy, Float3 st
 LW_INLINE void query_set_chord_error(DistanceQuery *query, const ObstacleProxy *proxy, float metres)
 {
     query->chord_error = metres * lw_ldg(&proxy_detail(proxy)->per_metre);
+}
+
+/* Likewise for vectors in the world. */
+LW_INLINE DistanceQuery distance_query_for(const ObstacleProxy *proxy, Float3 start, Float3 move, float reach,
+                                           bool boolean_only)
+{
+    Primitive frame = primitive_of(lw_ldg(proxy));
+    return distance_query_local(proxy, vec3_first(primitive_local(&frame, vec3_of(start))),
+                                vec3_first(axes_project(frame.axes, vec3_of(move))), reach, boolean_only);
 }
 
 LW_INLINE DistanceResult result_in_world(const ObstacleProxy *proxy, DistanceResult result)

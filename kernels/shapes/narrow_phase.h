@@ -50,24 +50,34 @@ LW_INLINE DistanceResult lane_group_distance(Checker checker, const DistanceQuer
 typedef struct Spheres {
     Vec3 start, move;
     Lanes radius;
+    Vec3 anchor;       /* the point of the world from which `start` is measured */
+    float chord_error; /* metres; where the move is the chord of a curved path, see DistanceQuery */
 } Spheres;
+
+/* The proxy's frame as seen from the spheres' anchor. Subtracting first keeps the precision far from the origin. */
+LW_INLINE Primitive proxy_from_anchor(const ObstacleProxy *proxy, const Spheres *spheres)
+{
+    Primitive frame = primitive_of(lw_ldg(proxy));
+    frame.centre = vec3_sub(frame.centre, spheres->anchor);
+    return frame;
+}
 
 /* A distance that no centre within `spread` of the spheres' paths is under. */
 LW_INLINE Lanes path_bound(Checker checker, const ObstacleProxy *proxy, const Spheres *spheres, bool swept,
                            Lanes spread, Lanes enough)
 {
-    if (!swept)
-        return obstacle_bound(checker, proxy, spheres->start, spread, enough);
-    /* A little over half, so that rounding cannot hide a touch. */
-    return obstacle_bound(checker, proxy, vec3_step(spheres->start, spheres->move, lanes_of(0.5f)),
-                          spread + 0.50001f * vec3_length(spheres->move), enough);
+    Primitive frame = proxy_from_anchor(proxy, spheres);
+    Vec3 middle = swept ? vec3_step(spheres->start, spheres->move, lanes_of(0.5f)) : spheres->start;
+    if (swept) /* a little over half, so that rounding cannot hide a touch */
+        spread = spread + 0.50001f * vec3_length(spheres->move);
+    return obstacle_local_bound(checker, proxy, primitive_local(&frame, middle), spread, enough);
 }
 
 /* The centres' contacts, in the lanes wanted. A distance of `reach` or more only says that it is that far. */
 LW_OUTLINE Contact obstacle_contact(Checker checker, const ObstacleProxy *proxy, const Spheres *spheres, bool swept,
                                     uint32_t wanted, Lanes reach, bool boolean_only, LaneGroupTraversal *traversal)
 {
-    Primitive frame = primitive_of(lw_ldg(proxy));
+    Primitive frame = proxy_from_anchor(proxy, spheres);
     if (checker == CHECKER_PRIM)
         return swept ? primitive_sweep(&frame, spheres->start, spheres->move,
                                        lanes_select(lane_group_mask(wanted), reach, lanes_of(-INFINITY)))
@@ -80,10 +90,12 @@ LW_OUTLINE Contact obstacle_contact(Checker checker, const ObstacleProxy *proxy,
         contact.gradient = axes_combine(frame.axes, field.gradient);
         return contact;
     }
+    Vec3 starts = primitive_local(&frame, spheres->start), moves = axes_project(frame.axes, spheres->move);
     EACH_BIT(lane, wanted) {
-        Float3 move = swept ? lane_group_pick_vec3(spheres->move, (int)lane) : float3_of(0.0f, 0.0f, 0.0f);
-        DistanceQuery query = distance_query_for(proxy, lane_group_pick_vec3(spheres->start, (int)lane), move,
-                                                 lane_group_pick(reach, (int)lane), boolean_only);
+        Float3 move = swept ? lane_group_pick_vec3(moves, (int)lane) : float3_of(0.0f, 0.0f, 0.0f);
+        DistanceQuery query = distance_query_local(proxy, lane_group_pick_vec3(starts, (int)lane), move,
+                                                   lane_group_pick(reach, (int)lane), boolean_only);
+        query_set_chord_error(&query, proxy, spheres->chord_error);
         DistanceResult result = result_in_world(proxy, lane_group_distance(checker, &query, swept, traversal));
         Mask own = lane_group_mask(1u << lane);
         contact.distance = lanes_select(own, lanes_of(result.distance), contact.distance);

@@ -22,6 +22,7 @@ LW_INLINE Vec3 vec3_add(Vec3 a, Vec3 b) { return vec3(a.x + b.x, a.y + b.y, a.z 
 LW_INLINE Vec3 vec3_sub(Vec3 a, Vec3 b) { return vec3(a.x - b.x, a.y - b.y, a.z - b.z); }
 LW_INLINE Vec3 vec3_negate(Vec3 v) { return vec3(-v.x, -v.y, -v.z); }
 LW_INLINE Vec3 vec3_scale(Vec3 v, Lanes factor) { return vec3(v.x * factor, v.y * factor, v.z * factor); }
+LW_INLINE Vec3 vec3_times(Vec3 a, Vec3 b) { return vec3(a.x * b.x, a.y * b.y, a.z * b.z); }
 LW_INLINE Vec3 vec3_abs(Vec3 v) { return vec3(lanes_abs(v.x), lanes_abs(v.y), lanes_abs(v.z)); }
 LW_INLINE Vec3 vec3_min(Vec3 a, Vec3 b) { return vec3(lanes_min(a.x, b.x), lanes_min(a.y, b.y), lanes_min(a.z, b.z)); }
 LW_INLINE Vec3 vec3_max(Vec3 a, Vec3 b) { return vec3(lanes_max(a.x, b.x), lanes_max(a.y, b.y), lanes_max(a.z, b.z)); }
@@ -33,6 +34,11 @@ LW_INLINE Lanes vec3_length(Vec3 v) { return lanes_sqrt(vec3_dot(v, v)); }
 LW_INLINE Vec3 vec3_cross(Vec3 a, Vec3 b)
 {
     return vec3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
+}
+
+LW_INLINE Vec3 vec3_copysign(Vec3 size, Vec3 sign)
+{
+    return vec3(lanes_copysign(size.x, sign.x), lanes_copysign(size.y, sign.y), lanes_copysign(size.z, sign.z));
 }
 
 /* from + direction * amount */

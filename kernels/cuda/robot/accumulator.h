@@ -1,8 +1,9 @@
 /* What is found for each lane against the world, or against the robot itself. */
 #pragma once
 
-#include "robot/chord_error.h"
-#include "shapes/contact.h"
+#include "cuda/robot/chains.h"
+#include "reduce/reducer.h"
+#include "robot/groups.h"
 
 typedef struct ContactAccumulator {
     /* Only a distance under this matters: the least so far, or the activation distance. In collide mode, minus
@@ -44,11 +45,10 @@ LW_INLINE void name_pair(ContactAccumulator *accumulator, Mask lanes, const Pair
 LW_INLINE void reduce_stretch(const RobotBatch *batch, ContactAccumulator *accumulator, Mask lanes,
                               const PairContact *pair)
 {
-    /* Half of the tolerance is kept back for the distance's own error. */
-    float tolerance = 0.5f * batch->args->tolerance;
-    Lanes farthest = pair->contact.distance + pair->chord.error - accumulator->limit;
-    Mask blocked = lanes & (farthest < tolerance);
-    Mask here = lanes & (lanes_of(2.0f * pair->chord.error + pair->chord.travel) < tolerance);
+    float tolerance = batch->args->tolerance;
+    Mask blocked = lanes & (pair->contact.time >= 0.0f) &
+                   chord_blocks(pair->chord, pair->contact.distance - accumulator->limit, tolerance);
+    Mask here = lanes & lane_group_mask(chord_blocks_from_start(pair->chord, tolerance) ? WHOLE_LANE_GROUP : 0);
     name_pair(accumulator,
               here | (mask_not(accumulator->blocked_here) & (blocked | (lanes & mask_not(accumulator->unsure)))), pair);
     accumulator->unsure = accumulator->unsure | lanes;
@@ -65,7 +65,8 @@ LW_OUTLINE void reduce_cost(const RobotBatch *batch, KernelVariant variant, Cont
     name_pair(accumulator, lanes & (contact.distance < accumulator->deepest), pair);
     accumulator->deepest = lanes_min(accumulator->deepest, contact.distance);
 
-    Term term = cost_term(contact, pair->other_body < 0 ? args->query.limit : args->self_limit, args->query.weight);
+    Reducer reducer = {MODE_COST, pair->other_body < 0 ? args->query.limit : args->self_limit, args->query.weight};
+    Term term = reducer_term(reducer, contact);
     if (variant.swept && args->query.dt)
         term = term_times_speed(term, pair->move, batch->dt);
     accumulator->cost = accumulator->cost + term.value;
@@ -89,7 +90,7 @@ LW_INLINE void reduce_pair(const RobotBatch *batch, KernelVariant variant, Conta
     } else {
         name_pair(accumulator, lanes, pair);
         accumulator->limit = lanes_select(
-            lanes, variant.mode == MODE_COLLIDE ? lanes_of(-INFINITY) : pair->contact.distance, accumulator->limit);
+            lanes, reducer_bound_after(variant.mode, lanes_of(INFINITY), pair->contact.distance), accumulator->limit);
     }
     if (variant.mode != MODE_DISTANCE)
         return;
@@ -117,10 +118,4 @@ LW_OUTLINE void pull_on_bodies(const RobotBatch *batch, bool swept, const Contac
             add_force(batch, 1, body, vec3_add(accumulator->start, accumulator->move),
                       vec3_scale(accumulator->gradient, share * accumulator->time));
     }
-}
-
-/* A held sphere goes as a group of its own, whose index is beyond the robot's spheres. */
-LW_INLINE Float4 group_sphere(const RobotParams *robot, const SphereGroup *group, uint32_t index)
-{
-    return index < (uint32_t)robot->sphere_count ? lw_ldg(robot->spheres + index) : group->bound;
 }

@@ -1,40 +1,8 @@
 /* Everything that a lane group does for its rows, from their configurations to their outputs. */
 #pragma once
 
-#include "robot/edges.h"
+#include "cpu/robot/edges.h"
 #include "robot/goals.h"
-
-LW_INLINE Mask outside_limits(const RobotParams *robot, int32_t column, Lanes value)
-{
-    const float *limits = robot->limits + 2 * (ptrdiff_t)column;
-    return mask_not((value >= lw_ldg(limits)) & (value <= lw_ldg(limits + 1)));
-}
-
-/* The rows' own configurations; or at moment 1 the next step's, where there is one. */
-LW_OUTLINE void place_rows(RobotBatch *batch, int moment)
-{
-    const RobotArgs *args = batch->args;
-    const QueryArgs *query = &args->query;
-    int32_t joints = args->robot.joint_count;
-    const float *configs[LW_LANES];
-    EACH_OWN_LANE(lane) {
-        bool moves = moment && (uint64_t)(query->phase + row_of(batch, lane) + 1) % (uint64_t)query->per_batch;
-        configs[lane % LW_LANES] = (moves ? query->next_rows : query->rows) + row_of(batch, lane) * joints;
-    }
-    Mask outside = lane_group_mask(0);
-    for (int32_t column = 0; column < joints; column++) {
-        Lanes values = lanes_of(0.0f);
-        LW_UNROLL
-        for (int lane = 0; lane < LW_LANES; lane++)
-            LANE(values, lane) = lw_ldg(configs[lane] + column);
-        scratch_set(batch->scratch, joint_at(batch, column), values);
-        outside = outside | outside_limits(&args->robot, column, values);
-    }
-    if (!moment)
-        store_column(batch, args->out.outside_limits, 1, 0,
-                     lanes_from_bits(ints_select(outside, ints_of(1), ints_of(0))));
-    place_bodies(batch, moment);
-}
 
 LW_INLINE void store_vec3(const RobotBatch *batch, float *array, int64_t width, int64_t column, Vec3 v)
 {
@@ -52,7 +20,7 @@ LW_OUTLINE void store_places(const RobotBatch *batch)
          index++) {
         Transform link = link_transform(batch, lw_ldg(robot->links + index));
         Quaternion turn = quaternion_of_axes(link.axes);
-        store_vec3(batch, out->link_poses, width, 7 * index, link.origin);
+        store_vec3(batch, out->link_poses, width, 7 * index, vec3_add(link.origin, batch->anchor));
         store_column(batch, out->link_poses, width, 7 * index + 3, turn.w);
         store_vec3(batch, out->link_poses, width, 7 * index + 4, turn.v);
     }
@@ -60,7 +28,7 @@ LW_OUTLINE void store_places(const RobotBatch *batch)
          index++) {
         SphereName name = lw_ldg(robot->sphere_names + index);
         Spheres sphere = sphere_in_world(batch, false, name.body, lw_ldg(robot->spheres + index));
-        store_vec3(batch, out->spheres, width, 4 * (int64_t)name.index, sphere.start);
+        store_vec3(batch, out->spheres, width, 4 * (int64_t)name.index, vec3_add(sphere.start, batch->anchor));
         store_column(batch, out->spheres, width, 4 * (int64_t)name.index + 3, sphere.radius);
     }
 }
@@ -73,10 +41,7 @@ LW_OUTLINE void store_contact(const RobotBatch *batch, int32_t *array, Ints link
 
 LW_INLINE Lanes value_of(const RobotBatch *batch, Mode mode, const ContactAccumulator *accumulator)
 {
-    Lanes limit = lanes_select(batch->bad, lanes_of(-INFINITY), accumulator->limit);
-    return mode == MODE_DISTANCE  ? limit
-           : mode == MODE_COLLIDE ? lanes_one_if(limit < 0.0f)
-                                  : lanes_select(batch->bad, lanes_of(INFINITY), accumulator->cost);
+    return lanes_select(batch->bad, reducer_worst(mode), reducer_value(mode, accumulator->limit, accumulator->cost));
 }
 
 /* The bodies are placed. */
@@ -91,10 +56,7 @@ LW_INLINE void store_checks(RobotBatch *batch, KernelVariant variant)
     check_robot(batch, variant, 0.0f, &world, &self);
 
     Lanes to_world = value_of(batch, variant.mode, &world), to_self = value_of(batch, variant.mode, &self);
-    store_column(batch, out->value, 1, 0,
-                 variant.mode == MODE_DISTANCE ? lanes_min(to_world, to_self)
-                 : variant.mode == MODE_COST   ? to_world + to_self
-                                               : lanes_max(to_world, to_self));
+    store_column(batch, out->value, 1, 0, reducer_merge(variant.mode, to_world, to_self));
     store_column(batch, out->value_world, 1, 0, to_world);
     store_column(batch, out->value_self, 1, 0, to_self);
     store_contact(batch, out->world_contact, world.link, world.other);
@@ -132,7 +94,8 @@ LW_INLINE void store_edge(RobotBatch *batch, KernelVariant variant)
                        verdict.lane);
     Mask outside = lane_group_mask(0);
     for (int32_t i = 0, joints = args->robot.joint_count; args->out.outside_limits && i < 2 * joints; i++)
-        outside = outside | outside_limits(&args->robot, i < joints ? i : i - joints, lanes_of(lw_ldg(start + i)));
+        outside =
+            outside | joint_is_outside_limits(&args->robot, i < joints ? i : i - joints, lanes_of(lw_ldg(start + i)));
     store_column(batch, args->out.outside_limits, 1, 0, lanes_from_bits(ints_select(outside, ints_of(1), ints_of(0))));
 }
 
@@ -141,8 +104,8 @@ LW_INLINE void robot_task(const RobotArgs *args, RobotTask task, KernelVariant v
                           LaneScratch scratch, LaneGroupTraversal *traversal)
 {
     RobotBatch batch = {
-        args,       scratch,        traversal,         first, task == TASK_EDGES ? first : args->query.count - 1,
-        ints_of(0), lanes_of(1.0f), lane_group_mask(0)};
+        args,       scratch,        traversal,          first,      task == TASK_EDGES ? first : args->query.count - 1,
+        ints_of(0), lanes_of(1.0f), lane_group_mask(0), vec3_zero()};
     batch.envs = load_by_entry(&batch, args->query.batch_env_idx);
     batch.bad = batch.envs < 0;
     if (variant.swept && args->query.dt) {

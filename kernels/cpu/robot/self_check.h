@@ -2,27 +2,8 @@
  * still. Only on an edge does the first move. */
 #pragma once
 
-#include "robot/accumulator.h"
-
-/* A point, and on an edge its move. */
-typedef struct Path {
-    Vec3 start, move;
-} Path;
-
-/* The shortest way from a point to the path. */
-LW_INLINE Vec3 path_gap(const Path *path, bool moves, Vec3 point)
-{
-    Vec3 gap = vec3_sub(path->start, point);
-    if (!moves)
-        return gap;
-    return vec3_step(gap, path->move,
-                     lanes_unit_clamp(-vec3_dot(gap, path->move) * (1.0f / (vec3_dot(path->move, path->move) + TINY))));
-}
-
-LW_INLINE Mask gap_is_under(Vec3 gap, Lanes reach)
-{
-    return vec3_dot(gap, gap) < reach * lanes_abs(reach);
-}
+#include "cpu/robot/accumulator.h"
+#include "robot/pairs.h"
 
 LW_INLINE Path group_path(const RobotBatch *batch, bool moves, uint32_t group)
 {
@@ -32,9 +13,9 @@ LW_INLINE Path group_path(const RobotBatch *batch, bool moves, uint32_t group)
     return path;
 }
 
-LW_INLINE Transform body_seen_from(const RobotBatch *batch, int moment, int32_t seat, int32_t body)
+LW_INLINE Transform body_seen_from(const RobotBatch *batch, int moment, int32_t viewer, int32_t body)
 {
-    Transform from = body_transform(batch, moment, seat);
+    Transform from = body_transform(batch, moment, viewer);
     return transform_relative(&from, body_transform(batch, moment, body));
 }
 
@@ -59,21 +40,14 @@ LW_INLINE void check_group_pair(const RobotBatch *batch, KernelVariant variant, 
             Mask close = gap_is_under(gap, reach + (other.w + b->self_margin));
             if (!mask_any(close))
                 continue;
-            Transform seat = body_transform(batch, 0, b->body);
-            Lanes length = vec3_length(gap), distance = length - (own_radius + other.w + b->self_margin);
+            Transform viewer = body_transform(batch, 0, b->body);
+            Contact contact = pair_contact(gap, lanes_of(own_radius + other.w + b->self_margin));
+            contact.gradient = axes_combine(viewer.axes, contact.gradient);
             PairContact pair = {
-                {distance, axes_combine(seat.axes, vec3_direction(gap, length, vec3_of(float3_of(0.0f, 0.0f, 1.0f)))),
-                 lanes_of(0.0f)},
-                transform_point(&seat, path.start),
-                vec3_zero(),
-                a->link,
-                b->link,
-                a->body,
-                b->body,
-                chord};
+                contact, transform_point(&viewer, path.start), vec3_zero(), a->link, b->link, a->body, b->body, chord};
             KernelVariant still = {variant.mode, false, variant.edge, variant.only_prims};
-            reduce_pair(batch, still, accumulator, variant.edge ? close : close & (distance < accumulator->limit),
-                        &pair);
+            reduce_pair(batch, still, accumulator,
+                        variant.edge ? close : close & (contact.distance < accumulator->limit), &pair);
         }
     }
 }
@@ -85,19 +59,19 @@ LW_INLINE void check_self(const RobotBatch *batch, KernelVariant variant, float 
     for (uint32_t index = 0; index < (uint32_t)robot->group_count; index++) {
         SphereGroup a = lw_ldg(robot->groups + index);
         Path own = group_path(batch, variant.edge, index);
-        float own_radius = a.bound.w + (variant.edge ? chord_bound_in_world(batch, &a, width).error : 0.0f);
+        float own_radius = a.bound.w + (variant.edge ? group_chord_in_world(batch, &a, width).error : 0.0f);
         for (uint32_t row = a.first_partner; row < a.end_partner; row++) {
             Partner partner = lw_ldg(robot->partners + row);
             SphereGroup b = lw_ldg(robot->groups + partner.group);
             Path other = group_path(batch, variant.edge, partner.group),
                  relative = {own.start, vec3_sub(own.move, other.move)};
-            float radii = own_radius + b.bound.w + (variant.edge ? chord_bound_in_world(batch, &b, width).error : 0.0f);
+            float radii = own_radius + b.bound.w + (variant.edge ? group_chord_in_world(batch, &b, width).error : 0.0f);
             Mask close = gap_is_under(path_gap(&relative, variant.edge, other.start), accumulator->limit + radii);
             if (!mask_any(close))
                 continue;
             ChordBound chord = {0.0f, 0.0f};
             if (variant.edge)
-                chord = chord_bound_seen_from(batch, &a, b.body, partner.common_body, width);
+                chord = group_chord_seen_from(batch, &a, b.body, partner.common_body, width);
             check_group_pair(batch, variant, &a, &b, chord, close, accumulator);
         }
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "broadphase/candidates.h"
-#include "robot/accumulator.h"
+#include "cuda/robot/accumulator.h"
 
 /* The part of a lane group that is in one environment. */
 typedef struct Visit {
@@ -15,21 +15,13 @@ typedef struct Visit {
 LW_INLINE Spheres sphere_in_world(const RobotBatch *batch, bool swept, int32_t body, Float4 sphere)
 {
     Transform now = body_transform(batch, 0, body);
-    Spheres spheres = {transform_point(&now, vec3_of(float4_xyz(sphere))), vec3_zero(), lanes_of(sphere.w)};
+    Spheres spheres = {transform_point(&now, vec3_of(float4_xyz(sphere))), vec3_zero(), lanes_of(sphere.w),
+                       batch->anchor};
     if (swept) {
         Transform next = body_transform(batch, 1, body);
         spheres.move = vec3_sub(transform_point(&next, vec3_of(float4_xyz(sphere))), spheres.start);
     }
     return spheres;
-}
-
-LW_INLINE bool sphere_admits(const RobotArgs *args, uint32_t index, const ObstacleProxy *proxy)
-{
-    if (!args->query.masks.items)
-        return true;
-    int64_t named =
-        index < (uint32_t)args->robot.sphere_count ? lw_ldg(&args->robot.sphere_names[index].index) : (int64_t)index;
-    return lw_ldg_at(args->query.masks, named) & lw_ldg(&proxy_detail(proxy)->groups);
 }
 
 LW_INLINE void check_group_spheres(const RobotBatch *batch, KernelVariant variant, Checker checker,
@@ -41,10 +33,11 @@ LW_INLINE void check_group_spheres(const RobotBatch *batch, KernelVariant varian
         variant.edge && checker == CHECKER_VOXEL ? voxel_lipschitz(lw_ldg(proxy_detail(proxy)).geometry) : 1.0f;
     ChordBound felt = {chord.error * lipschitz, chord.travel * lipschitz};
     for (uint32_t index = group->first; index < group->end; index++) {
-        if (!sphere_admits(batch->args, index, proxy))
+        if (batch->args->query.masks.items && !(sphere_mask(batch->args, index) & lw_ldg(&proxy_detail(proxy)->groups)))
             continue;
         Spheres sphere =
             sphere_in_world(batch, variant.swept, group->body, group_sphere(&batch->args->robot, group, index));
+        sphere.chord_error = chord.error;
         Lanes reach = accumulator->limit + sphere.radius + felt.error;
         Lanes bound = path_bound(checker, proxy, &sphere, variant.swept, lanes_of(0.0f), reach);
         Mask close = lanes & (bound < reach);
@@ -72,7 +65,7 @@ LW_INLINE void check_group_in_world(const RobotBatch *batch, KernelVariant varia
     const QueryArgs *query = &batch->args->query;
     ChordBound chord = {0.0f, 0.0f};
     if (variant.edge)
-        chord = chord_bound_in_world(batch, group, visit->width);
+        chord = group_chord_in_world(batch, group, visit->width);
     Spheres ball = sphere_in_world(batch, variant.swept, group->body, group->bound);
     ball.radius = ball.radius + chord.error;
     EACH_BIT(bit, variant.only_prims ? 1u << CHECKER_PRIM : lw_ldg(&visit->params->needs)) {

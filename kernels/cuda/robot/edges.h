@@ -3,11 +3,7 @@
  * the stretches that stay unsure are soon settled by narrower ones. */
 #pragma once
 
-#include "robot/check.h"
-
-/* An edge that needs more is called blocked. It takes thousands of turns of a joint. */
-enum { MOST_ROUNDS = 1 << 16 };
-#define NARROWEST_STRETCH 1e-7f
+#include "cuda/robot/check.h"
 
 typedef struct Verdict {
     bool blocked;
@@ -37,7 +33,7 @@ LW_INLINE Verdict certify_edge(RobotBatch *batch, KernelVariant variant, const f
     /* It is known to be free before `from` and after `to`. */
     float from = 0.0f, to = 1.0f, width = 1.0f;
     Verdict verdict = {true, 0.0f, 0};
-    for (int round = 0; round < MOST_ROUNDS; round++) {
+    for (int round = 0; round < MOST_EDGE_ROUNDS; round++) {
         bool reaches_end = width * LANE_GROUP_SIZE >= to - from;
         width = reaches_end ? (to - from) / LANE_GROUP_SIZE : width;
         Lanes starts = from + steps * width, ends = from + (steps + 1.0f) * width;

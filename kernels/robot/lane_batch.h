@@ -1,7 +1,8 @@
-/* A lane group's rows, its scratch, and kinematics forward and back. */
+/* Kinematics forward and back with a configuration in each lane of a lane group, and its state in the lanes' scratch.
+ * The CPU does everything this way, and a GPU its goal costs. */
 #pragma once
 
-#include "robot/transform.h"
+#include "robot/joints.h"
 #include "shapes/narrow_phase.h"
 
 /* What a check does. Where it is constant, the tests on it vanish. */
@@ -20,6 +21,7 @@ typedef struct RobotBatch {
     Ints envs;
     Lanes dt;
     Mask bad;
+    Vec3 anchor; /* see joints.h */
 } RobotBatch;
 
 LW_INLINE int64_t row_of(const RobotBatch *batch, int lane)
@@ -127,13 +129,9 @@ LW_OUTLINE Transform load_poses(RobotBatch *batch, const float *poses, int64_t s
             if (LANE(given, lane))
                 LANE(p[i], lane) = lw_ldg(poses + LANE(index, lane) * stride + i);
     }
-    Lanes norm = p[3] * p[3] + p[4] * p[4] + p[5] * p[5] + p[6] * p[6];
-    Mask usable = (lanes_abs(p[0]) + lanes_abs(p[1]) + lanes_abs(p[2]) < 0.1f * LARGEST_LENGTH) & (norm > 1e-20f) &
-                  (norm < 1e20f);
+    Mask usable;
+    Transform transform = transform_of_pose(p, &usable);
     batch->bad = batch->bad | mask_not(usable);
-    Vec3 v = vec3_select(usable, vec3(p[4], p[5], p[6]), vec3_zero());
-    Transform transform = {axes_of_quaternion(v.x, v.y, v.z, lanes_select(usable, p[3], lanes_of(1.0f))),
-                           vec3_select(usable, vec3(p[0], p[1], p[2]), vec3_zero())};
     return transform;
 }
 
@@ -144,33 +142,76 @@ LW_INLINE void place_root(RobotBatch *batch, int moments)
     if (args->base_poses)
         root = load_poses(batch, args->base_poses, 7, batch->envs,
                           (batch->envs >= 0) & (batch->envs < (int32_t)args->base_count));
+    batch->anchor = root.origin;
+    root.origin = vec3_zero();
     for (int moment = 0; moment < moments; moment++)
         set_body_transform(batch, moment, 0, root);
 }
 
-/* From the joints' values in the scratch. */
-LW_OUTLINE void place_bodies(RobotBatch *batch, int moment)
+LW_OUTLINE void place_moving_bodies(RobotBatch *batch, int moment)
 {
     const RobotParams *robot = &batch->args->robot;
     for (int32_t index = 1; index < robot->body_count; index++) {
         Body body = lw_ldg(robot->bodies + index);
-        Lanes value = scratch_get(batch->scratch, joint_at(batch, body.column)) * body.multiplier + body.offset;
-        Mask usable = lanes_abs(value) < LARGEST_JOINT_VALUE;
+        LW_ASSERT(body.parent < index);
+        Lanes value = joint_value(body, scratch_get(batch->scratch, joint_at(batch, body.column)));
+        Mask usable = joint_value_is_usable(value);
         batch->bad = batch->bad | mask_not(usable);
-        value = lanes_select(usable, value, lanes_of(0.0f));
-
-        Transform parent = body_transform(batch, moment, body.parent),
-                  own = transform_compose(&parent, transform_of(body.rest));
-        if (body.slides) {
-            own.origin = vec3_step(own.origin, own.axes.z, value);
-        } else {
-            Turn turn = turn_by(value);
-            Vec3 x = own.axes.x;
-            own.axes.x = vec3_step(vec3_scale(x, turn.cosine), own.axes.y, turn.sine);
-            own.axes.y = vec3_step(vec3_scale(own.axes.y, turn.cosine), x, -turn.sine);
-        }
-        set_body_transform(batch, moment, index, own);
+        Transform parent = body_transform(batch, moment, body.parent);
+        set_body_transform(batch, moment, index,
+                           joint_move(transform_compose(&parent, transform_of(body.rest)), body.slides,
+                                      lanes_select(usable, value, lanes_of(0.0f))));
     }
+}
+
+/* Moves the anchor to the last body in the lanes where that is far away. Returns whether there are any. */
+LW_INLINE bool follow_with_anchor(RobotBatch *batch)
+{
+    Vec3 last = body_transform(batch, 0, batch->args->robot.body_count - 1).origin;
+    Mask far = vec3_largest(vec3_abs(last)) > ANCHOR_REACH;
+    if (!mask_any(far))
+        return false;
+    Vec3 anchor = vec3_select(far, vec3_add(batch->anchor, last), batch->anchor);
+    Transform root = body_transform(batch, 0, 0);
+    root.origin = vec3_add(root.origin, vec3_sub(batch->anchor, anchor));
+    batch->anchor = anchor;
+    for (int moment = 0; moment < 2; moment++)
+        set_body_transform(batch, moment, 0, root);
+    return true;
+}
+
+/* From the joints' values in the scratch. Moment 0 comes first, and chooses the anchor for both. */
+LW_INLINE void place_bodies(RobotBatch *batch, int moment)
+{
+    place_moving_bodies(batch, moment);
+    if (LW_UNLIKELY(moment == 0 && follow_with_anchor(batch)))
+        place_moving_bodies(batch, 0);
+}
+
+/* The rows' own configurations; or at moment 1 the next step's, where there is one. */
+LW_OUTLINE void place_rows(RobotBatch *batch, int moment)
+{
+    const RobotArgs *args = batch->args;
+    const QueryArgs *query = &args->query;
+    int32_t joints = args->robot.joint_count;
+    const float *configs[LW_LANES];
+    EACH_OWN_LANE(lane) {
+        bool moves = moment && (uint64_t)(query->phase + row_of(batch, lane) + 1) % (uint64_t)query->per_batch;
+        configs[lane % LW_LANES] = (moves ? query->next_rows : query->rows) + row_of(batch, lane) * joints;
+    }
+    Mask outside = lane_group_mask(0);
+    for (int32_t column = 0; column < joints; column++) {
+        Lanes values = lanes_of(0.0f);
+        LW_UNROLL
+        for (int lane = 0; lane < LW_LANES; lane++)
+            LANE(values, lane) = lw_ldg(configs[lane] + column);
+        scratch_set(batch->scratch, joint_at(batch, column), values);
+        outside = outside | joint_is_outside_limits(&args->robot, column, values);
+    }
+    if (!moment)
+        store_column(batch, args->out.outside_limits, 1, 0,
+                     lanes_from_bits(ints_select(outside, ints_of(1), ints_of(0))));
+    place_bodies(batch, moment);
 }
 
 LW_OUTLINE void place_groups(const RobotBatch *batch, int moment)
@@ -188,26 +229,28 @@ LW_OUTLINE void place_groups(const RobotBatch *batch, int moment)
 LW_OUTLINE void clear_wrenches(const RobotBatch *batch, int moment)
 {
     for (int32_t body = 0; body < batch->args->robot.body_count; body++)
-        for (int i = WRENCH_AT; i < BODY_FLOATS; i++)
+        for (int i = WRENCH_AT; i < WRENCH_AT + 6; i++)
             scratch_set(batch->scratch, body_at(batch, moment, body) + i, lanes_of(0.0f));
 }
 
-/* Torques are about the root's origin, which keeps their precision for a robot far from the world's. */
-LW_INLINE void add_wrench(const RobotBatch *batch, int moment, int32_t body, Vec3 force, Vec3 torque)
+LW_INLINE Wrench body_wrench(const RobotBatch *batch, int moment, int32_t body)
 {
     int at = body_at(batch, moment, body) + WRENCH_AT;
-    scratch_set_vec3(batch, at, vec3_add(scratch_vec3(batch, at), force));
-    scratch_set_vec3(batch, at + 3, vec3_add(scratch_vec3(batch, at + 3), torque));
+    Wrench wrench = {scratch_vec3(batch, at), scratch_vec3(batch, at + 3)};
+    return wrench;
 }
 
-LW_INLINE Vec3 torque_of(const RobotBatch *batch, Vec3 point, Vec3 force)
+LW_INLINE void add_wrench(const RobotBatch *batch, int moment, int32_t body, Wrench wrench)
 {
-    return vec3_cross(vec3_sub(point, scratch_vec3(batch, body_at(batch, 0, 0) + 9)), force);
+    int at = body_at(batch, moment, body) + WRENCH_AT;
+    wrench = wrench_add(body_wrench(batch, moment, body), wrench);
+    scratch_set_vec3(batch, at, wrench.force);
+    scratch_set_vec3(batch, at + 3, wrench.torque);
 }
 
 LW_INLINE void add_force(const RobotBatch *batch, int moment, int32_t body, Vec3 point, Vec3 force)
 {
-    add_wrench(batch, moment, body, force, torque_of(batch, point, force));
+    add_wrench(batch, moment, body, wrench_at(point, force));
 }
 
 LW_OUTLINE void store_joint_gradient(const RobotBatch *batch, int moment, float *gradient)
@@ -217,12 +260,13 @@ LW_OUTLINE void store_joint_gradient(const RobotBatch *batch, int moment, float 
         scratch_set(batch->scratch, joint_at(batch, column), lanes_of(0.0f));
     for (int32_t index = robot->body_count - 1; index > 0; index--) {
         Body body = lw_ldg(robot->bodies + index);
-        int at = body_at(batch, moment, index), joint = joint_at(batch, body.column);
-        Vec3 force = scratch_vec3(batch, at + WRENCH_AT), torque = scratch_vec3(batch, at + WRENCH_AT + 3);
-        Vec3 pull = body.slides ? force : vec3_sub(torque, torque_of(batch, scratch_vec3(batch, at + 9), force));
+        Transform own = body_transform(batch, moment, index);
+        Wrench carried = body_wrench(batch, moment, index);
+        int joint = joint_at(batch, body.column);
         scratch_set(batch->scratch, joint,
-                    scratch_get(batch->scratch, joint) + body.multiplier * vec3_dot(scratch_vec3(batch, at + 6), pull));
-        add_wrench(batch, moment, body.parent, force, torque);
+                    scratch_get(batch->scratch, joint) +
+                        body.multiplier * joint_gradient(body.slides, own.axes.z, own.origin, carried));
+        add_wrench(batch, moment, body.parent, carried);
     }
     for (int32_t column = 0; column < robot->joint_count; column++)
         store_column(batch, gradient, robot->joint_count, column,
