@@ -76,7 +76,7 @@ LwQueryDef = _sized("LwQueryDef", "f32 activation weight max_distance; u32 flags
 LwBakeDef = _sized("LwBakeDef", "pointer values; i32 nx ny nz env; f32 voxel_size; pose pose; f64 max_distance")
 
 LwModelDef = _sized(
-    "LwModelDef", "text path text srdf urdf package_path; warn warn; pointer warn_context; u64 joint_order"
+    "LwModelDef", "text path text srdf urdf package_path; warn warn; pointer warn_context; u64 joint_order; text up_axis"
 )
 LwLinkDef = _sized(
     "LwLinkDef",
