@@ -4,7 +4,7 @@
 
 typedef struct RobotOptions {
     Options common;
-    const char *srdf, *urdf, *joints, *goals, *goal_idx, *link;
+    const char *srdf, *urdf, *joints, *joint_order, *goals, *goal_idx, *link;
     Texts locks;
     float self_activation, tolerance;
     bool write_spheres, write_poses, edges, fraction;
