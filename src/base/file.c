@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <iconv.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -75,6 +74,17 @@ LwStatus file_open(const char *path, size_t limit, File *file, LwError *error)
     return status;
 }
 
+size_t file_peek(const char *path, char *head, size_t *head_size)
+{
+    struct stat about;
+    int descriptor = stat(path, &about) == 0 && S_ISREG(about.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    ssize_t got = descriptor < 0 ? 0 : read(descriptor, head, *head_size);
+    if (descriptor >= 0)
+        close(descriptor);
+    *head_size = got > 0 ? (size_t)got : 0;
+    return got > 0 ? (size_t)about.st_size : 0;
+}
+
 void file_close(File *file)
 {
     if (file->storage == FILE_MAPPED)
@@ -82,47 +92,6 @@ void file_close(File *file)
     if (file->storage == FILE_ALLOCATED)
         free((void *)file->data);
     *file = (File){"", 0, FILE_BORROWED};
-}
-
-static bool convert_utf16(const File *file, char *text, size_t *size)
-{
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if ((intptr_t)converter == -1)
-        return false;
-    char *from = (char *)file->data, *to = text;
-    size_t from_left = file->size, to_left = *size;
-    bool converted = iconv(converter, &from, &from_left, &to, &to_left) != (size_t)-1;
-    iconv_close(converter);
-    *size -= to_left;
-    return converted;
-}
-
-LwStatus file_to_text(File *file, LwError *error)
-{
-    bool utf16 = file_starts_with(file, "\xff\xfe") || file_starts_with(file, "\xfe\xff");
-    const char *zero = utf16 ? NULL : memchr(file->data, 0, file->size);
-    if (zero)
-        return FAIL_INPUT(error, "is not text: line %zu has a zero byte; save it as UTF-8", line_of(file->data, zero));
-    size_t mark = file_starts_with(file, "\xef\xbb\xbf") ? 3 : 0, size = utf16 ? file->size / 2 * 3 : file->size - mark;
-    char *text = malloc(size + 1);
-    if (!text)
-        return FAIL_MEMORY(error);
-    errno = 0;
-    if (!utf16) {
-        memcpy(text, file->data + mark, size);
-    } else if (!convert_utf16(file, text, &size) || memchr(text, 0, size)) {
-        bool no_memory = errno == ENOMEM;
-        free(text);
-        return no_memory ? FAIL_MEMORY(error)
-                         : FAIL_INPUT(error, "starts as UTF-16 but does not go on so; save it as UTF-8");
-    }
-    text[size] = 0;
-    /* Old Mac files and Excel's "CSV (Macintosh)" end lines with a carriage return alone. */
-    for (char *end = strchr(text, '\r'); end; end = strchr(end + 1, '\r'))
-        *end = end[1] == '\n' || end[1] == '\r' ? '\r' : '\n';
-    file_close(file);
-    *file = (File){text, size, FILE_ALLOCATED};
-    return LW_OK;
 }
 
 bool file_starts_with(const File *file, const char *prefix)

@@ -11,20 +11,23 @@ typedef struct File {
 
 #define MEBIBYTES(count) ((size_t)(count) << 20)
 
-/* A file over `limit` bytes is refused. One that is a pipe is read; any other is mapped. */
+/* A file over `limit` bytes is refused. A pipe is read into memory; any other file is mapped. */
 LwStatus file_open(const char *path, size_t limit, File *file, LwError *error);
 LwStatus file_from_descriptor(int descriptor, size_t limit, File *file, LwError *error);
+/* Reads up to *head_size bytes from the start of a file without mapping it, and returns the whole file's size.
+ * A pipe, or a file that cannot be read, gives no bytes. */
+size_t file_peek(const char *path, char *head, size_t *head_size);
 void file_close(File *file);
-/* With the cause that errno has. */
+/* Fails with the cause that errno gives. */
 LwStatus fail_to_read(LwError *error);
 
-/* Turns the contents into UTF-8 without a byte-order mark, followed by a NUL. */
+/* file_decode (decode.h), where there is nobody to warn. */
 LwStatus file_to_text(File *file, LwError *error);
 
 bool file_starts_with(const File *file, const char *prefix);
-/* Whether it is only zeros and line ends, as writers leave after binary data. */
+/* Whether the bytes are only zeros and line ends, as writers leave after binary data. */
 bool is_padding(const char *bytes, size_t count);
-/* Counted from 1. */
+/* The number of the line that holds `place`, counted from 1. */
 size_t line_of(const char *text, const char *place);
 
 /* Without the dot; "" if there is none. */

@@ -79,7 +79,7 @@ Test(scenes, a_refused_scene_leaves_the_world_as_it_was)
 
 Test(scenes, messages_hold_no_control_characters_or_broken_utf8)
 {
-    expect_refused("{\"\\u001b[2J\\n\\u202e\xff\": {}}", "\"?[2J?????\"");
+    expect_refused("{\"\\u001b[2J\\n\\u202e\xff\": {}}", "\"?[2J????\ufffdFF\"");
 }
 
 Test(scenes, expansion_and_nesting_are_limited)

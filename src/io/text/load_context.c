@@ -1,5 +1,6 @@
 #include "io/text/load_context.h"
 
+#include "base/decode.h"
 #include "base/memory.h"
 
 #include <ctype.h>
@@ -22,13 +23,19 @@ void warn(const LoadContext *load, const char *format, ...)
     load->warn(load->warn_context, warning.message);
 }
 
+LwStatus load_decode(const LoadContext *load, File *file, LwError *error)
+{
+    return file_decode(file, (Decoding){false, load->warn, load->warn_context, load->path}, error);
+}
+
 LwStatus load_open(const LoadContext *load, const char *text, File *file, LwError *error)
 {
-    if (text)
+    if (text) {
         *file = (File){text, strlen(text), FILE_BORROWED};
-    else
-        TRY(file_open(load->path, DOCUMENT_LIMIT, file, error));
-    return file_to_text(file, error);
+        return file_decode(file, (Decoding){.is_utf8 = true, load->warn, load->warn_context, load->path}, error);
+    }
+    TRY(file_open(load->path, DOCUMENT_LIMIT, file, error));
+    return load_decode(load, file, error);
 }
 
 typedef struct Candidate {
@@ -42,7 +49,7 @@ static bool try_path(Candidate *candidate, const char *folder, size_t folder_len
     return length > 0 && (size_t)length < sizeof candidate->path && access(candidate->path, F_OK) == 0;
 }
 
-/* `name` is "package/rest". The folder may hold the package or be it. */
+/* `name` is "package/rest". The folder may contain the package, or be the package itself. */
 static bool try_package_in(Candidate *candidate, const char *folder, size_t length, const char *name)
 {
     while (length > 1 && folder[length - 1] == '/')
@@ -115,7 +122,7 @@ static LwStatus find_plain(const LoadContext *load, const char *name, Candidate 
     size_t folder = path_folder_length(load->path);
     if (!isalpha((unsigned char)drive[0]) || drive[1] != ':' || drive[2] != '/') {
         try_path(candidate, load->path, name[0] == '/' ? 0 : folder, "", name);
-        return LW_OK; /* opening it says what is wrong */
+        return LW_OK; /* if the file is missing, opening it reports that */
     }
     /* A path from a Windows machine: the longest tail of it that lies beside this file. */
     for (const char *tail = drive + 2; tail; tail = strchr(tail + 1, '/')) {

@@ -9,9 +9,10 @@
 #define MESH_FILE_LIMIT MEBIBYTES(1024)
 #define BULK_FILE_LIMIT MEBIBYTES(8192)
 enum { MOST_NESTING = 64, MOST_VALUES = 1 << 23, MOST_SCENE_ENVS = 1 << 20, MOST_FILE_FACES = 1 << 24 };
+enum { MOST_FILE_POINTS = 1 << 30 };
 
 typedef struct LoadContext {
-    const char *path; /* of the file being read; those that it names are relative to it */
+    const char *path; /* of the file being read; the paths in that file are relative to it */
     const char *package_path;
     LwWarn *warn;
     void *warn_context;
@@ -19,14 +20,16 @@ typedef struct LoadContext {
 
 PRINTF_LIKE(2) void warn(const LoadContext *load, const char *format, ...);
 
-/* Opens load->path, or takes `text` if it is not NULL, as text. */
+/* file_decode, with its warning sent to this context. */
+LwStatus load_decode(const LoadContext *load, File *file, LwError *error);
+/* Opens and decodes the file at load->path; or, if `text` is not NULL, takes that UTF-8 string as its contents. */
 LwStatus load_open(const LoadContext *load, const char *text, File *file, LwError *error);
 
 /* Finds a file that the one being read names: by a relative, absolute or Windows path, file:// or package://.
  * The caller frees *found. */
 LwStatus find_file(const LoadContext *load, const char *given, char **found, LwError *error);
 
-/* What was wrong with a definition that came from a file is wrong with the file. */
+/* Turns LW_ERROR_ARGUMENT into LW_ERROR_INPUT, for a definition that was filled from a file. */
 static inline LwStatus as_input_error(LwStatus status, LwError *error)
 {
     if (status != LW_ERROR_ARGUMENT)

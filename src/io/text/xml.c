@@ -9,7 +9,6 @@ enum { MOST_ELEMENTS = 1 << 21 };
 typedef struct Parsing {
     XML_Parser parser;
     Element *root, *open;
-    size_t depth, count;
     const char *refusal;
     bool out_of_memory;
 } Parsing;
@@ -20,7 +19,7 @@ static void refuse(Parsing *parsing, const char *why)
     XML_StopParser(parsing->parser, XML_FALSE);
 }
 
-/* In one allocation, with its texts. */
+/* Makes an element, with its name and attributes in the same allocation. */
 static Element *element_of(const char *name, const char **attributes)
 {
     size_t count = 0, bytes = strlen(name) + 1;
@@ -43,10 +42,6 @@ static Element *element_of(const char *name, const char **attributes)
 static void start_element(void *context, const char *name, const char **attributes)
 {
     Parsing *parsing = context;
-    if (++parsing->depth > MOST_NESTING || ++parsing->count > MOST_ELEMENTS) {
-        refuse(parsing, "past the limit of 64 levels or 2 million elements");
-        return;
-    }
     Element *element = element_of(name, attributes), *parent = parsing->open;
     if (!element) {
         parsing->out_of_memory = true;
@@ -73,7 +68,6 @@ static void end_element(void *context, const char *name)
         parsing->open->end =
             (size_t)XML_GetCurrentByteIndex(parsing->parser) + (size_t)XML_GetCurrentByteCount(parsing->parser);
     parsing->open = parsing->open->parent;
-    parsing->depth--;
 }
 
 /* A document type can declare entities and default attributes, which expand without bound. */
@@ -85,9 +79,43 @@ static void start_doctype(void *context, const char *name, const char *system_id
         refuse(context, "it declares entities, which are not expanded; write them out (xmllint --noent --dropdtd)");
 }
 
-static LwStatus parse_as(const char *encoding, const char *text, Element **root, LwError *error)
+/* Returns the end of the tag, comment or other markup that starts at `open`; NULL if it has none. */
+static const char *end_of_markup(const char *open)
 {
-    Parsing parsing = {.parser = XML_ParserCreate(encoding)};
+    if (open[1] == '?')
+        return strstr(open + 2, "?>");
+    if (strncmp(open, "<!--", 4) == 0)
+        return strstr(open + 4, "-->");
+    if (strncmp(open, "<![CDATA[", 9) == 0)
+        return strstr(open, "]]>");
+    const char *at = strpbrk(open, "\"'>");
+    while (at && *at != '>')
+        at = (at = strchr(at + 1, *at)) ? strpbrk(at + 1, "\"'>") : NULL;
+    return at;
+}
+
+/* Counts tags before expat runs, so that a file past a limit costs no memory. Expat reports what is malformed. */
+static LwStatus check_limits(const char *text, LwError *error)
+{
+    int depth = 0, elements = 0;
+    for (const char *open = strchr(text, '<'), *end; open && (end = end_of_markup(open)); open = strchr(end, '<')) {
+        bool starts = !strchr("/?!", open[1]);
+        if (starts && depth >= MOST_NESTING)
+            return FAIL_INPUT(error, "line %zu: nested deeper than the limit of %d levels", line_of(text, open),
+                              MOST_NESTING);
+        if (starts && ++elements > MOST_ELEMENTS)
+            return FAIL_INPUT(error, "line %zu: more than the limit of %d elements", line_of(text, open),
+                              MOST_ELEMENTS);
+        depth += (starts && end[-1] != '/') - (open[1] == '/');
+    }
+    return LW_OK;
+}
+
+LwStatus xml_parse(const char *text, Element **root, LwError *error)
+{
+    *root = NULL;
+    TRY(check_limits(text, error));
+    Parsing parsing = {.parser = XML_ParserCreate("UTF-8")};
     if (!parsing.parser)
         return FAIL_MEMORY(error);
     XML_SetUserData(parsing.parser, &parsing);
@@ -106,19 +134,6 @@ static LwStatus parse_as(const char *encoding, const char *text, Element **root,
     *root = status == LW_OK ? parsing.root : NULL;
     XML_ParserFree(parsing.parser);
     return status;
-}
-
-static bool is_ascii(const char *text)
-{
-    while (*text && (unsigned char)*text < 0x80)
-        text++;
-    return !*text;
-}
-
-LwStatus xml_parse(const char *text, Element **root, LwError *error)
-{
-    LwStatus status = parse_as("UTF-8", text, root, error);
-    return status == LW_ERROR_INPUT && !is_ascii(text) ? parse_as("ISO-8859-1", text, root, error) : status;
 }
 
 void xml_free(Element *root)

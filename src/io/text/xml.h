@@ -11,7 +11,7 @@ typedef struct Element {
     size_t begin, end; /* its bytes in the text */
 } Element;
 
-/* `text` is UTF-8, whatever its declaration says, or else Latin-1. Entities are refused. */
+/* `text` is UTF-8, as file_decode leaves it. Entities are refused. */
 LwStatus xml_parse(const char *text, Element **root, LwError *error);
 void xml_free(Element *root);
 
