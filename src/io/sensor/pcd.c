@@ -1,8 +1,9 @@
 /* The Point Cloud Library's PCD: ascii, binary and binary_compressed. Only x, y and z are kept. */
 #include "base/array.h"
-#include "io/mesh/soup.h"
+#include "io/sensor/sensor_files.h"
 
 #include <ctype.h>
+#include <liblzf/lzf.h>
 
 enum { MOST_FIELDS = 256, MOST_REPEATS = 1 << 16, MOST_HEADER_BYTES = 1 << 16 };
 /* LZF's longest match is 264 bytes, written in 3. */
@@ -38,7 +39,7 @@ static LwStatus read_names(Pcd *pcd, Scanner *header, LwError *error)
     return LW_OK;
 }
 
-/* SIZE, TYPE or COUNT. */
+/* Reads the rest of a SIZE, TYPE or COUNT line, which has one entry for each field. */
 static LwStatus read_for_each_field(Pcd *pcd, Word key, Scanner *header, LwError *error)
 {
     bool good = true;
@@ -84,12 +85,30 @@ static LwStatus read_header(Pcd *pcd, Scanner *header, LwError *error)
             TRY(read_names(pcd, header, error));
         else if (word_is(key, "size") || word_is(key, "type") || word_is(key, "count"))
             TRY(read_for_each_field(pcd, key, header, error));
-        else if (count && !whole_word(scan_word(header), 0, INT32_MAX, count))
-            return FAIL_INPUT(error, "%.*s needs a count from 0 to 2^31", WORD_SHOWN(key));
+        else if (count && !whole_word(scan_word(header), 0, 0x1p53, count))
+            return FAIL_INPUT(error, "%.*s needs a count: a whole number, 0 or more", WORD_SHOWN(key));
         else if (!count && key.length && key.text[0] != '#' && !word_is(key, "version") && !word_is(key, "viewpoint"))
             return FAIL_INPUT(error, "\"%.*s\" does not belong in a PCD header", WORD_SHOWN(key));
     } while (scan_next_line(header));
     return FAIL_INPUT(error, "the header has no DATA line");
+}
+
+static LwStatus check_point_limit(const Pcd *pcd, LwError *error)
+{
+    double points = fmax(pcd->points, pcd->width * fabs(pcd->height));
+    if (points > MOST_FILE_POINTS)
+        return FAIL_INPUT(error, "its header counts %.0f points, over the limit of %d", points, MOST_FILE_POINTS);
+    return LW_OK;
+}
+
+LwStatus pcd_check_header(const char *path, LwError *error)
+{
+    char head[4096];
+    size_t size = sizeof head - 1;
+    file_peek(path, head, &size);
+    head[size] = 0;
+    Pcd pcd = {.width = -1, .height = -1, .points = -1};
+    return read_header(&pcd, &(Scanner){head, 1}, NULL) == LW_OK ? check_point_limit(&pcd, error) : LW_OK;
 }
 
 static LwStatus check_header(Pcd *pcd, LwError *error)
@@ -102,9 +121,10 @@ static LwStatus check_header(Pcd *pcd, LwError *error)
     }
     if (seen[0] != 1 || seen[1] != 1 || seen[2] != 1)
         return FAIL_INPUT(error, "its FIELDS must have x, y and z, each one number");
+    TRY(check_point_limit(pcd, error));
     double grid = pcd->width < 0 ? pcd->points : pcd->width * fabs(pcd->height);
     pcd->points = pcd->points < 0 ? grid : pcd->points;
-    if (pcd->points < 0 || pcd->points > INT32_MAX || pcd->points != grid)
+    if (pcd->points < 0 || pcd->points != grid)
         return FAIL_INPUT(error, "its header needs a count of POINTS that is WIDTH times HEIGHT");
     return LW_OK;
 }
@@ -153,33 +173,6 @@ static LwStatus take_points(const Pcd *pcd, const char *data, Soup *soup, LwErro
     return LW_OK;
 }
 
-/* Whether the LZF stream fills `into` exactly. */
-static bool expand(const unsigned char *from, size_t from_bytes, char *into, size_t into_bytes)
-{
-    size_t done = 0;
-    for (const unsigned char *end = from + from_bytes; from < end;) {
-        size_t control = *from++, length = control >> 5;
-        if (!length) {
-            length = control + 1;
-            if (length > (size_t)(end - from) || length > into_bytes - done)
-                return false;
-            memcpy(into + done, from, length);
-            from += length;
-            done += length;
-            continue;
-        }
-        if (end - from < 1 + (length == 7))
-            return false;
-        length += 2 + (length == 7 ? *from++ : 0);
-        size_t back = ((control & 31) << 8 | *from++) + 1;
-        if (back > done || length > into_bytes - done)
-            return false;
-        for (; length; length--, done++) /* the two may overlap */
-            into[done] = into[done - back];
-    }
-    return done == into_bytes;
-}
-
 static LwStatus read_compressed(const Pcd *pcd, const char *body, size_t size, Soup *soup, LwError *error)
 {
     uint32_t sizes[2] = {0}; /* packed, and expanded */
@@ -194,7 +187,7 @@ static LwStatus read_compressed(const Pcd *pcd, const char *body, size_t size, S
     char *data = calloc(needed, 1);
     if (!data)
         return FAIL_MEMORY(error);
-    LwStatus status = expand((const unsigned char *)body + sizeof sizes, sizes[0], data, needed)
+    LwStatus status = lzf_decompress(body + sizeof sizes, sizes[0], data, sizes[1]) == sizes[1]
                           ? take_points(pcd, data, soup, error)
                           : FAIL_INPUT(error, "its compressed data is damaged");
     free(data);
@@ -217,7 +210,7 @@ LwStatus pcd_read(File *file, Soup *soup, LwError *error)
     size_t length = file->size < MOST_HEADER_BYTES ? file->size : MOST_HEADER_BYTES;
     bool binary = memmem(file->data, length, "DATA binary", 11);
     if (!binary)
-        TRY(file_to_text(file, error));
+        TRY(load_decode(&soup->load, file, error));
     char *copy = binary ? NEW_ARRAY(char, length + 1) : NULL;
     if (binary && !copy)
         return FAIL_MEMORY(error);

@@ -6,8 +6,10 @@
 
 /* Room for colours, normals and intensity. Anything wider is a depth image, or has a point in each column. */
 enum { WIDEST_POINT = 16 };
+/* lw_voxels_create needs the rest of 2^31 for padding. */
+enum { MOST_FILE_VOXELS = INT32_MAX - 4 };
 
-/* For calls of the API, which say why they failed only in an LwError. */
+/* The status of an API call that returned `handle`. A bad argument came from the file, so it is an input error. */
 static LwStatus status_of(const void *handle, const LwError *cause, LwError *error)
 {
     if (handle)
@@ -24,18 +26,40 @@ static LwStatus finish(LwStatus status, const char *path, File *file, LwError *e
     return status;
 }
 
+typedef LwStatus CheckShape(const Array *array, LwError *error);
+
+/* Checks an .npy file's shape from its header, so that a file past a limit is refused before it is mapped. */
+static LwStatus check_npy_header(const char *path, CheckShape *check, LwError *error)
+{
+    char head[4096];
+    size_t head_size = sizeof head, whole_size = file_peek(path, head, &head_size);
+    Array array;
+    /* Any other fault is reported when the whole file is parsed. */
+    bool parsed = npy_parse_head(&(File){head, head_size, FILE_BORROWED}, whole_size, &array, NULL) == LW_OK;
+    return parsed ? check(&array, error) : LW_OK;
+}
+
+static LwStatus check_points_shape(const Array *array, LwError *error)
+{
+    if (!array->count)
+        return LW_OK;
+    int64_t width = array->axes ? array->shape[array->axes - 1] : 1;
+    bool maybe_transposed = array->axes == 2 && array->shape[0] == 3 && width > 3;
+    if (width < 3 || width > WIDEST_POINT || array->axes > 3 || maybe_transposed || (array->axes == 1 && width > 3))
+        return FAIL_INPUT(error, "has shape %s; points are [n, 3] or [height, width, 3], each starting with x, y, z",
+                          shape_text(array->shape, array->axes).text);
+    if (array->count / width > MOST_FILE_POINTS)
+        return FAIL_INPUT(error, "has shape %s, over the limit of %d points",
+                          shape_text(array->shape, array->axes).text, MOST_FILE_POINTS);
+    return LW_OK;
+}
+
 static LwStatus read_npy_points(const File *file, Soup *soup, LwError *error)
 {
     Array array;
     TRY(npy_parse(file, &array, error));
-    if (!array.count)
-        return LW_OK;
-    int64_t width = array.axes ? array.shape[array.axes - 1] : 1;
-    bool maybe_transposed = array.axes == 2 && array.shape[0] == 3 && width > 3;
-    if (width < 3 || width > WIDEST_POINT || array.axes > 3 || maybe_transposed || (array.axes == 1 && width > 3))
-        return FAIL_INPUT(error, "has shape %s; points are [n, 3] or [height, width, 3], each starting with x, y, z",
-                          shape_text(array.shape, array.axes).text);
-    for (int64_t first = 0; first < array.count; first += width) {
+    TRY(check_points_shape(&array, error));
+    for (int64_t first = 0; first < array.count; first += array.shape[array.axes - 1]) {
         float v[3];
         array_to_floats(&array, first, 3, v);
         if (!LIST_PUSH(&soup->vertices, float3_at(v)))
@@ -61,23 +85,33 @@ static LwStatus read_cloud(const char *path, File *file, Soup *soup, LwError *er
 LwStatus soup_to_cloud(const Soup *soup, LwCloud **cloud, LwError *error)
 {
     LwError cause = {0};
-    *cloud = lw_cloud_create(
-        LW_DEF(LwCloudDef, .points = (const float *)soup->vertices.items, .point_count = (int64_t)soup->vertices.count),
-        &cause);
+    *cloud =
+        lw_cloud_create(LW_DEF(LwCloudDef, .points = soup->vertices.count ? (const float *)soup->vertices.items : NULL,
+                               .point_count = (int64_t)soup->vertices.count),
+                        &cause);
     return status_of(*cloud, &cause, error);
 }
 
-LwStatus cloud_load(const char *path, LwCloud **cloud, LwError *error)
+LwStatus cloud_read(const LoadContext *named_by, const char *path, LwCloud **cloud, LwError *error)
 {
-    File file;
-    Soup soup = {0};
-    LwStatus status = file_open(path, BULK_FILE_LIMIT, &file, error);
+    File file = {0};
+    Soup soup = {.load = {path, .warn = named_by->warn, .warn_context = named_by->warn_context}};
+    LwStatus status = check_npy_header(path, check_points_shape, error);
+    if (status == LW_OK)
+        status = pcd_check_header(path, error);
+    if (status == LW_OK)
+        status = file_open(path, BULK_FILE_LIMIT, &file, error);
     if (status == LW_OK)
         status = read_cloud(path, &file, &soup, error);
     if (status == LW_OK)
         status = soup_to_cloud(&soup, cloud, error);
     soup_free(&soup);
     return finish(status, path, &file, error);
+}
+
+LwStatus cloud_load(const char *path, LwCloud **cloud, LwError *error)
+{
+    return cloud_read(&(LoadContext){0}, path, cloud, error);
 }
 
 LwCloud *lw_cloud_load(const char *path, LwError *error)
@@ -89,15 +123,34 @@ LwCloud *lw_cloud_load(const char *path, LwError *error)
     return handle_or_null(status, cloud, error);
 }
 
-/* The caller closes the file. */
-static LwStatus open_grid(const char *path, int axes, File *file, Array *array, LwError *error)
+static LwStatus check_voxels_shape(const Array *array, LwError *error)
 {
+    const int64_t *shape = array->shape;
+    if (array->axes != 3 || !array->count)
+        return FAIL_INPUT(error, "has shape %s; it must be [nx, ny, nz], and not empty",
+                          shape_text(shape, array->axes).text);
+    if (array->count > MOST_FILE_VOXELS || (shape[0] | shape[1] | shape[2]) >> 20)
+        return FAIL_INPUT(error, "has shape %s, over the limit of 2^31 cells or 2^20 along an axis",
+                          shape_text(shape, array->axes).text);
+    return LW_OK;
+}
+
+static LwStatus check_heights_shape(const Array *array, LwError *error)
+{
+    if (array->axes != 2 || !array->count)
+        return FAIL_INPUT(error, "has shape %s; it must be [nx, ny], and not empty",
+                          shape_text(array->shape, array->axes).text);
+    return as_input_error(heights_check_shape(array->shape[0], array->shape[1], error), error);
+}
+
+/* The caller closes the file. */
+static LwStatus open_grid(const char *path, CheckShape *check, File *file, Array *array, LwError *error)
+{
+    *file = (File){0};
+    TRY(check_npy_header(path, check, error));
     TRY(file_open(path, BULK_FILE_LIMIT, file, error));
     TRY(npy_parse(file, array, error));
-    if (array->axes != axes || !array->count || array->count > INT32_MAX)
-        return FAIL_INPUT(error, "has shape %s; it must be %s, with 1 to 2^31 cells",
-                          shape_text(array->shape, array->axes).text, axes == 3 ? "[nx, ny, nz]" : "[nx, ny]");
-    return LW_OK;
+    return check(array, error);
 }
 
 static float *floats_of(const Array *array)
@@ -133,7 +186,7 @@ LwStatus voxels_load(LwDevice *device, const char *path, LwVoxelsDef def, LwVoxe
 {
     File file;
     Array array;
-    LwStatus status = open_grid(path, 3, &file, &array, error);
+    LwStatus status = open_grid(path, check_voxels_shape, &file, &array, error);
     if (status == LW_OK)
         status = make_voxels(device, &array, def, voxels, error);
     return finish(status, path, &file, error);
@@ -156,7 +209,7 @@ LwStatus heights_load(const LoadContext *load, const char *path, double cell_siz
 {
     File file;
     Array array;
-    LwStatus status = open_grid(path, 2, &file, &array, error);
+    LwStatus status = open_grid(path, check_heights_shape, &file, &array, error);
     if (status == LW_OK && array.type.kind != 'f')
         warn(load, "%s holds integers, which are read as metres; if they have a vertical scale, multiply by it", path);
     if (status == LW_OK)

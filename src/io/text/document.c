@@ -6,7 +6,8 @@
 #include <string.h>
 #include <strings.h>
 
-/* Before cJSON allocates anything. It also cuts a string at \u0000, which could change a path. */
+/* Runs before cJSON allocates anything. \u0000 is refused because cJSON cuts a string there, which could change a path.
+ */
 static LwStatus check_json_limits(const char *text, bool *cut_off, LwError *error)
 {
     size_t depth = 0, values = 0, quotes = 0;
@@ -41,7 +42,8 @@ static LwStatus json_parse(const File *file, cJSON **root, LwError *error)
         return LW_OK;
     if (errno == ENOMEM)
         return FAIL_MEMORY(error);
-    /* Python writes these. As YAML, which includes JSON, they are numbers. */
+    /* Python writes NaN and Infinity into JSON. The YAML reader takes them as numbers, and reads the rest of JSON too.
+     */
     if (strncmp(end, "NaN", 3) == 0 || strncmp(end + (*end == '-'), "Infinity", 8) == 0)
         return yaml_parse(file, root, error);
     const char *line = end;

@@ -8,6 +8,7 @@
 
 /* What aliases may add to a document, counted in values; a text counts one more for every 64 bytes. */
 enum { MOST_ALIASED = 1 << 21 };
+enum { MOST_ANCHORS = 1 << 20, MOST_YAML_VALUES = MOST_VALUES / 2 };
 
 typedef struct Size {
     size_t values, depth;
@@ -61,7 +62,7 @@ static Anchor *anchor_place(Anchor *anchors, size_t places, const char *name)
     return anchors + (place & (places - 1));
 }
 
-/* Takes over the name. */
+/* The table takes over the anchor's name, and frees it on failure too. */
 static bool add_anchor(Builder *builder, Anchor anchor)
 {
     size_t places = hash_table_size(builder->anchor_count + 1);
@@ -159,7 +160,7 @@ static LwStatus merge(Builder *builder, cJSON *object, const cJSON *source)
 
 static LwStatus build(Builder *builder, size_t depth, cJSON **value, Size *size);
 
-/* Builds the value at the current event into a list, which then owns it even if that fails. */
+/* Builds the value at the current event into a list, which owns the value even if building fails. */
 static LwStatus build_into(Builder *builder, size_t depth, cJSON *list, cJSON **item, Size *total)
 {
     Size size = {0};
@@ -176,6 +177,7 @@ static LwStatus build_members(Builder *builder, size_t depth, cJSON *object, Siz
     cJSON *merged = NULL;
     while (builder->event.type != YAML_MAPPING_END_EVENT) {
         cJSON *key, *item;
+        bool plain_key = builder->event.type == YAML_SCALAR_EVENT && !builder->event.data.scalar.anchor;
         TRY(build_into(builder, depth, builder->spent, &key, size));
         if (!text_of(key))
             return FAIL_HERE(builder, "%s must be plain text", "a key");
@@ -188,6 +190,8 @@ static LwStatus build_members(Builder *builder, size_t depth, cJSON *object, Siz
         if (!(item->string = cJSON_malloc(strlen(key->valuestring) + 1)))
             return FAIL_MEMORY(builder->error);
         memcpy(item->string, key->valuestring, strlen(key->valuestring) + 1);
+        if (plain_key) /* no alias can refer to it */
+            cJSON_Delete(cJSON_DetachItemViaPointer(builder->spent, key));
     }
     return merged ? merge(builder, object, merged) : LW_OK;
 }
@@ -197,15 +201,19 @@ static LwStatus build(Builder *builder, size_t depth, cJSON **value, Size *size)
     const yaml_event_t *event = &builder->event;
     if (event->type == YAML_ALIAS_EVENT)
         return expand_alias(builder, depth, value, size);
-    if (depth > MOST_NESTING || ++builder->values > MOST_VALUES / 2)
-        return FAIL_HERE(builder, "past the limit of %d levels or %d values", MOST_NESTING, MOST_VALUES / 2);
+    if (depth > MOST_NESTING)
+        return FAIL_HERE(builder, "nested deeper than the limit of %d levels", MOST_NESTING);
+    if (++builder->values > MOST_YAML_VALUES)
+        return FAIL_HERE(builder, "more than the limit of %d values and keys", MOST_YAML_VALUES);
     bool scalar = event->type == YAML_SCALAR_EVENT, list = event->type == YAML_SEQUENCE_START_EVENT;
-    /* Alone, it is how ROS 2 writes a byte of 0, and reads as the empty text. */
+    /* A string of one NUL is how ROS 2 writes a byte of 0, and reads as the empty text. */
     if (scalar && event->data.scalar.length > 1 && memchr(event->data.scalar.value, 0, event->data.scalar.length))
         return FAIL_HERE(builder, "a string holds %s", "\\0");
     const yaml_char_t *anchor = scalar ? event->data.scalar.anchor
                                 : list ? event->data.sequence_start.anchor
                                        : event->data.mapping_start.anchor;
+    if (anchor && builder->anchor_count >= MOST_ANCHORS)
+        return FAIL_HERE(builder, "more than the limit of %d anchors", MOST_ANCHORS);
     char *name = anchor ? text_copy((const char *)anchor) : NULL;
     *size = (Size){1 + (scalar ? event->data.scalar.length / 64 : 0), 0};
     *value = scalar ? scalar_of(event) : list ? cJSON_CreateArray() : cJSON_CreateObject();
