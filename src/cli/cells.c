@@ -1,16 +1,17 @@
 #include "cli/cells.h"
 
 #include <ctype.h>
-#include <math.h>
-#include <strings.h>
+#include <stddef.h>
 
-/* A quote that is not closed by then is a stray one, and must not swallow the rows after it. */
+/* A quote that is not closed within so many bytes is a stray one, and must not swallow the rows after it. */
 enum { LONGEST_QUOTE = 4096 };
 
 static int padding_length(const char *at, char separator)
 {
     if (at[0] == '\xc2' && at[1] == '\xa0') /* a no-break space */
         return 2;
+    if (separator == WORDS && *at && strchr(",;|'", *at))
+        return 1;
     return *at == ' ' || *at == '\r' || *at == '\x1a' || (*at == '\t' && separator != '\t');
 }
 
@@ -21,41 +22,65 @@ static const char *skip_padding(const char *at, char separator)
     return at;
 }
 
+static bool splits_at_runs(char separator)
+{
+    return separator == BLANKS || separator == WORDS;
+}
+
+/* The quote that closes the one at `open` and ends the cell; NULL if `open` is a stray quote. */
+static const char *closing_quote(const char *open, char separator)
+{
+    const char *at = open + 1;
+    while (*at && at - open < LONGEST_QUOTE && (*at != '"' || at[1] == '"'))
+        at += *at == '"' ? 2 : 1;
+    if (*at != '"')
+        return NULL;
+    const char *next = skip_padding(at + 1, separator);
+    return strchr("#\n", *next) || *next == separator || (splits_at_runs(separator) && next > at + 1) ? at : NULL;
+}
+
+/* Between blanks, a word in brackets belongs to the name before it, as in "x (mm)". */
+static bool is_bracketed_word(const char *at)
+{
+    const char *end = *at == '(' || *at == '[' ? at + strcspn(at, ")] \t\n,;") : at;
+    return end > at && (*end == ')' || *end == ']');
+}
+
 static Word next_cell(Scanner *scanner, char separator)
 {
-    const char *at = skip_padding(scanner->at, separator), *start = at, *end = at;
-    if (*at == '"' && memchr(at + 1, '"', strnlen(at + 1, LONGEST_QUOTE))) {
-        start = skip_padding(++at, separator);
-        for (end = at = start; *at && (*at != '"' || at[1] == '"'); at += *at == '"' ? 2 : 1) {
+    const char *at = skip_padding(scanner->at, separator), *close = *at == '"' ? closing_quote(at, separator) : NULL;
+    const char *start = at = close ? skip_padding(at + 1, separator) : at, *end = at;
+    while (close ? at < close : *at && *at != '\n' && (*at != separator || splits_at_runs(separator))) {
+        const char *next = skip_padding(at, separator);
+        if (next == at) {
             scanner->line += *at == '\n';
-            end = padding_length(at, separator) ? end : at + 1;
-        }
-        at += *at == '"';
-    }
-    while (*at && *at != '\n' && *at != separator) {
-        int padding = padding_length(at, separator);
-        if (padding && (separator == ' ' || at[padding] == '#'))
+            end = ++next;
+        } else if (!close && (*next == '#' || (splits_at_runs(separator) &&
+                                               !(isalpha((unsigned char)*start) && is_bracketed_word(next))))) {
             break;
-        at += padding ? padding : 1;
-        end = padding ? end : at;
+        }
+        at = next;
     }
-    scanner->at = skip_padding(at, separator);
+    scanner->at = skip_padding(close ? close + 1 : at, separator);
     return (Word){start, (int)(end - start)};
 }
 
-bool cells_of_line(Scanner *scanner, char separator, Cells *cells)
+LwStatus cells_of_line(Scanner *scanner, char separator, Cells *cells, LwError *error)
 {
     size_t filled = cells->count = 0;
-    for (bool more = true; more && cells->count <= MOST_COLUMNS;) {
+    for (bool more = true; more;) {
+        if (cells->count == MOST_COLUMNS)
+            return FAIL_INPUT(error, "line %zu has more than the limit of %d cells", scanner->line, MOST_COLUMNS);
         Word cell = next_cell(scanner, separator);
         if (!LIST_PUSH(cells, cell))
-            return false;
+            return FAIL_MEMORY(error);
         filled = cell.length ? cells->count : filled;
-        more = separator == ' ' ? !strchr("#\n", *scanner->at) : *scanner->at == separator;
-        scanner->at += more && separator != ' ';
+        more = splits_at_runs(separator) ? !strchr("#\n", *scanner->at) : *scanner->at == separator;
+        scanner->at += more && !splits_at_runs(separator);
     }
-    cells->count = cells->count > MOST_COLUMNS ? cells->count : filled;
-    return true;
+    cells->count_with_empty = cells->count;
+    cells->count = filled;
+    return LW_OK;
 }
 
 bool cell_is_flag(Word cell)
@@ -65,7 +90,7 @@ bool cell_is_flag(Word cell)
 
 bool cell_number(Word cell, double *number, Decimal *decimal)
 {
-    *decimal = DECIMAL_EITHER;
+    *decimal = DECIMAL_NONE;
     if (cell_is_flag(cell)) {
         *number = word_is(cell, "true");
         return true;
@@ -79,53 +104,32 @@ bool cell_number(Word cell, double *number, Decimal *decimal)
     text[length] = 0;
     text[0] = typeset_minus ? '-' : text[0];
     char *comma = strchr(text, ',');
-    *decimal = comma ? DECIMAL_COMMA : strchr(text, '.') ? DECIMAL_POINT : DECIMAL_EITHER;
+    *decimal = comma ? DECIMAL_COMMA : strchr(text, '.') ? DECIMAL_POINT : DECIMAL_NONE;
     if (comma && comma > text && isdigit((unsigned char)comma[1]))
         *comma = '.';
     return word_number((Word){text, length}, number);
 }
 
-double cell_unit(Word cell)
+bool cell_may_have_thousands(Word cell)
 {
-    static const struct {
-        const char *name;
-        double factor;
-    } units[] = {{"m", 1.0},
-                 {"metres", 1.0},
-                 {"meters", 1.0},
-                 {"cm", 1e-2},
-                 {"mm", 1e-3},
-                 {"in", 0.0254},
-                 {"inch", 0.0254},
-                 {"inches", 0.0254},
-                 {"ft", 0.3048},
-                 {"rad", 1.0},
-                 {"radians", 1.0},
-                 {"deg", M_PI / 180.0},
-                 {"degrees", M_PI / 180.0},
-                 {"\xc2\xb0", M_PI / 180.0}};
-    while (cell.length && strchr(" _([/", *cell.text))
-        cell = (Word){cell.text + 1, cell.length - 1};
-    while (cell.length && strchr(")]", cell.text[cell.length - 1]))
-        cell.length--;
-    for (size_t i = 0; i < COUNT_OF(units); i++)
-        if (word_is(cell, units[i].name))
-            return units[i].factor;
-    return 0.0;
+    const char *digits = cell.text, *end = cell.text + cell.length;
+    while (digits < end && !isdigit((unsigned char)*digits))
+        digits++;
+    ptrdiff_t leading = end - digits - 4;
+    return leading >= 1 && leading <= 3 && *digits != '0' && strchr(",.", end[-4]) &&
+           strspn(end - 3, "0123456789") >= 3;
 }
 
-bool cell_is_named(Word cell, const char *spellings, double *factor)
+bool cell_looks_like_data(Word cell)
 {
-    for (int length; *spellings; spellings += length + (spellings[length] == '|')) {
-        length = (int)strcspn(spellings, "|");
-        if (length > cell.length || strncasecmp(cell.text, spellings, (size_t)length) != 0)
-            continue;
-        Word rest = {cell.text + length, cell.length - length};
-        *factor = !rest.length ? 1.0 : strchr(" _([/", *rest.text) ? cell_unit(rest) : 0.0;
-        if (*factor != 0.0)
-            return true;
-    }
-    return false;
+    double number;
+    Decimal decimal;
+    int sign = cell.length > 1 && strchr("+-.(", cell.text[0]);
+    return cell.length &&
+           (isdigit((unsigned char)cell.text[sign]) || cell_number(cell, &number, &decimal) ||
+            strncmp(cell.text, "#N/", 3) == 0 ||
+            (cell.text[0] == '#' && strchr("!?#", cell.text[cell.length - 1]) && cell.length > 2) ||
+            word_is(cell, "n/a") || word_is(cell, "na") || word_is(cell, "null") || word_is(cell, "none"));
 }
 
 bool line_is_comment(const char *line)

@@ -1,5 +1,7 @@
 #include "cli/input.h"
 
+#include "base/decode.h"
+
 #include <errno.h>
 #include <math.h>
 #include <strings.h>
@@ -32,7 +34,8 @@ static FILE *open_spool(bool on_disk)
     return descriptor < 0 ? tmpfile() : fdopen(descriptor, "w+b");
 }
 
-/* Puts a copy in a pipe's place, so that its length is known and can be checked before anything is run. */
+/* Replaces a pipe by a temporary copy, so that the input's length is known and can be checked before anything is run.
+ */
 static LwStatus spool(Input *input, LwError *error)
 {
     char chunk[CHUNK_BYTES];
@@ -76,7 +79,7 @@ static LwStatus parse(const char *path, Columns columns, Input *input, LwError *
         TRY(npy_parse_head(&head, size, &input->array, error));
         input->data_offset = input->array.data - chunk;
         input->array.data = NULL;
-        if (!input->array.fortran_order) /* whose rows are scattered through the file */
+        if (!input->array.fortran_order) /* Fortran order scatters each row through the file, so it is mapped */
             return LW_OK;
     }
     if (!file_is_npy(&head) && size > TABLE_LIMIT)
@@ -86,7 +89,7 @@ static LwStatus parse(const char *path, Columns columns, Input *input, LwError *
         return npy_parse(&input->file, &input->array, error);
     if (file_starts_with(&head, "PK\3\4"))
         return FAIL_INPUT(error, "is a spreadsheet or an archive; save it as CSV or .npy");
-    TRY(file_to_text(&input->file, error));
+    TRY(file_decode(&input->file, (Decoding){.warn = print_warning, .name = input->name}, error));
     return table_parse(input, columns, error);
 }
 
@@ -197,10 +200,22 @@ LwStatus switches_load(const char *path, int32_t env_count, Switches *switches, 
     return status;
 }
 
+LwStatus configs_open(const char *path, const LwRobotInfo *robot, bool streams, Input *input, LwError *error)
+{
+    Columns columns = {robot->joint_names, robot->joint_count, streams, .joint_types = robot->joint_types};
+    return input_open(path, columns, input, error);
+}
+
+LwStatus poses_open(const char *path, Input *input, LwError *error)
+{
+    static const char *const names[] = {"x", "y", "z", "qw", "qx", "qy", "qz"};
+    return input_open(path, (Columns){names, COUNT_OF(names), .lengths = 3}, input, error);
+}
+
 LwStatus spheres_open(const char *path, Input *input, LwError *error)
 {
     static const char *const names[] = {"x", "y", "z", "r|radius"};
-    TRY(input_open(path, (Columns){names, COUNT_OF(names), .streams = true}, input, error));
+    TRY(input_open(path, (Columns){names, COUNT_OF(names), .streams = true, .lengths = 4}, input, error));
     input->has_spheres = true;
     const Array *array = &input->array;
     if (array->axes < 1 || array->axes > 4 || array->shape[array->axes - 1] != 4)

@@ -1,330 +1,178 @@
-/* CSV, TSV and blank-separated tables. The rows start after a header that names the columns, or else at the first
- * line that is mostly numbers. From there on, every cell that is read must be a number. */
-#include "cli/cells.h"
-#include "cli/input.h"
+/* Tables of text: CSV, TSV, numpy.savetxt and Markdown. Every table is read by this one rule, and whatever the rule
+ * leaves ambiguous is refused with its line.
+ *
+ * 1. A table is titles, then at most one header, then rows. Empty lines and comments (#) may stand anywhere.
+ * 2. The header is the line above the rows that names every wanted column; other columns are then not read. If only a
+ *    comment does so, it is the header, and may have a label before the names. Naming only some columns is an error.
+ * 3. Under a header, every line is a row. Without a header, the rows start at the first line that is mostly numbers,
+ *    no line above may have a cell that looks like a number, and the columns are taken in order. pandas' unnamed index
+ *    and its header 0,1,2... are dropped.
+ * 4. The separator is the tab, semicolon, bar, comma or run of blanks that gives the most names in the header, or
+ *    else the most numbers in the first row. No row has more cells than that line, nor fewer between blanks.
+ * 5. A unit follows its column's name, or stands in a row of units above the rows, and must fit the column: a length
+ *    or an angle. A column without one is in metres or radians, so a title or comment may then speak of no other unit.
+ * 6. Every cell that is read is a number. A table has decimal points or decimal commas, and no marks for thousands:
+ *    1,250 (and 1.250 between semicolons) is read only if another number shows that its mark is the decimal one.
+ *    A row that is labelled as a total or a mean is refused. */
+#include "cli/table.h"
 
-#include <ctype.h>
+#include <stdarg.h>
 
-enum { MOST_TITLE_LINES = 100, MOST_TITLE_BYTES = 1 << 20, MOST_CELLS = 1 << 25 };
+enum { MOST_NUMBERS = 1 << 25 };
 
-typedef struct Source {
-    size_t cell;
-    double factor; /* into metres or radians */
-} Source;
-
-typedef struct Table {
-    const char *name, *text;
-    Columns columns;
-    Scanner scanner;
-    char separator;
-    Cells cells, header;
-    size_t header_line;
-    bool header_is_a_comment;
-    size_t width; /* the most cells that a row may have */
-    LIST(Source) sources;
+typedef struct Numbers {
     LIST(double) values;
     Decimal decimal;
-} Table;
+    bool decimal_is_certain;
+    Word doubtful; /* the first number whose mark may be one for thousands */
+    size_t doubtful_line;
+} Numbers;
 
-static void warn_at(const Table *table, size_t line, const char *what)
+void table_warn(const Table *table, size_t line, const char *format, ...)
 {
+    char text[200];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
     LwError warning;
-    error_write(&warning, LW_OK, "%s: line %zu %s", table->name, line, what);
+    error_write(&warning, LW_OK, "%s: line %zu %s", table->name, line, text);
     print_warning(NULL, warning.message);
 }
 
-static LwStatus split(Table *table, Scanner *line, char separator, LwError *error)
+static LwStatus read_cell(const Table *table, const Source *source, Numbers *numbers, LwError *error)
 {
-    if (!cells_of_line(line, separator, &table->cells))
-        return FAIL_MEMORY(error);
-    if (table->cells.count > MOST_COLUMNS)
-        return FAIL_INPUT(error, "line %zu has more than the limit of %d cells", line->line, MOST_COLUMNS);
-    return LW_OK;
-}
-
-static void keep_as_header(Table *table, size_t line, bool is_a_comment)
-{
-    Cells spare = table->header;
-    table->header = table->cells;
-    table->cells = spare;
-    table->header_line = line;
-    table->header_is_a_comment = is_a_comment;
-}
-
-static size_t count_numbers(const Cells *cells)
-{
-    size_t count = 0;
+    size_t line = table->scanner.line, column = source->cell + 1;
+    Word cell = cell_of(table, source);
     double number;
     Decimal decimal;
-    for (size_t i = 0; i < cells->count; i++)
-        count += cell_number(cells->items[i], &number, &decimal);
-    return count;
-}
-
-static bool names_every_column(const Cells *cells, Columns columns)
-{
-    double factor;
-    for (int column = 0; column < columns.count; column++) {
-        size_t cell = 0;
-        while (cell < cells->count && !cell_is_named(cells->items[cell], columns.names[column], &factor))
-            cell++;
-        if (cell == cells->count)
-            return false;
+    if (!cell.length)
+        return FAIL_INPUT(error, "line %zu, column %zu: the cell is empty", line, column);
+    if (!cell_number(cell, &number, &decimal))
+        return FAIL_INPUT(error, "line %zu, column %zu: \"%.*s\" is not a plain number", line, column,
+                          WORD_SHOWN(cell));
+    if (decimal && numbers->decimal && decimal != numbers->decimal)
+        return FAIL_INPUT(
+            error,
+            "line %zu, column %zu: \"%.*s\" mixes decimal commas and points in one table; use one, and no "
+            "marks for thousands",
+            line, column, WORD_SHOWN(cell));
+    if (decimal && !numbers->decimal) {
+        numbers->decimal = decimal;
+        numbers->doubtful = cell;
+        numbers->doubtful_line = line;
     }
-    return columns.count > 0;
+    if (decimal && !numbers->decimal_is_certain)
+        numbers->decimal_is_certain =
+            !cell_may_have_thousands(cell) || (decimal == DECIMAL_POINT && table->separator != ';');
+    if (numbers->values.count == MOST_NUMBERS)
+        return FAIL_INPUT(error, "has more than the limit of %d numbers for a table; save it as .npy", MOST_NUMBERS);
+    return LIST_PUSH(&numbers->values, source->unit ? number * source->unit->factor : number) ? LW_OK
+                                                                                              : FAIL_MEMORY(error);
 }
 
-/* Comments do not count, unless there is no end to them. */
-static bool next_title_line(const Table *table, Scanner *line, int *titles)
+static bool is_totals_label(Word cell)
 {
-    *titles += !line_is_comment(line->at);
-    return *titles < MOST_TITLE_LINES && scan_next_line(line) && line->at - table->text < MOST_TITLE_BYTES;
+    cell.length -= cell.length && cell.text[cell.length - 1] == ':';
+    return word_is(cell, "total") || word_is(cell, "totals") || word_is(cell, "grand total") || word_is(cell, "sum") ||
+           word_is(cell, "mean") || word_is(cell, "average");
 }
 
-/* If it finds one, it leaves the scanner at its end. */
-static LwStatus find_named_header(Table *table, LwError *error)
+static LwStatus read_row(const Table *table, Numbers *numbers, LwError *error)
 {
-    Scanner line = table->scanner;
-    int titles = 0;
-    do {
-        for (const char *separator = "\t;,| "; *separator && !line_is_comment(line.at); separator++) {
-            Scanner end = line;
-            TRY(split(table, &end, *separator, error));
-            if (count_numbers(&table->cells) >= (size_t)table->columns.count &&
-                2 * count_numbers(&table->cells) > table->cells.count)
-                return LW_OK;
-            if (names_every_column(&table->cells, table->columns) &&
-                (*separator != ' ' || !count_numbers(&table->cells))) {
-                keep_as_header(table, line.line, false);
-                table->separator = *separator;
-                table->scanner = end;
-                return LW_OK;
-            }
-        }
-    } while (next_title_line(table, &line, &titles));
+    const Cells *cells = &table->cells;
+    /* An unquoted 1,250 pushes the last number into a column of notes, and the empty note past the header's end. */
+    bool shifted = cells->count_with_empty > table->width_with_empty && table->header.at &&
+                   cells->count == table->width && table->width > table->sources.count &&
+                   cell_looks_like_data(cells->items[cells->count - 1]) && table->separator == ',';
+    if (cells->count > table->width || shifted || (table->separator == BLANKS && cells->count < table->width))
+        return FAIL_INPUT(error, "line %zu has %zu cells, but line %zu has %zu", table->scanner.line,
+                          shifted ? cells->count_with_empty : cells->count, table->width_line, table->width);
+    if (table->width > table->sources.count && is_totals_label(cells->items[0]))
+        return FAIL_INPUT(error, "line %zu, \"%.*s\", may sum up the other rows; delete it, or give it another label",
+                          table->scanner.line, WORD_SHOWN(cells->items[0]));
+    for (size_t i = 0; i < table->sources.count; i++)
+        TRY(read_cell(table, table->sources.items + i, numbers, error));
     return LW_OK;
 }
 
-/* The first line that is mostly numbers under one of the separators. The one that finds the most wins, and
- * among equals the comma loses, since it may be a decimal mark. */
-static LwStatus find_first_row(Table *table, LwError *error)
+/* Where the first column is not read, a label such as "#3" makes a row look like a comment. */
+static LwStatus check_not_a_row(Table *table, Scanner line, LwError *error)
 {
-    size_t wanted = table->columns.count > 1 ? (size_t)table->columns.count : 0, most = 0;
-    int titles = 0;
-    do {
-        bool clean = false;
-        for (const char *separator = "\t; |,"; *separator && !line_is_comment(table->scanner.at); separator++) {
-            Scanner line = table->scanner;
-            TRY(split(table, &line, *separator, error));
-            size_t numbers = count_numbers(&table->cells);
-            bool row = 2 * numbers >= table->cells.count || (wanted && numbers >= wanted);
-            bool alone = numbers == 1 && (table->cells.count > 1 || wanted);
-            if (row && !alone && numbers > most && !clean) {
-                most = numbers;
-                table->separator = *separator;
-                clean = numbers > 1 && (*separator == '\t' || *separator == ';' ||
-                                        (numbers == table->cells.count && numbers >= wanted));
-            }
-        }
-    } while (!most && next_title_line(table, &table->scanner, &titles));
-    return most ? LW_OK : FAIL_INPUT(error, "has no row of numbers; it must be .npy or a table of text");
+    line.at += strspn(line.at, " \t#");
+    if (line.at[-1] != '#') /* a blank after the mark makes it a comment */
+        return LW_OK;
+    TRY(cells_of_line(&line, table->separator, &table->cells, error));
+    for (const Source *source = table->sources.items; source < table->sources.items + table->sources.count; source++)
+        if (!source->cell || !cell_looks_like_data(cell_of(table, source)))
+            return LW_OK;
+    return FAIL_INPUT(error,
+                      "line %zu may be a comment, or a row whose first cell starts with #; quote the cell, or "
+                      "delete the line",
+                      line.line);
 }
 
-/* Whether a line as wide as the rows is more likely a damaged row than a header. */
-static bool looks_like_a_row(const Cells *cells)
+static LwStatus check_comment(Table *table, LwError *error)
 {
-    for (const Word *cell = cells->items; cell < cells->items + cells->count; cell++) {
-        int sign = cell->length > 1 && strchr("+-.", cell->text[0]);
-        if (cell->length &&
-            (isdigit((unsigned char)cell->text[sign]) || cell->text[0] == '#' || word_is(*cell, "n/a") ||
-             word_is(*cell, "na") || word_is(*cell, "null") || word_is(*cell, "none")))
-            return true;
-    }
-    return false;
+    TRY(table_check_later_header(table, table->scanner, error));
+    TRY(table_check_free_text(table, table->scanner, error));
+    return check_not_a_row(table, table->scanner, error);
 }
 
-/* The last line with cells before the first row, also if it is a comment, as numpy.savetxt writes it. */
-static LwStatus find_other_header(Table *table, LwError *error)
+static LwStatus read_rows(Table *table, Numbers *numbers, LwError *error)
 {
-    for (Scanner line = {table->text, 1}; line.at < table->scanner.at; scan_next_line(&line)) {
-        bool comment = line_is_comment(line.at);
-        line.at += comment ? strspn(line.at, " \t#") : 0;
-        Scanner start = line;
-        TRY(split(table, &line, table->separator, error));
-        /* savetxt does not put its delimiter into the header. */
-        for (const char *other = ",; "; comment && *other && table->cells.count != table->width; other++)
-            TRY(split(table, &(Scanner){start.at, start.line}, *other, error));
-        if (!comment && table->columns.count > 1 && table->separator != ' ' && table->cells.count == table->width &&
-            looks_like_a_row(&table->cells))
-            return FAIL_INPUT(error, "line %zu is neither a header nor a row of plain numbers", start.line);
-        if (table->cells.count && (!comment || table->header_is_a_comment || !table->header.count))
-            keep_as_header(table, start.line, comment);
-    }
-    return LW_OK;
-}
-
-/* pandas heads unnamed columns 0, 1, 2 ..., after an empty cell if it wrote its index. */
-static bool is_pandas_header(const Table *table, Scanner after)
-{
-    size_t index = !table->cells.items[0].length;
-    for (size_t i = index; i < table->cells.count; i++) {
-        char number[24];
-        snprintf(number, sizeof number, "%zu", i - index);
-        if (!word_is(table->cells.items[i], number))
-            return false;
-    }
-    if (index || !scan_next_line(&after))
-        return index;
-    return cell_is_flag((Word){after.at, (int)strcspn(after.at, ",;\t\r\n")}) ||
-           (table->cells.count > 2 && memchr(after.at, '.', strcspn(after.at, "\n")));
-}
-
-/* Leaves no sources if the header names none of the columns. */
-static LwStatus pick_by_name(Table *table, LwError *error)
-{
-    const char *missing = NULL;
-    for (int column = 0; column < table->columns.count; column++) {
-        const char *name = table->columns.names[column];
-        size_t before = table->sources.count;
-        double factor;
-        for (size_t cell = 0; cell < table->header.count; cell++)
-            if (cell_is_named(table->header.items[cell], name, &factor) &&
-                !LIST_PUSH(&table->sources, (Source){cell, factor}))
-                return FAIL_MEMORY(error);
-        if (table->sources.count > before + 1)
-            return FAIL_INPUT(error, "line %zu: the header has more than one column for %s", table->header_line, name);
-        missing = table->sources.count == before ? name : missing;
-    }
-    if (table->header_is_a_comment && table->header.count != table->width)
-        table->sources.count = 0;
-    else if (missing && table->sources.count)
-        return FAIL_INPUT(error, "line %zu: the header has no column %s, or gives it an unknown unit",
-                          table->header_line, missing);
-    if (table->sources.count)
-        table->width = table->header.count;
-    return LW_OK;
-}
-
-static LwStatus pick_by_place(Table *table, LwError *error)
-{
-    const Word *first = table->header.count == table->width ? table->header.items : NULL;
-    size_t index = first && (!first->length || word_is(*first, "Unnamed: 0"));
-    if (first && !table->header_is_a_comment && table->columns.count > 1)
-        warn_at(table, table->header_line,
-                "names none of the columns that are needed, so they are taken in order, without units");
-    Scanner after = table->scanner;
-    TRY(split(table, &after, table->separator, error));
-    if (!first && is_pandas_header(table, after)) {
-        index = !table->cells.items[0].length;
-        if (!index)
-            warn_at(table, after.line, "is taken as pandas' header, not as data");
-        scan_next_line(&table->scanner);
-    }
-    if (index >= table->width)
-        return FAIL_INPUT(error, "line %zu: the only column is pandas' index", table->header_line);
-    for (size_t cell = index; cell < table->width; cell++)
-        if (!LIST_PUSH(&table->sources, (Source){cell, 1.0}))
-            return FAIL_MEMORY(error);
-    return LW_OK;
-}
-
-static LwStatus pick_columns(Table *table, LwError *error)
-{
-    if (table->columns.count)
-        TRY(find_named_header(table, error));
-    if (table->separator)
-        return pick_by_name(table, error);
-    TRY(find_first_row(table, error));
-    TRY(split(table, &(Scanner){table->scanner.at, table->scanner.line}, table->separator, error));
-    table->width = table->cells.count;
-    TRY(find_other_header(table, error));
-    TRY(pick_by_name(table, error));
-    return table->sources.count ? LW_OK : pick_by_place(table, error);
-}
-
-static Word cell_of(const Table *table, const Source *source)
-{
-    return source->cell < table->cells.count ? table->cells.items[source->cell] : (Word){"", 0};
-}
-
-/* Whether the line is a rule of dashes, or the columns' units, as may stand under a header. */
-static bool read_subheading(Table *table)
-{
-    bool rule = true, units = true;
-    for (const Source *source = table->sources.items; source < table->sources.items + table->sources.count; source++) {
-        Word cell = cell_of(table, source);
-        rule &= cell.length > 2 && strspn(cell.text, "-:=") >= (size_t)cell.length;
-        units &= cell_unit(cell) != 0.0;
-    }
-    for (size_t i = 0; units && i < table->sources.count; i++)
-        table->sources.items[i].factor = cell_unit(cell_of(table, table->sources.items + i));
-    return rule || units;
-}
-
-static LwStatus read_row(Table *table, LwError *error)
-{
-    size_t line = table->scanner.line;
-    if (table->cells.count > table->width)
-        return FAIL_INPUT(error, "line %zu has %zu cells, but the table has %zu columns", line, table->cells.count,
-                          table->width);
-    for (const Source *source = table->sources.items; source < table->sources.items + table->sources.count; source++) {
-        Word cell = cell_of(table, source);
-        double number;
-        Decimal decimal;
-        if (!cell.length)
-            return FAIL_INPUT(error, "line %zu, column %zu: the cell is empty", line, source->cell + 1);
-        if (!cell_number(cell, &number, &decimal))
-            return FAIL_INPUT(error, "line %zu, column %zu: \"%.*s\" is not a plain number", line, source->cell + 1,
-                              WORD_SHOWN(cell));
-        if (decimal && table->decimal && decimal != table->decimal)
-            return FAIL_INPUT(error,
-                              "line %zu, column %zu: \"%.*s\" mixes decimal commas and points in one table; use one, "
-                              "and no marks for thousands",
-                              line, source->cell + 1, WORD_SHOWN(cell));
-        table->decimal = decimal ? decimal : table->decimal;
-        if (table->values.count == MOST_CELLS)
-            return FAIL_INPUT(error, "has more than the limit of %d numbers for a table; save it as .npy", MOST_CELLS);
-        if (!LIST_PUSH(&table->values, number * source->factor))
-            return FAIL_MEMORY(error);
-    }
-    return LW_OK;
-}
-
-static LwStatus read_table(Table *table, LwError *error)
-{
-    if (!table->text[strspn(table->text, " \t\r\n")])
-        return FAIL_INPUT(error, "is empty");
-    TRY(pick_columns(table, error));
     size_t gap = 0; /* the first line of separators alone, which is also how pandas writes a row of NaN */
     bool warned = false;
     do {
         const char *start = table->scanner.at;
-        if (line_is_comment(start))
+        if (*start == '\n')
             continue;
-        TRY(split(table, &table->scanner, table->separator, error));
-        if (!table->cells.count) {
-            gap = !gap && *start == table->separator && *start != ' ' ? table->scanner.line : gap;
-        } else if (table->values.count || !read_subheading(table)) {
-            if (gap && !warned)
-                warn_at(table, gap, "has only empty cells, and is not counted as a row");
-            warned = gap;
-            TRY(read_row(table, error));
+        if (line_is_comment(start)) {
+            TRY(check_comment(table, error));
+            continue;
         }
+        TRY(cells_of_line(&table->scanner, table->separator, &table->cells, error));
+        if (!table->cells.count) {
+            gap = !gap && *start == table->separator && *start != BLANKS ? table->scanner.line : gap;
+            continue;
+        }
+        if (gap && !warned)
+            table_warn(table, gap, "has only empty cells, and is not counted as a row");
+        warned = gap;
+        TRY(read_row(table, numbers, error));
     } while (scan_next_line(&table->scanner));
+    if (numbers->decimal && !numbers->decimal_is_certain)
+        return FAIL_INPUT(error,
+                          "line %zu: \"%.*s\" may have a decimal mark or a mark for thousands; write it without the "
+                          "mark, or with one more decimal",
+                          numbers->doubtful_line, WORD_SHOWN(numbers->doubtful));
     return LW_OK;
+}
+
+static LwStatus read_table(Table *table, Numbers *numbers, LwError *error)
+{
+    if (!table->text[strspn(table->text, " \t\r\n")])
+        return FAIL_INPUT(error, "is empty");
+    TRY(table_read_header(table, error));
+    Scanner line = table->scanner;
+    TRY(table_read_units(table, error));
+    for (; line.at < table->scanner.at; scan_next_line(&line))
+        if (line_is_comment(line.at))
+            TRY(check_not_a_row(table, line, error));
+    return read_rows(table, numbers, error);
 }
 
 LwStatus table_parse(Input *input, Columns columns, LwError *error)
 {
     Table table = {input->name, input->file.data, columns, .scanner = {input->file.data, 1}};
-    LwStatus status = read_table(&table, error);
+    Numbers numbers = {0};
+    LwStatus status = read_table(&table, &numbers, error);
     int64_t width = table.sources.count ? (int64_t)table.sources.count : columns.count,
-            count = (int64_t)table.values.count;
-    input->table = table.values.items;
+            count = (int64_t)numbers.values.count;
+    input->table = numbers.values.items;
     input->array = (Array){
         (const char *)input->table, {'f', sizeof(double), false}, false, 2, {count ? count / width : 0, width}, count};
     free(table.cells.items);
-    free(table.header.items);
     free(table.sources.items);
     return status;
 }

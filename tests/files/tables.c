@@ -88,6 +88,86 @@ Test(tables, a_damaged_row_is_never_skipped)
         expect_table_refused(cases[i][0], "", cases[i][1]);
 }
 
+Test(tables, a_header_or_units_in_comments_are_applied)
+{
+    const char *const forms[] = {
+        "# r_mm z_mm x_mm y_mm\n# taken on Monday\n1000 3000 7 8\n250 1500 7 8\n",
+        "# taken on Monday\n# r z x y\n# by the left arm\n\n1 3 7 8\n0.25 1.5 7 8\n",
+        "# columns: r, z, x, y\n1 3 7 8\n0.25 1.5 7 8\n",
+        "# columns r z x y\n1,3,7,8\n0.25,1.5,7,8\n",
+        "# fields=r,z,x,y\n1,3,7,8\n0.25,1.5,7,8\n",
+        "# ['r', 'z', 'x', 'y']\n1,3,7,8\n0.25,1.5,7,8\n",
+        "# spheres (r, z, x, y)\n1,3,7,8\n0.25,1.5,7,8\n",
+        "# columns: t r z x y\n9 1 3 7 8\n9 0.25 1.5 7 8\n",
+        "# x (mm) y (mm) z (mm) r (cm)\n7 8 3000 100\n7 8 1500 25\n",
+        "# x y z r\n# mm mm mm cm\n7 8 3000 100\n7 8 1500 25\n",
+        "# units: mm, mm, mm, cm\n7 8 3000 100\n7 8 1500 25\n",
+        "x,y,z,r\n# mm mm mm cm\n7,8,3000,100\n7,8,1500,25\n",
+        "# r z x y\n1 3 7 8\n# r z x y\n0.25 1.5 7 8\n",
+        "# all in mm\nx [mm] y [mm] z [mm] r [mm]\n7 8 3000 1000\n7 8 1500 250\n",
+        "# in the frame of the ft sensor, in metres\n7 8 3 1\n7 8 1.5 0.25\n",
+        "x;y;z;r\n7;8;3,000;1,000\n7;8;1,500;0,250\n",
+        "\t0\t1\t2\t3\n0\t7\t8\t3\t1\n1\t7\t8\t1.5\t0.25\n",
+        "x,y,z,r,note\n7,8,3,1,\"stray\n7,8,1.5,0.25,\"quoted\"\n",
+        "Report 3\n7 , 8 , 3 , 1\n7 , 8 , 1.5 , 0.25\n",
+    };
+    for (size_t i = 0; i < sizeof forms / sizeof *forms; i++)
+        expect_values(forms[i], "", "2 1.25 ", NULL);
+    expect_values("Stroke of 85 mm\nx,y,z,r\n7,8,3,1\n", "", "2 ", "line 1 speaks of mm");
+}
+
+Test(tables, what_is_ambiguous_is_refused_with_its_line)
+{
+    const char *const cases[][2] = {
+        {"# x y z r\n# all in mm\n7 8 3 1\n", "line 2 speaks of mm"},
+        {"# x y z r (mm)\n7 8 3 1\n", "line 1 speaks of mm"},
+        {"x y z r [mm]\n7 8 3 1\n", "line 1 speaks of mm"},
+        {"Positions in Millimeters\nx,y,z,r\n7,8,3,1\n", "line 1 speaks of millimeter"},
+        {"# units: in\n7,8,3,1\n", "line 1 speaks of in"},
+        {"x,y,z,r # cm\n7,8,3,1\n", "line 1 speaks of cm"},
+        {"7,8,3,1\n# from here on in cm\n7,8,3,1\n", "line 2 speaks of cm"},
+        {"a_mm,b_mm,c_mm,d_mm\n7,8,3,1\n", "line 1 speaks of mm"},
+        {"x,y,z,r,unit\n7,8,3,1,mm\n", "line 2 speaks of mm"},
+        {"x_cm,y,z,r\nmm,mm,mm,mm\n7,8,3,1\n", "line 2, column 1: the unit is mm here, but cm"},
+        {"x (deg),y,z,r\n7,8,3,1\n", "line 1, column 1: the unit is deg, but x is a length"},
+        {"x,y,z,r\nm,m,rad,m\n7,8,3,1\n", "line 2, column 3: the unit is rad"},
+        {"# x y z r\n# r x y z\n7 8 3 1\n", "line 2 is a second header"},
+        {"# x y z r\n7 8 3 1\n# r x y z\n1 7 8 3\n", "line 3 is a second header"},
+        {"# columns: x y z r\n9 7 8 3 1\n", "line 1 names the columns"},
+        {"# z is up and x and y are level and r is a size\n7 8 3 1\n", "line 1 names the columns"},
+        {"# x y z diameter\n7 8 3 1\n", "line 1: the header has no column r"},
+        {"# x y z r\nlost,lost,lost,lost\n7,8,3,1\n", "line 2, column 1"},
+        {"x,y,z,r\n7,8,3,1\n7,8,\"1,250\",1\n", "line 3: \"1,250\""},
+        {"7\t8\t-12,500\t1\n", "line 1: \"-12,500\""},
+        {"7;8;1.250;1\n", "line 1: \"1.250\""},
+        {"x,y,z,r,note\n7,8,1,250,1,\n", "line 2 has 6 cells"},
+        {"1.25,,,\n7,8,3,1\n", "but line 1 has 1"},
+        {",,3,\n7,8,3,1\n", "line 1, column 1: the cell is empty"},
+        {"7 8\n7 8 3 1\n", "but line 1 has 2"},
+        {"7,oops\n7,8,3,1\n", "line 1 is neither"},
+        {"id,x,y,z,r\na,7,8,3,1\nTotal,7,8,3,1\n", "line 3, \"Total\""},
+        {"t x y z r v\n9 7 3 1 5\n", "line 2 has 5 cells"},
+        {"id,x,y,z,r\n#1,7,8,3,1\n", "line 2 may be a comment"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        expect_table_refused(cases[i][0], "", cases[i][1]);
+}
+
+Test(tables, titles_have_a_limit)
+{
+    put("floor.yml", "plane: {a: {}}");
+    put_repeated("a.csv", "", "A title\n", 100, "x,y,z,r\n7,8,3,1\n");
+    cr_expect_eq(shell("$LEEWAY query floor.yml a.csv --device cpu"), 0, "%s", contents("err"));
+    put_repeated("a.csv", "", "A title\n", 101, "x,y,z,r\n7,8,3,1\n");
+    cr_expect_eq(shell("$LEEWAY query floor.yml a.csv --device cpu"), 2);
+    EXPECT_SAYS(contents("err"), "limit of 100 title lines");
+}
+
+Test(tables, a_stray_byte_is_reported_with_its_line)
+{
+    expect_values("x,y,z,r,note\n7,8,3,1,caf\xe9\n", "", "2 ", "a.csv: line 2 has a byte that is not UTF-8");
+}
+
 Test(tables, indices_may_be_a_column_or_a_row)
 {
     put("floors.yml", "plane: {a: {pose: [0, 0, 1, 1, 0, 0, 0]}}");

@@ -16,7 +16,7 @@ LwStatus parse_table(File *file, LwError *error)
     LwStatus status = LW_OK;
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
         Input input = {"table", *file};
-        status = table_parse(&input, (Columns){names, counts[i]}, error);
+        status = table_parse(&input, (Columns){names, counts[i], .lengths = counts[i] == 4 ? 4 : 0}, error);
         free(input.table);
         if (status == LW_OK && input.array.count != input.array.shape[0] * input.array.shape[1])
             abort();
