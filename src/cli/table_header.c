@@ -5,6 +5,7 @@ enum { MOST_TITLE_LINES = 100, MOST_TITLE_BYTES = 1 << 20 };
 
 typedef struct Tally {
     size_t filled, numbers; /* cells */
+    size_t near_names;      /* wanted columns that no cell names, but one has with an unknown ending, as in "x_pos" */
     size_t names;           /* wanted columns that some cell names */
 } Tally;
 
@@ -20,12 +21,20 @@ static Tally tally_cells(const Table *table)
         tally.numbers += cell_number(*cell, &number, &decimal);
     }
     for (int column = 0; column < table->columns.count; column++) {
-        const Word *cell = cells;
-        while (cell < end && !cell_is_named(*cell, table->columns.names[column], &unit))
-            cell++;
-        tally.names += cell < end;
+        Naming best = NOT_NAMED;
+        for (const Word *cell = cells; cell < end && best != NAMED; cell++) {
+            Naming naming = cell_naming(*cell, table->columns.names[column], &unit);
+            best = naming > best ? naming : best;
+        }
+        tally.names += best == NAMED;
+        tally.near_names += best == NAMED_WITH_UNKNOWN_ENDING;
     }
     return tally;
+}
+
+static bool names_every_column(const Table *table, Tally tally)
+{
+    return table->columns.count && tally.names == (size_t)table->columns.count;
 }
 
 typedef struct Split {
@@ -42,7 +51,8 @@ static LwStatus split_at_best(Table *table, Scanner line, const char *separators
     for (; *separators; separators++) {
         TRY(cells_of_line(&(Scanner){line.at, line.line}, *separators, &table->cells, error));
         Tally tally = tally_cells(table);
-        size_t known = tally.numbers > tally.names ? tally.numbers : tally.names;
+        size_t names = 2 * tally.names + tally.near_names,
+               known = 2 * tally.numbers > names ? 2 * tally.numbers : names;
         if (known > most || (known == most && tally.filled < best->tally.filled)) {
             *best = (Split){tally, *separators, line};
             most = known;
@@ -62,24 +72,17 @@ static LwStatus split_comment(Table *table, Scanner line, Split *split, LwError 
     static const char separators[] = {'\t', ';', '|', ',', WORDS, 0};
     line.at += strspn(line.at, " \t#");
     const char *label_end = line.at + strcspn(line.at, ":=([\n");
-    Split unlabelled = {0};
     if (*label_end && *label_end != '\n') {
         Scanner names = {label_end + strspn(label_end, ":=([ "), line.line};
-        TRY(split_at_best(table, names, separators, &unlabelled, error));
+        TRY(split_at_best(table, names, separators, split, error));
         Word *last = table->cells.items + table->cells.count - (table->cells.count > 0);
         bool bracketed = names.at[-1] == '(' || names.at[-1] == '[';
         last->length -= bracketed && last->length && strchr(")]", last->text[last->length - 1]);
-        unlabelled.tally = tally_cells(table);
-        *split = unlabelled;
+        split->tally = tally_cells(table);
+        if (names_every_column(table, split->tally))
+            return LW_OK;
     }
-    return unlabelled.tally.names == (size_t)table->columns.count
-               ? LW_OK
-               : split_at_best(table, line, separators, split, error);
-}
-
-static bool names_every_column(const Table *table, Tally tally)
-{
-    return table->columns.count && tally.names == (size_t)table->columns.count;
+    return split_at_best(table, line, separators, split, error);
 }
 
 /* Sets the sources from the cells, which are a header. */
@@ -90,7 +93,7 @@ static LwStatus pick_by_name(Table *table, Scanner line, LwError *error)
         const char *name = table->columns.names[column];
         const Unit *unit;
         for (size_t cell = 0; cell < table->cells.count; cell++)
-            if (cell_is_named(table->cells.items[cell], name, &unit) &&
+            if (cell_naming(table->cells.items[cell], name, &unit) == NAMED &&
                 !LIST_PUSH(&table->sources, (Source){cell, unit}))
                 return FAIL_MEMORY(error);
         if (table->sources.count > (size_t)column + 1)
@@ -208,8 +211,9 @@ static LwStatus read_comment_above_rows(Table *table, Scanner line, LwError *err
         return table->header.at ? check_same_header(table, line, error) : pick_by_comment(table, line, error);
     if (split.tally.names && as_wide && !table->header.at)
         return pick_by_name(table, line, error); /* fails, with the column that is missing */
-    if (split.tally.names > 1 && !table->header.at)
-        table_warn(table, line.line, "names only some of the columns, and is not taken as a header");
+    if (split.tally.names + split.tally.near_names > 1 && !table->header.at)
+        table_warn(table, line.line,
+                   "names only some of the columns, or has unknown units, and is not taken as a header");
     return LW_OK;
 }
 
@@ -231,6 +235,8 @@ static LwStatus read_title(Table *table, Scanner line, bool *has_index, LwError 
                               "line %zu is neither a header nor a row of plain numbers: it has \"%.*s\"; if it is a "
                               "title, put # before it",
                               line.line, WORD_SHOWN(cells[i]));
+    if (line.line == 1 && !table->cells.count && table->cells.count_with_empty > 1)
+        table_warn(table, line.line, "has only empty cells, and is not counted as a row");
     if (table->cells.count == table->width && table->columns.count > 1 && !table->header.at)
         table_warn(table, line.line, "names none of the columns that are needed, so they are taken in order");
     return LW_OK;

@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #define DEGREE_SIGN "\xc2\xb0"
+#define MICROMETRE "\xc2\xb5m"
 #define LENGTH(name, factor)          \
     {                                 \
         name, QUANTITY_LENGTH, factor \
@@ -27,6 +28,10 @@ static const Unit units[] = {
     LENGTH("mm", 1e-3),
     LENGTH("millimetre", 1e-3),
     LENGTH("millimeter", 1e-3),
+    {"um", QUANTITY_LENGTH, 1e-6, .is_also_a_word = true},
+    LENGTH(MICROMETRE, 1e-6),
+    LENGTH("micron", 1e-6),
+    LENGTH("km", 1e3),
     LENGTH("inch", 0.0254),
     LENGTH("inches", 0.0254),
     {"in", QUANTITY_LENGTH, 0.0254, .is_also_a_word = true},
@@ -53,26 +58,33 @@ const Unit *unit_of(Word cell)
     return NULL;
 }
 
-bool cell_is_named(Word cell, const char *spellings, const Unit **unit)
+Naming cell_naming(Word cell, const char *spellings, const Unit **unit)
 {
+    Naming naming = NOT_NAMED;
     for (int length; *spellings; spellings += length + (spellings[length] == '|')) {
         length = (int)strcspn(spellings, "|");
         if (length > cell.length || strncasecmp(cell.text, spellings, (size_t)length) != 0)
             continue;
         Word rest = {cell.text + length, cell.length - length};
-        *unit = rest.length && strchr(" _([/", *rest.text) ? unit_of(rest) : NULL;
+        if (rest.length && !strchr(" _([/", *rest.text))
+            continue;
+        *unit = unit_of(rest);
         if (*unit || !rest.length)
-            return true;
+            return NAMED;
+        naming = NAMED_WITH_UNKNOWN_ENDING;
     }
-    return false;
+    return naming;
 }
 
-/* The next run of letters, or a degree sign. */
+/* The next run of letters, or a unit that is written with a sign. */
 static Word next_word(const char *at, const char *end)
 {
-    for (; at < end && !isalpha((unsigned char)*at); at++)
+    for (; at < end && !isalpha((unsigned char)*at); at++) {
         if (strncmp(at, DEGREE_SIGN, 2) == 0 && at[2] != 'C' && at[2] != 'F')
             return (Word){at, 2};
+        if (strncmp(at, MICROMETRE, 3) == 0)
+            return (Word){at, 3};
+    }
     Word word = {at, 0};
     while (at + word.length < end && isalpha((unsigned char)at[word.length]))
         word.length++;

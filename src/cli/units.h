@@ -15,9 +15,11 @@ typedef struct Unit {
 /* The unit that the whole cell is, such as "mm" or "[deg]"; NULL if it is none. */
 const Unit *unit_of(Word cell);
 
+typedef enum Naming { NOT_NAMED, NAMED_WITH_UNKNOWN_ENDING, NAMED } Naming;
+
 /* Whether a header's cell is one of the spellings, which have '|' between them, alone or with a unit as in "x (mm)"
  * and "x_mm". *unit is NULL without one. */
-bool cell_is_named(Word cell, const char *spellings, const Unit **unit);
+Naming cell_naming(Word cell, const char *spellings, const Unit **unit);
 
 /* Finds the next unit other than metres and radians in free text, and moves `text` past it. Sets *after_number if it
  * belongs to a measurement, as in "85 mm". Returns NULL if there is no more. */

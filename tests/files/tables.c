@@ -113,6 +113,8 @@ Test(tables, a_header_or_units_in_comments_are_applied)
     };
     for (size_t i = 0; i < sizeof forms / sizeof *forms; i++)
         expect_values(forms[i], "", "2 1.25 ", NULL);
+    expect_values("# x_yd y_yd z_yd r_yd\n7 8 3 1\n", "", "2 ", "line 1 names only some of the columns");
+    expect_values(",,,\n7,8,3,1\n", "", "2 ", "line 1 has only empty cells");
     expect_values("Stroke of 85 mm\nx,y,z,r\n7,8,3,1\n", "", "2 ", "line 1 speaks of mm");
 }
 
@@ -195,7 +197,8 @@ Test(tables, indices_may_be_a_column_or_a_row)
 Test(tables, switches_are_read_as_numpy_and_pandas_write_them)
 {
     put("two.yml", "plane: {a: {}, b: {pose: [0, 0, 1, 1, 0, 0, 0]}}");
-    const char *const forms[] = {"1,0\n", "1\n0\n", "0,1\nTrue,False\n", "a,b\nTRUE,FALSE\n", ",0,1\n0,1,0\n"};
+    const char *const forms[] = {
+        "1,0\n", "# switches\n1 0\n", "1\n0\n", "0,1\nTrue,False\n", "a,b\nTRUE,FALSE\n", ",0,1\n0,1,0\n"};
     for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
         put("on.csv", "%s", forms[i]);
         cr_expect_eq(
