@@ -11,7 +11,7 @@ typedef struct NumberType {
     bool big_endian;
 } NumberType;
 
-/* Metres. From here on, floats are a millimetre or more apart. */
+/* In metres. From this distance on, neighbouring floats are about a millimetre or more apart. */
 #define FAR_FROM_ORIGIN 8192.0f
 
 double number_read(const char *from, NumberType type);
@@ -19,7 +19,7 @@ float half_to_float(uint16_t half);
 
 enum { MOST_AXES = 8 };
 
-/* A view of a file's contents. */
+/* An array that points into a file's contents. */
 typedef struct Array {
     const char *data;
     NumberType type;
@@ -31,14 +31,14 @@ typedef struct Array {
 
 bool file_is_npy(const File *file);
 LwStatus npy_parse(const File *file, Array *array, LwError *error);
-/* From the start of a longer file. */
+/* Parses the header alone: `file` holds the first bytes of a file of `whole_size` bytes. */
 LwStatus npy_parse_head(const File *file, size_t whole_size, Array *array, LwError *error);
 
 /* Indices count in C order, whatever the file's. */
 double array_at(const Array *array, int64_t index);
 void array_to_floats(const Array *array, int64_t first, int64_t count, float *into);
 
-/* As "[2, 3]". */
+/* A shape as text, such as "[2, 3]". */
 typedef struct ShapeText {
     char text[MOST_AXES * 22 + 3];
 } ShapeText;

@@ -62,7 +62,7 @@ bool word_is(Word word, const char *text)
     return strlen(text) == (size_t)word.length && strncasecmp(word.text, text, (size_t)word.length) == 0;
 }
 
-/* Up to 15 digits and their power of ten are both exact, so their quotient is what strtod gives, more slowly. */
+/* A fast path. Up to 15 digits and their power of ten are both exact doubles, so the quotient equals strtod's. */
 static bool short_decimal(Word word, double *number)
 {
     bool negative = word.length && word.text[0] == '-', fraction = false;

@@ -5,7 +5,7 @@
 
 #include <locale.h>
 
-/* Between these two, this thread's numbers have a decimal point whatever the program's locale. */
+/* Between these two calls, this thread's numbers have a decimal point whatever the program's locale. */
 locale_t plain_numbers_begin(void);
 void plain_numbers_end(locale_t before);
 
@@ -27,16 +27,16 @@ Word scan_any_word(Scanner *scanner);
 /* Goes to the start of the next line. Returns false if there is none. */
 bool scan_next_line(Scanner *scanner);
 
-/* Ignores case. */
+/* Whether the word equals the text, ignoring case. */
 bool word_is(Word word, const char *text);
 /* Whether the whole word is a number. */
 bool word_number(Word word, double *number);
 LwStatus scan_numbers(Scanner *scanner, float *numbers, int count, LwError *error);
 
-/* For "%.*s" in a message. */
+/* The two arguments of "%.*s" in a message, for at most 40 bytes of the word. */
 #define WORD_SHOWN(word) ((word).length < 40 ? (word).length : 40), (word).text
 
-/* How many slips of the finger turn one into the other; large for long texts. */
+/* The edit distance, ignoring case and counting a swap of neighbours as one edit; large for long texts. */
 int slips_between(const char *a, const char *b);
 
 /* The shortest decimal that reads back as the same float. */

@@ -111,6 +111,7 @@ void input_close(Input *input)
     *input = (Input){0};
 }
 
+/* Lets the kernel drop mapped pages that have been read, so that a long file does not fill memory. */
 static void forget_pages(const Input *input)
 {
     if (input->file.storage == FILE_MAPPED)

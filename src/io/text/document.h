@@ -5,7 +5,7 @@
 
 #include <cjson/cJSON.h>
 
-/* `file` is text. `path` only helps to tell which of the two it is. */
+/* `file` has been decoded. The contents tell JSON from YAML; `path`'s extension only settles YAML in flow style. */
 LwStatus document_parse(const File *file, const char *path, cJSON **root, LwError *error);
 LwStatus yaml_parse(const File *file, cJSON **root, LwError *error);
 
@@ -24,5 +24,5 @@ LwStatus read_flag(const cJSON *value, const char *name, bool *flag, LwError *er
 
 /* Refuses a repeated key, and any but those in the two lists, each of words with a space after every one. */
 LwStatus check_keys(const cJSON *object, const char *known, const char *also_known, LwError *error);
-/* `known` is such a list. */
+/* Fails for an unknown name, and suggests the nearest in `known`, a list of words as check_keys takes. */
 LwStatus fail_unknown(const char *what, const char *name, const char *known, LwError *error);

@@ -8,16 +8,16 @@ typedef struct Element {
     const char **attributes; /* name, value, name, value ... NULL */
     struct Element *parent, *first_child, *last_child, *next;
     size_t line;
-    size_t begin, end; /* its bytes in the text */
+    size_t begin, end; /* the element's byte range in the text, tags included */
 } Element;
 
 /* `text` is UTF-8, as file_decode leaves it. Entities are refused. */
 LwStatus xml_parse(const char *text, Element **root, LwError *error);
 void xml_free(Element *root);
 
-/* These three take and give NULL for what is not there. */
+/* These three accept a NULL element, and return NULL for what is not there. */
 const Element *xml_child(const Element *parent, const char *name);
-const Element *xml_next(const Element *element); /* of the same name */
+const Element *xml_next(const Element *element); /* the next sibling of the same name */
 const char *xml_attribute(const Element *element, const char *name);
 
 #define EACH_CHILD(child, parent, name) \

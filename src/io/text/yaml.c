@@ -10,6 +10,7 @@
 enum { MOST_ALIASED = 1 << 21 };
 enum { MOST_ANCHORS = 1 << 20, MOST_YAML_VALUES = MOST_VALUES / 2 };
 
+/* How many values a subtree holds, and how deep it is. */
 typedef struct Size {
     size_t values, depth;
 } Size;
