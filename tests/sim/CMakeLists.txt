@@ -36,13 +36,19 @@ endfunction()
 
 leeway_simulate(leeway_sim_kernels ${LEEWAY_CUDA_SOURCES})
 
-add_library(leeway_sim_runtime OBJECT contexts.cpp fibers.cpp graphs.cpp memory.cpp streams.cpp)
-target_link_libraries(leeway_sim_runtime PRIVATE leeway_flags)
-target_include_directories(leeway_sim_runtime SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
-target_compile_options(leeway_sim_runtime PRIVATE -O2 ${no_tsan})
+# The fibers run the kernels. They are apart from the rest of the runtime, since tests/sass puts an interpreter there.
+file(GLOB runtime_sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER runtime_sources EXCLUDE REGEX "/fibers\\.cpp$")
+add_library(leeway_sim_runtime OBJECT ${runtime_sources})
+add_library(leeway_sim_fibers OBJECT fibers.cpp)
+foreach(target leeway_sim_runtime leeway_sim_fibers)
+  target_link_libraries(${target} PRIVATE leeway_flags)
+  target_include_directories(${target} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  target_compile_options(${target} PRIVATE -O2 ${no_tsan})
+endforeach()
 
-add_library(leeway_sim STATIC
-  $<TARGET_OBJECTS:leeway_cuda_host> $<TARGET_OBJECTS:leeway_sim_kernels> $<TARGET_OBJECTS:leeway_sim_runtime>)
+add_library(leeway_sim STATIC $<TARGET_OBJECTS:leeway_cuda_host> $<TARGET_OBJECTS:leeway_sim_kernels>
+                              $<TARGET_OBJECTS:leeway_sim_runtime> $<TARGET_OBJECTS:leeway_sim_fibers>)
 set_target_properties(leeway_sim PROPERTIES LINKER_LANGUAGE CXX)
 target_link_libraries(leeway_sim PUBLIC leeway_base)
 target_compile_definitions(leeway_sim INTERFACE LEEWAY_SIM)

@@ -2,9 +2,6 @@
  * turns until all have ended or reached the block's barrier, and only then does the next group start. */
 #include "fibers.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 
 uint3 threadIdx, blockIdx;
@@ -165,20 +162,10 @@ void run_grid(Kernel kernel, unsigned blocks, unsigned threads, const void *args
     for (unsigned i = 0; i < count; i++) {
         blockIdx.x = settings.reverse ? blocks - 1 - i : blocks - count + i;
         block.ended = 0;
+        renew_dynamic_shared(kernel.shared_bytes);
         make_all_runnable();
         jump(&host, next_in_block());
     }
-}
-
-void fault(const char *format, ...) // NOLINT(cert-dcl50-cpp): the compiler checks it as printf
-{
-    char message[400];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    fprintf(stderr, "simulator: %s\n", message);
-    abort();
 }
 
 } // namespace sim

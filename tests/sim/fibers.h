@@ -70,7 +70,16 @@ struct Kernel {
     void (*call)(void (*function)(), const void *args);
     void (*function)();
     size_t args_bytes;
+    size_t shared_bytes = 0; /* dynamic shared memory for each block */
 };
+
+/* What `extern __shared__` stands for: the running block's dynamic shared memory, which ends at a guard page. */
+extern void *dynamic_shared;
+void renew_dynamic_shared(size_t bytes);
+/* The most shared memory, static and dynamic, that a block has by default, and after cudaFuncSetAttribute. */
+enum : size_t { DEFAULT_SHARED_BYTES = 48 << 10, MOST_SHARED_BYTES = 227 << 10 };
+/* What cudaFuncSetAttribute has allowed this kernel in the current context, or `otherwise`. */
+size_t allowed_dynamic_shared(const void *function, size_t otherwise);
 
 cudaError_t launch(Kernel kernel, dim3 grid, dim3 block, const void *args, size_t shared_bytes, cudaStream_t stream);
 void run_grid(Kernel kernel, unsigned blocks, unsigned threads, const void *args, const SimSettings &settings);
