@@ -135,7 +135,7 @@ static LwStatus open_configs(RobotRun *run, const char *path, LwError *error)
     Batch *batch = &run->batch;
     const LwRobotInfo *info = lw_robot_info(run->robot);
     bool edges = run->options->edges;
-    TRY(input_open(path, (Columns){info->joint_names, info->joint_count, .streams = true}, &batch->rows, error));
+    TRY(configs_open(path, info, true, &batch->rows, error));
     Array *array = &batch->rows.array;
     if (edges && array->axes == 2 && array->shape[0] % 2 == 0 && !array->fortran_order &&
         array->shape[0] != 2) /* a table: two rows for each */
@@ -160,11 +160,10 @@ static LwStatus open_configs(RobotRun *run, const char *path, LwError *error)
 
 static LwStatus open_goals(RobotRun *run, LwError *error)
 {
-    static const char *const names[] = {"x", "y", "z", "qw", "qx", "qy", "qz"};
     const RobotOptions *options = run->options;
     if ((run->goal_link = lw_robot_find_link(run->robot, options->link, error)) < 0)
         return error->status;
-    TRY(input_open(options->goals, (Columns){names, COUNT_OF(names)}, &run->goal_poses, error));
+    TRY(poses_open(options->goals, &run->goal_poses, error));
     const Array *array = &run->goal_poses.array;
     if (array->axes < 1 || array->axes > 3 || array->shape[array->axes - 1] != 7 || !array->count ||
         array->count > INT32_MAX)
