@@ -134,8 +134,11 @@ cudaError_t launch(Kernel kernel, dim3 grid, dim3 block, const void *args, size_
 {
     Call call("cudaLaunchKernel");
     SIM_TRY(call.failure);
-    if (grid.y * grid.z * block.y * block.z != 1 || shared_bytes)
-        fault("grids and blocks of several dimensions, and dynamic shared memory, are not simulated");
+    if (grid.y * grid.z * block.y * block.z != 1)
+        fault("grids and blocks of several dimensions are not simulated");
+    if (shared_bytes > allowed_dynamic_shared(reinterpret_cast<const void *>(kernel.function), DEFAULT_SHARED_BYTES))
+        return forbid(cudaErrorInvalidValue, "more dynamic shared memory than cudaFuncSetAttribute has allowed");
+    kernel.shared_bytes = shared_bytes;
     if (!grid.x || grid.x > INT32_MAX || !block.x || block.x > MOST_BLOCK_THREADS ||
         kernel.args_bytes > MOST_ARGUMENT_BYTES)
         return forbid(cudaErrorInvalidConfiguration, "the grid, the block or the argument is empty or too large");
