@@ -26,6 +26,16 @@ typedef struct LwSceneDef {
     const char *package_path; /* folders to search first for package:// paths, with ':' between them */
     LwWarn *warn;
     void *warn_context;
+
+    /* The robot that a MoveIt planning scene is for. Its links are frames for the scene's objects, and the scene's
+     * link padding, link scale and checked pairs are applied to it, so call lw_robot_create afterwards. Without a
+     * model, `warn` is told what could not be applied; without `warn` too, such a scene is refused. */
+    LwModel *model;
+    /* [base_count, 7], by environment of the world: gets the pose of the robot's root link in each environment that
+     * is read, for LwRobotBufferDef.base_poses. In an environment from base_count on, the obstacles are instead given
+     * in the root link's frame, so that queries need no base pose. Needs `model`. */
+    float *base_poses;
+    int64_t base_count;
 } LwSceneDef;
 
 /* Needs a commit before its first query. */
