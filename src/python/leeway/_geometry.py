@@ -5,18 +5,27 @@ from __future__ import annotations
 import weakref
 from collections.abc import Sequence
 from ctypes import addressof, byref
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._arrays import Array, Loan
-from ._calls import Handle, PathLike, call, check_shape, converted, copied, define, text
+from ._calls import Handle, PathLike, call, check_shape, converted, copied, define, text, warning_relay
 from ._device import Device, as_device
 from ._dlpack import HOST
 from ._errors import ArgumentError
 from ._library import lib
-from ._structs import LwCloudDef, LwCloudInfo, LwHeightsDef, LwMeshDef, LwMeshInfo, LwVoxelsDef, LwVoxelValues
+from ._structs import (
+    LwCloudDef,
+    LwCloudInfo,
+    LwHeightsDef,
+    LwMeshDef,
+    LwMeshFileDef,
+    LwMeshInfo,
+    LwVoxelsDef,
+    LwVoxelValues,
+)
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -57,14 +66,21 @@ class Mesh(Geometry):
     def __init__(self, vertices: ArrayLike, faces: ArrayLike | None = None) -> None:
         points = converted("vertices", vertices, np.float32, ("vertices", 3))
         corners = None if faces is None else converted("faces", faces, np.int32, ("faces", 3))
+        if not len(points) or (corners is not None and not len(corners)):
+            raise ArgumentError("the mesh has no triangles")
         count = len(points) // 3 if corners is None else len(corners)
         definition = define(LwMeshDef, vertices=points, faces=corners, vertex_count=len(points), face_count=count)
         self._adopt(call(lib.lw_mesh_create, byref(definition)))
 
     @classmethod
-    def load(cls, path: PathLike) -> Self:
-        """Reads STL, OBJ or PLY, and where Assimp is installed, COLLADA or glTF."""
-        return cls._of(call(lib.lw_mesh_load, text("path", path)))
+    def load(cls, path: PathLike, *, up_axis: Literal["y", "z"] | None = None) -> Self:
+        """Reads STL, OBJ or PLY, and where Assimp is installed, COLLADA or glTF.
+
+        `up_axis` is the axis that points up in the file: "y" turns the mesh so that y becomes z. Without it, nothing
+        is turned, and glTF gets a warning.
+        """
+        with warning_relay() as warn:
+            return cls._of(call(lib.lw_mesh_read, byref(define(LwMeshFileDef, path=path, up_axis=up_axis, warn=warn))))
 
     @classmethod
     def from_trimesh(cls, mesh: Any) -> Self:
@@ -134,7 +150,8 @@ class Cloud(Geometry):
         exclude_margin: float = 0.0,
     ) -> None:
         rows = converted("points", points, np.float32, ("points", 3))
-        self._adopt(_make_cloud(sensor_pose, exclude_spheres, exclude_margin, points=rows, point_count=len(rows)))
+        source = {"points": rows, "point_count": len(rows)} if len(rows) else {}  # C takes no array without a count
+        self._adopt(_make_cloud(sensor_pose, exclude_spheres, exclude_margin, **source))
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
@@ -180,7 +197,7 @@ class Cloud(Geometry):
 def _make_cloud(pose: ArrayLike | None, exclude: ArrayLike | None, margin: float, **source: Any) -> int:
     if exclude is not None:
         spheres = converted("exclude_spheres", exclude, np.float32, ("spheres", 4))
-        source.update(exclude_spheres=spheres, exclude_count=len(spheres))
+        source.update(exclude_spheres=spheres if len(spheres) else None, exclude_count=len(spheres))
     definition = define(LwCloudDef, sensor_pose=pose, exclude_margin=margin, **source)
     return int(call(lib.lw_cloud_create, byref(definition)))
 
