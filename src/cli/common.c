@@ -1,5 +1,6 @@
 /* What several commands do alike. */
 #include "cli/cli.h"
+#include "cli/progress.h"
 
 #include <time.h>
 #include <unistd.h>
@@ -52,8 +53,17 @@ void show_progress(double started, double fraction)
     double spent = seconds_now() - started;
     if (spent < 1.0 || fraction <= 0.0 || !isatty(STDERR_FILENO))
         return;
+    static const char full_bar[] = "##############################";
+    const int width = sizeof full_bar - 1;
     if (fraction < 1.0)
-        fprintf(stderr, "\r%3.0f%% done, about %.0f s to go   ", 100.0 * fraction, spent / fraction - spent);
+        fprintf(stderr, "\r[%-*.*s] %3.0f%% done, about %.0f s to go   ", width, (int)(width * fraction), full_bar,
+                100.0 * fraction, spent / fraction - spent);
     else
-        fprintf(stderr, "\r%40s\r", "");
+        fprintf(stderr, "\r%72s\r", "");
+}
+
+int print_progress(void *started, double fraction)
+{
+    show_progress(*(const double *)started, fraction);
+    return 0;
 }
