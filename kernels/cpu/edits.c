@@ -22,9 +22,9 @@ void cpu_set_voxels(const VoxelsArgs *given)
     for (int64_t cell = 0; cell < (int64_t)args.nx * args.ny * args.nz; cell++)
         voxels_store(&args, cell);
     float largest = 0.0f;
-    for (int32_t i = 0; i < args.nx; i++)
-        for (int32_t j = 0; j < args.ny; j++)
-            for (int32_t k = 0; k < args.nz; k++)
-                largest = larger(largest, voxels_step(&args, i, j, k));
-    args.field->largest_step = bits_of_float(largest);
+    LW_UNROLL
+    for (int level = 0; level < BRICK_LEVELS; level++)
+        for (uint32_t brick = 0; brick < brick_count(&args, level); brick++)
+            largest = larger(largest, voxels_summarise(&args, level, brick));
+    *args.largest_step = bits_of_float(largest);
 }

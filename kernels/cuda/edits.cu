@@ -2,7 +2,6 @@
 #include "broadphase/refit.h"
 #include "cuda/launch.cuh"
 #include "shapes/voxel/values.h"
-#include "simd/eight.cuh"
 
 enum { POSES_THREADS = 64, VOXEL_THREADS = 256, MOST_VOXEL_BLOCKS = 2048 };
 
@@ -28,35 +27,38 @@ int launch_poses(const PosesArgs *args, void *stream)
     return launch(poses_kernel, args->env_count, POSES_THREADS, *args, stream);
 }
 
-#define EACH_CELL(cell, args)                                      \
-    for (uint32_t cell = blockIdx.x * VOXEL_THREADS + threadIdx.x; \
-         (cell) < (uint32_t)((args).nx * (args).ny * (args).nz); (cell) += gridDim.x * VOXEL_THREADS)
+#define EACH_INDEX(index, count)                                                       \
+    for (uint32_t index = blockIdx.x * VOXEL_THREADS + threadIdx.x; (index) < (count); \
+         (index) += gridDim.x * VOXEL_THREADS)
 
 static __global__ void __launch_bounds__(VOXEL_THREADS) voxels_store_kernel(const __grid_constant__ VoxelsArgs args)
 {
     if (blockIdx.x == 0 && threadIdx.x == 0)
-        args.field->largest_step = 0;
-    EACH_CELL(cell, args)
-        voxels_store(&args, cell);
+        *args.largest_step = 0;
+    EACH_INDEX(cell, (uint32_t)(args.nx * args.ny * args.nz))
+    voxels_store(&args, cell);
 }
 
-static __global__ void __launch_bounds__(VOXEL_THREADS) voxels_measure_kernel(const __grid_constant__ VoxelsArgs args)
+template <int level>
+static __global__ void __launch_bounds__(VOXEL_THREADS) voxels_summary_kernel(const __grid_constant__ VoxelsArgs args)
 {
-    uint32_t ny = (uint32_t)args.ny, nz = (uint32_t)args.nz;
     float largest = 0.0f;
-    EACH_CELL(cell, args)
-        largest = larger(
-            largest, voxels_step(&args, (int32_t)(cell / nz / ny), (int32_t)(cell / nz % ny), (int32_t)(cell % nz)));
-    largest = -eight_least(-largest);
+    EACH_INDEX(brick, (uint32_t)brick_count(&args, level))
+    largest = larger(largest, voxels_summarise(&args, level, brick));
     /* Floats that are not negative order as their bits do. */
-    if (eight_lane() == 0 && largest > 0.0f)
-        atomicMax(&args.field->largest_step, bits_of_float(largest));
+    if (level == BRICK_LEVELS - 1 && largest > 0.0f)
+        atomicMax(args.largest_step, bits_of_float(largest));
 }
 
 int launch_voxels(const VoxelsArgs *args, void *stream)
 {
-    int64_t blocks = ((int64_t)args->nx * args->ny * args->nz + VOXEL_THREADS - 1) / VOXEL_THREADS;
-    blocks = blocks < MOST_VOXEL_BLOCKS ? blocks : (int64_t)MOST_VOXEL_BLOCKS;
-    int status = launch(voxels_store_kernel, blocks, VOXEL_THREADS, *args, stream);
-    return status == cudaSuccess ? launch(voxels_measure_kernel, blocks, VOXEL_THREADS, *args, stream) : status;
+    void (*const kernels[1 + BRICK_LEVELS])(VoxelsArgs) = {voxels_store_kernel, voxels_summary_kernel<0>,
+                                                           voxels_summary_kernel<1>, voxels_summary_kernel<2>};
+    int status = cudaSuccess;
+    for (int level = -1; level < BRICK_LEVELS && status == cudaSuccess; level++) {
+        int64_t blocks = (brick_count(args, level) + VOXEL_THREADS - 1) / VOXEL_THREADS;
+        blocks = blocks < MOST_VOXEL_BLOCKS ? blocks : (int64_t)MOST_VOXEL_BLOCKS;
+        status = launch(kernels[level + 1], blocks, VOXEL_THREADS, *args, stream);
+    }
+    return status;
 }

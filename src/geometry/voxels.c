@@ -1,36 +1,112 @@
+/* A field's memory is its VoxelParams, then its arrays. On a GPU they are rewritten in place, as a captured graph
+ * needs. On the CPU a second set of arrays is filled beside the running queries, which then wait only for a swap. */
 #include "geometry/voxels.h"
 
 #include "base/def.h"
 #include "cpu/kernels.h"
 
 /* A kernel loads four floats where it needs two. */
-enum { PADDING_FLOATS = 4 };
+enum { PADDING_BYTES = 4 * sizeof(float) };
 
 static size_t cell_count(const LwVoxelsDef *def)
 {
     return (size_t)def->nx * (size_t)def->ny * (size_t)def->nz;
 }
 
-static VoxelsArgs args_for(const LwVoxels *voxels, void *field, const LwVoxelValues *values)
+/* The byte offset of a level of bricks from the values. That of BRICK_LEVELS is the size of all the arrays. */
+static size_t bricks_offset(const LwVoxelsDef *def, int level)
 {
-    const LwVoxelsDef *info = &voxels->info;
-    return (VoxelsArgs){field,           values->values, info->nx, info->ny, info->nz, values->type == LW_FLOAT16,
-                        info->unobserved};
+    const VoxelsArgs shape = {.nx = def->nx, .ny = def->ny, .nz = def->nz};
+    size_t offset = 0;
+    for (int below = -1; below < level; below++)
+        offset +=
+            round_up((size_t)brick_count(&shape, below) * (below < 0 ? sizeof(float) : sizeof(Brick)) + PADDING_BYTES,
+                     CACHE_LINE);
+    return offset;
 }
 
-/* Header and all. `values->values` may be NULL, for a field that is all unobserved. */
-static void write_on_host(const LwVoxels *voxels, VoxelParams *field, const LwVoxelValues *values)
+static char *first_arrays(const LwVoxels *voxels)
 {
-    const LwVoxelsDef *info = &voxels->info;
-    *field = (VoxelParams){info->nx, info->ny, info->nz, info->voxel_size, 0};
-    float *cells = (float *)(field + 1);
-    memset(cells + cell_count(info), 0, PADDING_FLOATS * sizeof(float));
-    for (size_t cell = 0; !values->values && cell < cell_count(info); cell++)
-        cells[cell] = info->unobserved;
-    VoxelsArgs args = args_for(voxels, field, values);
-    if (values->values)
-        cpu_set_voxels(&args);
+    return (char *)voxels->bulk.params + sizeof(VoxelParams);
 }
+
+static VoxelParams params_for(const LwVoxelsDef *def, const char *arrays)
+{
+    VoxelParams params = {def->nx, def->ny, def->nz, def->voxel_size, .values = (const float *)arrays};
+    for (int level = 0; level < BRICK_LEVELS; level++)
+        params.bricks[level] = (const Brick *)(arrays + bricks_offset(def, level));
+    return params;
+}
+
+static VoxelsArgs args_for(const LwVoxelsDef *def, const LwVoxelValues *values, VoxelParams *params, char *arrays)
+{
+    VoxelsArgs args = {values->values,
+                       def->nx,
+                       def->ny,
+                       def->nz,
+                       values->type == LW_FLOAT16,
+                       def->unobserved,
+                       .cells = (float *)arrays,
+                       .largest_step = &params->largest_step};
+    for (int level = 0; level < BRICK_LEVELS; level++)
+        args.bricks[level] = (Brick *)(arrays + bricks_offset(def, level));
+    return args;
+}
+
+/* Fills the arrays and params->largest_step. `values->values` may be NULL, for a field that is all unobserved. */
+static void write_on_host(const LwVoxelsDef *def, const LwVoxelValues *values, VoxelParams *params, char *arrays)
+{
+    size_t cells = cell_count(def);
+    VoxelsArgs args = args_for(def, values, params, arrays);
+    memset(args.cells + cells, 0, bricks_offset(def, BRICK_LEVELS) - cells * sizeof(float));
+    if (!values->values) {
+        for (size_t cell = 0; cell < cells; cell++)
+            args.cells[cell] = def->unobserved;
+        args.values = args.cells;
+        args.half = false;
+    }
+    cpu_set_voxels(&args);
+}
+
+/* ---- The worlds that have the field ---- */
+
+bool voxels_add_gate(LwVoxels *voxels, Gate *gate)
+{
+    lock_take(&voxels->lock);
+    bool added = LIST_PUSH(&voxels->gates, gate);
+    Gate **gates = voxels->gates.items;
+    for (size_t i = voxels->gates.count - 1; added && i > 0 && (uintptr_t)gates[i - 1] > (uintptr_t)gate; i--) {
+        gates[i] = gates[i - 1];
+        gates[i - 1] = gate;
+    }
+    lock_release(&voxels->lock);
+    return added;
+}
+
+void voxels_remove_gate(LwVoxels *voxels, const Gate *gate)
+{
+    lock_take(&voxels->lock);
+    size_t kept = 0;
+    for (size_t i = 0; i < voxels->gates.count; i++)
+        if (voxels->gates.items[i] != gate)
+            voxels->gates.items[kept++] = voxels->gates.items[i];
+    voxels->gates.count = kept;
+    lock_release(&voxels->lock);
+}
+
+static void close_gates(const LwVoxels *voxels)
+{
+    for (size_t i = 0; i < voxels->gates.count; i++)
+        gate_close(voxels->gates.items[i]);
+}
+
+static void open_gates(const LwVoxels *voxels)
+{
+    for (size_t i = 0; i < voxels->gates.count; i++)
+        gate_open(voxels->gates.items[i]);
+}
+
+/* ---- Setting and getting values ---- */
 
 static LwStatus wait_for_streams(const LwVoxels *voxels, LwError *error)
 {
@@ -44,19 +120,48 @@ static LwStatus copy_and_wait(LwDevice *device, void *to, const void *from, size
     return device->backend->finish_copies(device, error);
 }
 
-static LwStatus set_from_host(LwVoxels *voxels, const LwVoxelValues *values, LwError *error)
+static LwStatus set_on_cpu(LwVoxels *voxels, const LwVoxelValues *values, LwError *error)
+{
+    VoxelParams *current = voxels->bulk.params;
+    char *arrays = first_arrays(voxels);
+    if (voxels->gates.count && (const char *)current->values == arrays) {
+        if (!voxels->second_arrays &&
+            !(voxels->second_arrays = allocate_aligned(bricks_offset(&voxels->info, BRICK_LEVELS))))
+            return FAIL_MEMORY(error);
+        arrays = voxels->second_arrays;
+    }
+    VoxelParams next = params_for(&voxels->info, arrays);
+    write_on_host(&voxels->info, values, &next, arrays);
+    close_gates(voxels);
+    *current = next;
+    open_gates(voxels);
+    return LW_OK;
+}
+
+static LwStatus upload_values(LwVoxels *voxels, const LwVoxelValues *values, bool in_use, LwError *error)
 {
     Bulk *bulk = &voxels->bulk;
-    if (!device_has_own_memory(bulk->device)) {
-        write_on_host(voxels, bulk->params, values);
-        return LW_OK;
-    }
     VoxelParams *staged = allocate_aligned(bulk->bytes);
     if (!staged)
         return FAIL_MEMORY(error);
-    write_on_host(voxels, staged, values);
-    LwStatus status = copy_and_wait(bulk->device, bulk->params, staged, bulk->bytes, error);
+    *staged = params_for(&voxels->info, first_arrays(voxels));
+    write_on_host(&voxels->info, values, staged, (char *)(staged + 1));
+    close_gates(voxels);
+    LwStatus status = in_use ? wait_for_streams(voxels, error) : LW_OK;
+    if (status == LW_OK)
+        status = copy_and_wait(bulk->device, bulk->params, staged, bulk->bytes, error);
+    open_gates(voxels);
     free(staged);
+    return status;
+}
+
+static LwStatus launch_set(LwVoxels *voxels, const LwVoxelValues *values, LwError *error)
+{
+    LwDevice *device = voxels->bulk.device;
+    VoxelsArgs args = args_for(&voxels->info, values, voxels->bulk.params, first_arrays(voxels));
+    close_gates(voxels);
+    LwStatus status = device->backend->set_voxels(device, &args, values->stream, error);
+    open_gates(voxels);
     return status;
 }
 
@@ -78,36 +183,51 @@ LwStatus lw_voxels_set(LwVoxels *voxels, const LwVoxelValues *given, LwError *er
     LwDevice *device = voxels->bulk.device;
     LwVoxelValues values;
     TRY(read_values(device, given, &values, error));
-    if (values.memory == LW_MEMORY_HOST && device_has_own_memory(device))
-        TRY(wait_for_streams(voxels, error));
-    if (values.memory == LW_MEMORY_HOST)
-        return set_from_host(voxels, &values, error);
+    lock_take(&voxels->lock);
+    LwStatus status = !device_has_own_memory(device)    ? set_on_cpu(voxels, &values, error)
+                      : values.memory == LW_MEMORY_HOST ? upload_values(voxels, &values, true, error)
+                                                        : launch_set(voxels, &values, error);
+    lock_release(&voxels->lock);
+    return status;
+}
 
-    VoxelsArgs args = args_for(voxels, voxels->bulk.params, &values);
-    return device->backend->set_voxels(device, &args, values.stream, error);
+static LwStatus get_values(const LwVoxels *voxels, float *values, LwError *error)
+{
+    size_t bytes = cell_count(&voxels->info) * sizeof(float);
+    if (!device_has_own_memory(voxels->bulk.device)) {
+        memcpy(values, ((const VoxelParams *)voxels->bulk.params)->values, bytes);
+        return LW_OK;
+    }
+    TRY(wait_for_streams(voxels, error));
+    return copy_and_wait(voxels->bulk.device, values, first_arrays(voxels), bytes, error);
 }
 
 LwStatus lw_voxels_get(const LwVoxels *voxels, float *values, LwError *error)
 {
     if (!voxels || !values)
         return fail_missing(error, voxels ? "values" : "the voxel field");
-    const void *cells = (const VoxelParams *)voxels->bulk.params + 1;
-    size_t bytes = cell_count(&voxels->info) * sizeof(float);
-    if (!device_has_own_memory(voxels->bulk.device)) {
-        memcpy(values, cells, bytes);
-        return LW_OK;
-    }
-    TRY(wait_for_streams(voxels, error));
-    return copy_and_wait(voxels->bulk.device, values, cells, bytes, error);
+    Lock *lock = (Lock *)&voxels->lock;
+    lock_take(lock);
+    LwStatus status = get_values(voxels, values, error);
+    lock_release(lock);
+    return status;
+}
+
+/* ---- Making a field ---- */
+
+LwStatus voxels_check_shape(int64_t nx, int64_t ny, int64_t nz, LwError *error)
+{
+    if (nx < 1 || ny < 1 || nz < 1 || (nx | ny | nz) >> 20 || nx * ny * nz > INT32_MAX - 4)
+        return FAIL_ARGUMENT(error,
+                             "the grid is %lld x %lld x %lld; it needs from 1 to 2^31 - 5 cells, and under 2^20 along "
+                             "each axis",
+                             (long long)nx, (long long)ny, (long long)nz);
+    return LW_OK;
 }
 
 static LwStatus check_def(LwVoxelsDef *def, LwError *error)
 {
-    if (def->nx < 1 || def->ny < 1 || def->nz < 1 || (double)def->nx * def->ny * def->nz > INT32_MAX - PADDING_FLOATS ||
-        (def->nx | def->ny | def->nz) >> 20)
-        return FAIL_ARGUMENT(error,
-                             "the grid is %d x %d x %d; it needs from 1 to 2^31 cells, and under 2^20 along each axis",
-                             def->nx, def->ny, def->nz);
+    TRY(voxels_check_shape(def->nx, def->ny, def->nz, error));
     if (!(def->voxel_size >= 1e-6f && def->voxel_size <= 1e6f))
         return FAIL_ARGUMENT(error, "voxel_size is %g; it must be from 1e-6 to 1e6", def->voxel_size);
     if (isnan(def->unobserved) || def->flags & ~(uint32_t)LW_VOXELS_UNOBSERVED_GIVEN)
@@ -130,18 +250,19 @@ static LwStatus create(LwDevice *device, const LwVoxelsDef *given, LwVoxels **re
         return FAIL_MEMORY(error);
     /* No box bounds a field: its values may be anything, and reach beyond the grid. */
     Bulk *bulk = &voxels->bulk;
-    *bulk = (Bulk){1, NULL, sizeof(VoxelParams) + (cell_count(&def) + PADDING_FLOATS) * sizeof(float),
-                   device_retain(device), .half_size = {1e15f, 1e15f, 1e15f}};
+    *bulk = (Bulk){1, NULL, sizeof(VoxelParams) + bricks_offset(&def, BRICK_LEVELS), device_retain(device),
+                   .half_size = {1e15f, 1e15f, 1e15f}};
     voxels->info = def;
     voxels->info.values = NULL;
-    if (device_has_own_memory(device))
-        TRY(device->backend->allocate(device, bulk->bytes, &bulk->params, error));
-    else if (!(bulk->params = allocate_aligned(bulk->bytes)))
-        return FAIL_MEMORY(error);
+    if (!device_has_own_memory(device)) {
+        bulk->params = allocate_aligned(bulk->bytes);
+        return bulk->params ? set_on_cpu(voxels, &values, error) : FAIL_MEMORY(error);
+    }
+    TRY(device->backend->allocate(device, bulk->bytes, &bulk->params, error));
     if (values.memory == LW_MEMORY_HOST)
-        return set_from_host(voxels, &values, error);
-    TRY(set_from_host(voxels, &(LwVoxelValues){0}, error));
-    return lw_voxels_set(voxels, &values, error);
+        return upload_values(voxels, &values, false, error);
+    TRY(upload_values(voxels, &(LwVoxelValues){0}, false, error));
+    return launch_set(voxels, &values, error);
 }
 
 LwVoxels *lw_voxels_create(LwDevice *device, const LwVoxelsDef *def, LwError *error)
@@ -160,7 +281,11 @@ LwVoxels *lw_voxels_retain(LwVoxels *voxels)
 
 void lw_voxels_release(LwVoxels *voxels)
 {
-    bulk_release((Bulk *)voxels);
+    if (!voxels || !reference_drop(&voxels->bulk.references))
+        return;
+    free(voxels->gates.items);
+    free(voxels->second_arrays);
+    bulk_release(bulk_retain(&voxels->bulk)); /* frees the rest */
 }
 
 const LwVoxelsDef *lw_voxels_info(const LwVoxels *voxels)

@@ -1,8 +1,23 @@
+/* A voxel field: the one kind of bulk data that changes while worlds hold it. */
 #pragma once
 
+#include "base/gate.h"
 #include "geometry/bulk.h"
 
+/* Release it with lw_voxels_release, never with bulk_release. */
 struct LwVoxels {
     Bulk bulk;
     LwVoxelsDef info;
+    Lock lock; /* over what follows, and over setting and getting the values; take it before any gate */
+    /* The gates of the worlds that have the field. They are sorted by address, so that two threads that set two fields
+     * close them in the same order. */
+    LIST(Gate *) gates;
+    char *second_arrays; /* CPU: made when the field is first set while a world has it */
 };
+
+/* Whether a grid of this shape can be a field. */
+LwStatus voxels_check_shape(int64_t nx, int64_t ny, int64_t nz, LwError *error);
+
+/* Setting the field closes each gate that was added. Adding returns false if memory ran out. */
+bool voxels_add_gate(LwVoxels *voxels, Gate *gate);
+void voxels_remove_gate(LwVoxels *voxels, const Gate *gate);

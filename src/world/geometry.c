@@ -1,6 +1,13 @@
 #include "world/geometry.h"
 
 #include "base/hash.h"
+#include "geometry/voxels.h"
+
+/* NULL for other bulk data. Only a voxel field lives on a device. */
+static LwVoxels *as_voxels(Bulk *bulk)
+{
+    return bulk->device ? (LwVoxels *)bulk : NULL;
+}
 
 static Geometry **bucket_of(const Geometries *all, const Bulk *source, Float3 stretch)
 {
@@ -20,8 +27,8 @@ static bool make_room(Geometries *all)
 {
     if (all->count < all->bucket_count)
         return true;
-    Geometries grown = {all->device, NEW_ARRAY(Geometry *, hash_table_size(all->count)), hash_table_size(all->count),
-                        all->count, all->pending};
+    Geometries grown = {.buckets = NEW_ARRAY(Geometry *, hash_table_size(all->count)),
+                        .bucket_count = hash_table_size(all->count)};
     if (!grown.buckets)
         return false;
     for (size_t i = 0; i < all->bucket_count; i++) {
@@ -65,7 +72,8 @@ LwStatus geometry_acquire(Geometries *all, Bulk *source, Float3 stretch, Geometr
         if (!same_stretch(stretch, float3_of(1.0f, 1.0f, 1.0f)))
             TRY(mesh_stretch((LwMesh *)source, stretch, &stretched, error));
         found = NEW(Geometry);
-        if (!found) {
+        if (!found || (as_voxels(source) && !voxels_add_gate(as_voxels(source), all->gate))) {
+            free(found);
             lw_mesh_release(stretched);
             return FAIL_MEMORY(error);
         }
@@ -140,7 +148,13 @@ void geometries_sweep(Geometries *all)
         if (needs_copy(geometry))
             all->device->backend->free(all->device, geometry->address);
         bulk_release(geometry->bulk);
-        bulk_release(geometry->source);
+        LwVoxels *voxels = as_voxels(geometry->source);
+        if (voxels) {
+            voxels_remove_gate(voxels, all->gate);
+            lw_voxels_release(voxels);
+        } else {
+            bulk_release(geometry->source);
+        }
         free(geometry);
     }
 }

@@ -2,6 +2,7 @@
  * obstacle stays until the next commit, because queries may still reach it. */
 #pragma once
 
+#include "base/gate.h"
 #include "device/device.h"
 #include "geometry/mesh.h"
 
@@ -20,6 +21,7 @@ typedef struct Geometry {
 
 struct Geometries {
     LwDevice *device;
+    Gate *gate; /* the world's, which its voxel fields close while they change */
     Geometry **buckets;
     size_t bucket_count, count;
     Geometry *pending;

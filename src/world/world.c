@@ -18,6 +18,17 @@ void world_grow(LwWorld *world, size_t count)
     }
 }
 
+LwStatus world_replace_envs(LwWorld *world, size_t first, Env *envs, size_t count, LwError *error)
+{
+    TRY(world_reserve(world, first + count, error));
+    world_grow(world, first + count);
+    for (size_t i = 0; i < count; i++) {
+        env_replace(world->envs.items + first + i, envs + i);
+        world_mark(world, (int32_t)(first + i), RESHAPED);
+    }
+    return LW_OK;
+}
+
 LwStatus world_check_env(const LwWorld *world, int32_t env, LwError *error)
 {
     if (!world || env == -1)
@@ -35,7 +46,8 @@ LwStatus world_create(LwDevice *device, size_t env_count, LwWorld **result, LwEr
     if (!world)
         return FAIL_MEMORY(error);
     world->device = world->geometries.device = device_retain(device);
-    LwStatus status = world_reserve(world, env_count, error);
+    world->gate = world->geometries.gate = gate_create();
+    LwStatus status = world->gate ? world_reserve(world, env_count, error) : FAIL_MEMORY(error);
     if (status != LW_OK) {
         lw_world_release(world);
         return status;
@@ -69,6 +81,7 @@ void lw_world_release(LwWorld *world)
         world->device->backend->free(world->device, world->device_header);
     lw_device_release(world->device);
     free(world->geometries.buckets);
+    free(world->gate);
     free(world->envs.items);
     free(world->changed.items);
     free(world);

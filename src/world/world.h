@@ -16,6 +16,9 @@ struct LwWorld {
     LIST(Env) envs;
     LIST(int32_t) changed; /* the environments to commit; it has room for all */
     Geometries geometries;
+    /* A query is inside it from before it reads anything below until it has finished, or on a GPU's own memory, until
+     * it has been launched. Whatever changes what queries read closes it. */
+    Gate *gate;
 
     Arena arena;
     WorldParams header;
@@ -33,6 +36,9 @@ LwStatus world_create(LwDevice *device, size_t env_count, LwWorld **world, LwErr
 /* Makes sure that world_grow can reach `count` environments. */
 LwStatus world_reserve(LwWorld *world, size_t count, LwError *error);
 void world_grow(LwWorld *world, size_t count);
+/* Puts `envs` in place of the environments from `first` on, growing the world to hold them. On success it leaves `envs`
+ * empty. */
+LwStatus world_replace_envs(LwWorld *world, size_t first, Env *envs, size_t count, LwError *error);
 LwStatus world_check_env(const LwWorld *world, int32_t env, LwError *error);
 
 static inline void world_mark(LwWorld *world, int32_t index, Change change)

@@ -10,9 +10,12 @@
 #include "shapes/distance_query.h"
 #include "shapes/voxel/voxel.h"
 
-#define VOXEL_SWEEP_TOLERANCE (1.0f / 64) /* voxels */
+/* How low the result may be beyond the grid: in voxels, and for an edge's chord also in metres. */
+#define VOXEL_SWEEP_TOLERANCE (1.0f / 64)
+#define VOXEL_CHORD_TOLERANCE 1e-5f
 
-/* When after `time` an index next meets a whole number from 0 to `last`; beyond 1 if it never does. */
+/* The first time after `time` at which start + move * time is a whole number from 0 to `last`; over 1 if there is none.
+ */
 LW_INLINE float next_plane_time(float start, float move, float last, float time)
 {
     if (move < 0.0f) {
@@ -24,24 +27,32 @@ LW_INLINE float next_plane_time(float start, float move, float last, float time)
     return plane > last || move < TINY ? 2.0f : (plane - start) / move;
 }
 
+/* Rounding may leave a place just outside its cell, where a huge neighbour would extrapolate to any value. */
+LW_INLINE Field voxel_blend_clamped(const VoxelCell *cell, Vec3 place)
+{
+    Vec3 far_corner = vec3_add(cell->corner, vec3_of(float3_of(1.0f, 1.0f, 1.0f)));
+    return voxel_blend(cell, vec3_min(vec3_max(place, cell->corner), far_corner));
+}
+
 typedef struct Stretch {
     float bound;       /* the field is never under this */
     float least, time; /* the least that was sampled, and where along the stretch, from 0 to 1 */
 } Stretch;
 
-/* From one index to another, with no plane between them. */
+/* The field between two places in the grid's coordinates that no plane of cell centres separates. */
 LW_INLINE Stretch voxel_stretch(const VoxelGrid *grid, Vec3 from, Vec3 to)
 {
-    Vec3 first = voxel_clamp(grid, from), last = voxel_clamp(grid, to), move = vec3_sub(last, first);
-    VoxelCell cell = voxel_cell(grid, vec3_step(first, move, lanes_of(0.5f)));
-    Field start = voxel_blend(&cell, first), end = voxel_blend(&cell, last);
+    Vec3 first = voxel_clamp(grid, from), last = voxel_clamp(grid, to);
+    VoxelCell cell = voxel_cell(grid, vec3_scale(vec3_add(first, last), lanes_of(0.5f)));
+    Vec3 across = vec3_sub(last, first);
+    Field start = voxel_blend_clamped(&cell, first), end = voxel_blend_clamped(&cell, last);
     /* The value's slope is a * t * t + b * t + c. */
-    Lanes a = 3.0f * cell.xyz * move.x * move.y * move.z, c = vec3_dot(start.gradient, move);
-    Lanes b = vec3_dot(end.gradient, move) - a - c, root = lanes_sqrt(lanes_positive(b * b - 4.0f * a * c));
+    Lanes a = 3.0f * voxel_twist(&cell) * across.x * across.y * across.z, c = vec3_dot(start.gradient, across);
+    Lanes b = vec3_dot(end.gradient, across) - a - c, root = lanes_sqrt(lanes_positive(b * b - 4.0f * a * c));
     Lanes dip = lanes_select(b >= 0.0f, -2.0f * c / (b + root + TINY),
                              (root - b) / lanes_copysign(2.0f * lanes_abs(a) + TINY, a));
     dip = lanes_unit_clamp(dip);
-    Lanes at_dip = voxel_blend(&cell, vec3_step(first, move, dip)).distance;
+    Lanes at_dip = voxel_blend_clamped(&cell, vec3_step(first, across, dip)).distance;
     Lanes value = lanes_min(lanes_min(start.distance, end.distance), at_dip);
     dip = lanes_select(value == start.distance, lanes_of(0.0f), lanes_select(value == at_dip, dip, lanes_of(1.0f)));
 
@@ -49,7 +60,8 @@ LW_INLINE Stretch voxel_stretch(const VoxelGrid *grid, Vec3 from, Vec3 to)
     Lanes close = lanes_unit_clamp(-vec3_dot(out, drift) / (vec3_dot(drift, drift) + TINY));
     Lanes beyond = vec3_length(vec3_step(out, drift, close)) * grid->size;
     float by_value = lanes_first(voxel_continued(value, vec3_length(vec3_step(out, drift, dip)) * grid->size));
-    float by_place = lanes_first(voxel_continued(voxel_blend(&cell, vec3_step(first, move, close)).distance, beyond));
+    float by_place =
+        lanes_first(voxel_continued(voxel_blend_clamped(&cell, vec3_step(first, across, close)).distance, beyond));
     Stretch stretch = {lanes_first(voxel_continued(value, beyond)), smaller(by_value, by_place),
                        lanes_first(by_place < by_value ? close : dip)};
     return stretch;
@@ -77,6 +89,8 @@ LW_INLINE DistanceResult voxel_sweep(const VoxelGrid *grid, const DistanceQuery 
            move = float3_scale(query->move, grid->per_metre);
     DistanceResult result = DISTANCE_FAR;
     float sampled = INFINITY, width = 1.0f;
+    float tolerance =
+        smaller(VOXEL_SWEEP_TOLERANCE * grid->size, query->chord_error > 0.0f ? VOXEL_CHORD_TOLERANCE : INFINITY);
     for (float time = 0.0f; time < 1.0f;) {
         float end = smaller(next_plane_time(start.x, move.x, grid->last.x, time),
                             next_plane_time(start.y, move.y, grid->last.y, time));
@@ -90,8 +104,7 @@ LW_INLINE DistanceResult voxel_sweep(const VoxelGrid *grid, const DistanceQuery 
         }
         if (query->boolean_only && sampled < query->reach)
             return DISTANCE_HIT;
-        if (stretch.bound < smaller(sampled - VOXEL_SWEEP_TOLERANCE * grid->size, query->reach) &&
-            end - time > 2.0f * shortest) {
+        if (stretch.bound < smaller(sampled - tolerance, query->reach) && end - time > 2.0f * shortest) {
             width = 0.5f * (end - time);
             continue;
         }

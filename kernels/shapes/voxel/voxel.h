@@ -17,18 +17,26 @@ LW_INLINE VoxelGrid voxel_grid(const void *geometry)
     int32_t nx = lw_ldg(&field->nx), ny = lw_ldg(&field->ny), nz = lw_ldg(&field->nz);
     float size = lw_ldg(&field->voxel_size);
     VoxelGrid grid = {
-        (const float *)(field + 1), nx, ny, nz, size, 1.0f / size, {(float)(nx - 1), (float)(ny - 1), (float)(nz - 1)}};
+        lw_ldg(&field->values), nx, ny, nz, size, 1.0f / size, {(float)(nx - 1), (float)(ny - 1), (float)(nz - 1)}};
     return grid;
 }
 
-/* The most that the field changes over a metre, inside the grid or beyond it. */
-LW_INLINE float voxel_lipschitz(const void *geometry)
+/* The most that a field changes over a metre, inside the grid or beyond it, where neighbouring cells differ by at most
+ * `largest_step`. */
+LW_INLINE Lanes lipschitz_of_step(const VoxelGrid *grid, Lanes largest_step)
 {
-    const VoxelParams *field = (const VoxelParams *)geometry;
-    return 1.0f + 1.7321f * float_of_bits(lw_ldg(&field->largest_step)) / lw_ldg(&field->voxel_size);
+    return 1.0f + largest_step * (1.7321f * grid->per_metre);
 }
 
-/* In cells from the first one's centre. */
+/* The Lipschitz bound of the whole field. See local_bounds.h for a tighter one. */
+LW_INLINE float voxel_lipschitz(const void *geometry)
+{
+    VoxelGrid grid = voxel_grid(geometry);
+    float largest_step = float_of_bits(lw_ldg(&((const VoxelParams *)geometry)->largest_step));
+    return lanes_first(lipschitz_of_step(&grid, lanes_of(largest_step)));
+}
+
+/* A point in the grid's coordinates: cells from the centre of the first cell. */
 LW_INLINE Vec3 voxel_index(const VoxelGrid *grid, Vec3 point)
 {
     return vec3_step(vec3_of(float3_scale(grid->last, 0.5f)), point, lanes_of(grid->per_metre));
@@ -39,50 +47,66 @@ LW_INLINE Vec3 voxel_clamp(const VoxelGrid *grid, Vec3 index)
     return vec3_min(vec3_max(index, vec3_zero()), vec3_of(grid->last));
 }
 
-/* The eight values around a place, as one * 1 + x * X + ... + xyz * X Y Z in the offset from `corner`. */
+/* The eight values around a place. Each pair lies along z, at the low or high x and y that its name gives. */
 typedef struct VoxelCell {
     Vec3 corner;
-    Lanes one, x, y, z, xy, xz, yz, xyz;
+    Lanes at_00[2], at_01[2], at_10[2], at_11[2];
 } VoxelCell;
 
-LW_INLINE Ints voxel_step(Lanes within, float last)
+/* The lower index of the two cells that a coordinate within the grid lies between. */
+LW_INLINE Ints voxel_lower_index(Lanes within, float last)
 {
     return ints_from_lanes(lanes_min(within, lanes_of(larger(last - 1.0f, 0.0f))));
 }
 
 LW_INLINE VoxelCell voxel_cell(const VoxelGrid *grid, Vec3 within)
 {
-    Ints i = voxel_step(within.x, grid->last.x), j = voxel_step(within.y, grid->last.y),
-         k = voxel_step(within.z, grid->last.z);
+    Ints i = voxel_lower_index(within.x, grid->last.x), j = voxel_lower_index(within.y, grid->last.y),
+         k = voxel_lower_index(within.z, grid->last.z);
     Ints first = (i * grid->ny + j) * grid->nz + k;
     int32_t next_x = grid->nx > 1 ? grid->ny * grid->nz : 0, next_y = grid->ny > 1 ? grid->nz : 0;
     Columns a = lanes_ldg_rows(grid->values, first), b = lanes_ldg_rows(grid->values + next_y, first);
     Columns c = lanes_ldg_rows(grid->values + next_x, first), d = lanes_ldg_rows(grid->values + next_x + next_y, first);
-    float deep = grid->nz > 1 ? 1.0f : 0.0f;
-    Lanes az = (a.y - a.x) * deep, bz = (b.y - b.x) * deep, cz = (c.y - c.x) * deep, dz = (d.y - d.x) * deep;
+    bool deep = grid->nz > 1;
     VoxelCell cell = {vec3(lanes_from_ints(i), lanes_from_ints(j), lanes_from_ints(k)),
-                      a.x,
-                      c.x - a.x,
-                      b.x - a.x,
-                      az,
-                      (d.x - c.x) - (b.x - a.x),
-                      cz - az,
-                      bz - az,
-                      (dz - cz) - (bz - az)};
+                      {a.x, deep ? a.y : a.x},
+                      {b.x, deep ? b.y : b.x},
+                      {c.x, deep ? c.y : c.x},
+                      {d.x, deep ? d.y : d.x}};
     return cell;
 }
 
-/* The value and its slope for each cell along the axes. */
+/* Unlike low + (high - low) * t, this keeps a small value's precision beside a huge one. */
+LW_INLINE Lanes voxel_mix(Lanes low, Lanes high, Lanes t)
+{
+    return low * (1.0f - t) + high * t;
+}
+
+/* The value at a place within the cell, and its slope for each cell along the axes. */
 LW_INLINE Field voxel_blend(const VoxelCell *cell, Vec3 within)
 {
     Vec3 at = vec3_sub(within, cell->corner);
-    Lanes xy = cell->xy + cell->xyz * at.z, x = cell->x + cell->xz * at.z + xy * at.y, y = cell->y + cell->yz * at.z;
-    Field field = {cell->one + cell->z * at.z + y * at.y + x * at.x,
-                   vec3(x, y + xy * at.x, cell->z + cell->yz * at.y + (cell->xz + cell->xyz * at.y) * at.x)};
+    Lanes low_z0 = voxel_mix(cell->at_00[0], cell->at_10[0], at.x),
+          low_z1 = voxel_mix(cell->at_00[1], cell->at_10[1], at.x);
+    Lanes high_z0 = voxel_mix(cell->at_01[0], cell->at_11[0], at.x),
+          high_z1 = voxel_mix(cell->at_01[1], cell->at_11[1], at.x);
+    Lanes z0 = voxel_mix(low_z0, high_z0, at.y), z1 = voxel_mix(low_z1, high_z1, at.y);
+    Lanes slope_x = voxel_mix(voxel_mix(cell->at_10[0] - cell->at_00[0], cell->at_11[0] - cell->at_01[0], at.y),
+                              voxel_mix(cell->at_10[1] - cell->at_00[1], cell->at_11[1] - cell->at_01[1], at.y), at.z);
+    Field field = {voxel_mix(z0, z1, at.z),
+                   vec3(slope_x, voxel_mix(high_z0 - low_z0, high_z1 - low_z1, at.z), z1 - z0)};
     return field;
 }
 
-/* It rises with both. */
+/* The coefficient of x y z in the cell's trilinear polynomial. */
+LW_INLINE Lanes voxel_twist(const VoxelCell *cell)
+{
+    return ((cell->at_11[1] - cell->at_11[0]) - (cell->at_10[1] - cell->at_10[0])) -
+           ((cell->at_01[1] - cell->at_01[0]) - (cell->at_00[1] - cell->at_00[0]));
+}
+
+/* The field at `beyond` metres outside the grid, where the nearest point of the grid has `value`. It rises with each.
+ */
 LW_INLINE Lanes voxel_continued(Lanes value, Lanes beyond)
 {
     return lanes_select(value > 0.0f, lanes_sqrt(beyond * beyond + value * value), beyond + value);
