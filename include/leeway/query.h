@@ -106,8 +106,10 @@ typedef struct LwBakeDef {
     int32_t nx, ny, nz; /* cells */
     int32_t env;
     float voxel_size;
-    float pose[7];       /* of the grid's centre; default the origin */
-    double max_distance; /* values are at most this, which saves time; default the grid's diagonal */
+    float pose[7];        /* of the grid's centre; default the origin */
+    double max_distance;  /* values are at most this, which saves time; default the grid's diagonal */
+    LwProgress *progress; /* optional; a call that it cancels leaves `values` partly written */
+    void *progress_context;
 } LwBakeDef;
 
 /* Samples an environment's signed distance at the cells' centres, as lw_voxels_create takes it. */

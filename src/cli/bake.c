@@ -1,5 +1,6 @@
 /* leeway bake */
 #include "base/text.h"
+#include "cli/progress.h"
 #include "cli/results.h"
 
 #include <math.h>
@@ -34,11 +35,14 @@ static LwStatus read_grid(const BakeOptions *options, LwBakeDef *def, LwError *e
         if (cells[i] < 1.0 || cells[i] != floor(cells[i]) || cells[0] * cells[1] * cells[2] > INT32_MAX)
             return FAIL_ARGUMENT(error, "--cells needs whole numbers from 1 up, with a product under 2^31, not \"%s\"",
                                  options->cells);
-    *def = (LwBakeDef){sizeof *def,          NULL,
-                       (int32_t)cells[0],    (int32_t)cells[1],
-                       (int32_t)cells[2],    (int32_t)options->env,
-                       options->voxel_size,  {(float)centre[0], (float)centre[1], (float)centre[2]},
-                       options->max_distance};
+    *def = (LwBakeDef){.size = sizeof *def,
+                       .nx = (int32_t)cells[0],
+                       .ny = (int32_t)cells[1],
+                       .nz = (int32_t)cells[2],
+                       .env = (int32_t)options->env,
+                       .voxel_size = options->voxel_size,
+                       .pose = {(float)centre[0], (float)centre[1], (float)centre[2]},
+                       .max_distance = options->max_distance};
     return LW_OK;
 }
 
@@ -74,8 +78,12 @@ static LwStatus run_bake(const Options *options, LwError *error)
     LwStatus status = def.values
                           ? load_world(options, options->files.items, options->files.count, &world, &device, error)
                           : FAIL_MEMORY(error);
+    double started = seconds_now();
+    def.progress = print_progress;
+    def.progress_context = &started;
     if (status == LW_OK)
         status = lw_world_bake(world, &def, error);
+    show_progress(started, 1.0);
     if (status == LW_OK)
         status = write_files(options->out, &def, pending_files, error);
     for (size_t cell = 0; status == LW_OK && cell < cells; cell++)
