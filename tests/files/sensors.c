@@ -65,9 +65,9 @@ Test(sensors, clouds_may_be_inline_empty_or_have_holes)
     EXPECT_SAYS(warnings, "millimetres");
 }
 
-/* Its values are z, but for one unobserved corner. */
+/* A voxel field whose values are z, but for one unobserved corner. */
 #define FIELD "file_path: '" INPUTS "named/field.npy', voxel_size: 0.5"
-/* It rises by 1 along x. */
+/* A heightfield that rises by 1 along x. */
 #define HEIGHTS "file_path: '" INPUTS "named/heights.npy'"
 
 Test(sensors, unobserved_voxels_are_occupied_unless_the_scene_says_otherwise)

@@ -8,7 +8,7 @@ typedef struct Target {
     LwStatus (*parse)(File *file, LwError *error);
 } Target;
 
-/* Up to one without a name. */
+/* The list ends with a target without a name. */
 extern const Target targets[];
 
 LwStatus parse_table(File *file, LwError *error);
