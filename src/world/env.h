@@ -3,6 +3,8 @@
 
 #include "world/geometry.h"
 
+enum { MOST_SHAPE_NUMBERS = 7 }; /* a capsule's */
+
 typedef struct Obstacle {
     char *name;         /* NULL if it has none */
     Bulk *bulk;         /* as it was given; `geometry` keeps it alive */
@@ -10,6 +12,7 @@ typedef struct Obstacle {
     int32_t slot;
     uint32_t kind, flags, groups;
     float dims[3], radius, height, base[3], tip[3], scale[3];
+    float numbers[MOST_SHAPE_NUMBERS]; /* the fields of LwObstacleDef that its kind uses, packed by kinds.c */
 } Obstacle;
 
 enum { NO_RECORD = (1 << 30) - 1 };
