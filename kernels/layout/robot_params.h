@@ -2,6 +2,7 @@
 #pragma once
 
 #include "layout/query_args.h"
+#include "layout/robot_clusters.h"
 
 /* Three axes, with the origin in their w, as an ObstacleProxy has them. */
 typedef struct LW_ALIGN(16) Frame3 {
@@ -58,6 +59,10 @@ typedef struct RobotParams {
     const SphereName *sphere_names;
     const float *limits; /* [joints, 2] */
     int32_t joint_count, body_count, link_count, group_count, sphere_count;
+    /* For the CPU alone. A robot that its sample kernel cannot take has no clusters. */
+    int32_t cluster_count, cluster_pair_count;
+    const Cluster *clusters;
+    const ClusterPair *cluster_pairs;
 } RobotParams;
 
 typedef enum RobotTask { TASK_CHECK, TASK_EDGES, TASK_GOALS, TASK_KINEMATICS } RobotTask;

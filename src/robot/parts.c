@@ -1,6 +1,6 @@
 /* Turns a model into bodies, groups of spheres, and the pairs of groups to check. */
-#include "base/select.h"
-#include "robot/robot.h"
+#include "robot/balls.h"
+#include "robot/clusters.h"
 
 /* Fewer spheres in a group make tighter balls but more of them to test. */
 enum { GROUP_SPHERES = 12 };
@@ -52,26 +52,6 @@ static bool add_bodies(const LwModel *model, const Layout *layout, Parts *parts,
     return true;
 }
 
-/* Steps toward the farthest sphere, by less each time, close in on the smallest ball. */
-static Float4 ball_around(const Float4 *spheres, size_t count)
-{
-    enum { STEPS = 200 };
-    Float4 best = {0.0f, 0.0f, 0.0f, INFINITY};
-    Float3 centre = float4_xyz(spheres[0]);
-    for (int step = 0; step < STEPS; step++) {
-        const Float4 *farthest = spheres;
-        float radius = 0.0f;
-        for (const Float4 *sphere = spheres; sphere < spheres + count; sphere++) {
-            float reach = float3_length(float3_sub(float4_xyz(*sphere), centre)) + sphere->w;
-            farthest = reach > radius ? sphere : farthest;
-            radius = larger(reach, radius);
-        }
-        best = radius < best.w ? (Float4){centre.x, centre.y, centre.z, radius} : best;
-        centre = float3_step(centre, float3_sub(float4_xyz(*farthest), centre), 1.0f / (float)(step + 2));
-    }
-    return best;
-}
-
 typedef struct Grouper {
     const LwModel *model;
     Parts *parts;
@@ -90,18 +70,7 @@ static void add_groups(const Grouper *grouper, int32_t link, Ranked *members, si
 {
     Parts *parts = grouper->parts;
     if (count > GROUP_SPHERES) {
-        Aabb box = aabb_empty();
-        for (size_t i = 0; i < count; i++)
-            box = aabb_join(box, (Aabb){float4_xyz(grouper->placed[members[i].index]),
-                                        float4_xyz(grouper->placed[members[i].index])});
-        Float3 extent = aabb_size(box);
-        for (size_t i = 0; i < count; i++) {
-            Float4 sphere = grouper->placed[members[i].index];
-            members[i].key = extent.x == float3_largest(extent)   ? sphere.x
-                             : extent.y == float3_largest(extent) ? sphere.y
-                                                                  : sphere.z;
-        }
-        select_rank(members, count, count / 2);
+        split_spheres(grouper->placed, members, count, count / 2);
         add_groups(grouper, link, members, count / 2);
         add_groups(grouper, link, members + count / 2, count - count / 2);
         return;
@@ -150,7 +119,7 @@ static bool add_spheres(const LwModel *model, const Layout *layout, Parts *parts
     return ready;
 }
 
-static int32_t common_body(const Parts *parts, int32_t a, int32_t b)
+int32_t parts_common_body(const Parts *parts, int32_t a, int32_t b)
 {
     while (a != b)
         *(a > b ? &a : &b) = parts->bodies.items[a > b ? a : b].parent;
@@ -164,7 +133,7 @@ static bool add_partners(const LwModel *model, const Layout *layout, Parts *part
         groups[a].first_partner = (uint32_t)parts->partners.count;
         for (uint32_t b = a + 1; b < parts->groups.count; b++)
             if (layout->checked[(size_t)groups[a].link * model->links.count + (size_t)groups[b].link] &&
-                !LIST_PUSH(&parts->partners, (Partner){b, common_body(parts, groups[a].body, groups[b].body)}))
+                !LIST_PUSH(&parts->partners, (Partner){b, parts_common_body(parts, groups[a].body, groups[b].body)}))
                 return false;
         groups[a].end_partner = (uint32_t)parts->partners.count;
     }
@@ -175,7 +144,7 @@ bool parts_build(const LwModel *model, const Layout *layout, Parts *parts)
 {
     Pose *poses = NEW_ARRAY(Pose, model->links.count);
     bool ready = poses && add_bodies(model, layout, parts, poses) && add_spheres(model, layout, parts, poses) &&
-                 add_partners(model, layout, parts);
+                 add_partners(model, layout, parts) && clusters_build(model, layout, parts);
     free(poses);
     return ready;
 }
@@ -188,4 +157,6 @@ void parts_free(Parts *parts)
     free(parts->partners.items);
     free(parts->spheres.items);
     free(parts->names.items);
+    free(parts->clusters.items);
+    free(parts->cluster_pairs.items);
 }

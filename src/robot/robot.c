@@ -55,7 +55,9 @@ static RobotParams pack_params(const Parts *parts, const LwRobotInfo *info, Pack
                           .body_count = (int32_t)parts->bodies.count,
                           .link_count = info->link_count,
                           .group_count = (int32_t)parts->groups.count,
-                          .sphere_count = info->sphere_count};
+                          .sphere_count = info->sphere_count,
+                          .cluster_count = (int32_t)parts->clusters.count,
+                          .cluster_pair_count = (int32_t)parts->cluster_pairs.count};
 #define PACK(member, from, count)                                            \
     params.member = address ? (const void *)(address + packer->used) : NULL; \
     pack(packer, from, (count) * sizeof *params.member)
@@ -66,6 +68,8 @@ static RobotParams pack_params(const Parts *parts, const LwRobotInfo *info, Pack
     PACK(spheres, parts->spheres.items, parts->spheres.count);
     PACK(sphere_names, parts->names.items, parts->names.count);
     PACK(limits, info->limits, 2 * (size_t)info->joint_count);
+    PACK(clusters, parts->clusters.items, parts->clusters.count);
+    PACK(cluster_pairs, parts->cluster_pairs.items, parts->cluster_pairs.count);
 #undef PACK
     return params;
 }

@@ -21,8 +21,12 @@ typedef struct Parts {
     LIST(Partner) partners;
     LIST(Float4) spheres;
     LIST(SphereName) names;
+    LIST(Cluster) clusters;
+    LIST(ClusterPair) cluster_pairs;
 } Parts;
 
 /* False if memory ran out. */
 bool parts_build(const LwModel *model, const Layout *layout, Parts *parts);
+/* The last body that both bodies hang from. */
+int32_t parts_common_body(const Parts *parts, int32_t a, int32_t b);
 void parts_free(Parts *parts);

@@ -1,0 +1,142 @@
+#include "robot/clusters.h"
+
+#include "robot/balls.h"
+
+/* The pairs' memory grows with the square of this. */
+enum { MOST_CLUSTERS = 256 };
+/* Metres. The sample kernel compares squared distances, which cannot tell whether a point is inside an obstacle. */
+#define SMALLEST_RADIUS 1e-6f
+
+typedef struct Builder {
+    const LwModel *model;
+    const Layout *layout;
+    Parts *parts;
+} Builder;
+
+/* Spheres are numbered as in Parts. */
+static int32_t link_of(const Builder *builder, uint32_t sphere)
+{
+    return builder->model->spheres.items[builder->parts->names.items[sphere].index].link;
+}
+
+static float self_radius_of(const Builder *builder, uint32_t sphere)
+{
+    return builder->parts->spheres.items[sphere].w + builder->model->links.items[link_of(builder, sphere)].self_margin;
+}
+
+/* Splits near the middle, but at a multiple of `size`, so that only the last part is short. */
+static size_t split_at_multiple(const Builder *builder, Ranked *members, size_t count, size_t size)
+{
+    size_t rank = (count + size - 1) / size / 2 * size;
+    split_spheres(builder->parts->spheres.items, members, count, rank);
+    return rank;
+}
+
+static void order_in_bunches(const Builder *builder, Ranked *members, size_t count)
+{
+    if (count <= BUNCH_SPHERES)
+        return;
+    size_t rank = split_at_multiple(builder, members, count, BUNCH_SPHERES);
+    order_in_bunches(builder, members, rank);
+    order_in_bunches(builder, members + rank, count - rank);
+}
+
+/* A little larger than ball_around's, for the rounding of the kinematics. */
+static Float4 padded_ball(const Float4 *spheres, size_t count)
+{
+    Float4 ball = ball_around(spheres, count);
+    ball.w += 1e-5f * (1.0f + float3_length(float4_xyz(ball)));
+    return ball;
+}
+
+static void measure_centre(Cluster *cluster, Float4 ball)
+{
+    cluster->lever = larger(cluster->lever, float3_length(float4_xyz(ball)));
+    cluster->spread = larger(cluster->spread, float3_length(float3_sub(float4_xyz(ball), float4_xyz(cluster->bound))));
+}
+
+static Cluster cluster_of(const Builder *builder, const Ranked *members, size_t count)
+{
+    Cluster cluster = {.body = builder->parts->names.items[members[0].index].body,
+                       .count = (uint16_t)count,
+                       .bunch_count = (uint16_t)((count + BUNCH_SPHERES - 1) / BUNCH_SPHERES)};
+    Float4 widest[CLUSTER_SPHERES];
+    for (size_t i = 0; i < CLUSTER_SPHERES; i++) {
+        uint32_t index = cluster.index[i] = members[i < count ? i : count - 1].index;
+        widest[i] = builder->parts->spheres.items[index];
+        cluster.x[i] = widest[i].x;
+        cluster.y[i] = widest[i].y;
+        cluster.z[i] = widest[i].z;
+        cluster.radius[i] = widest[i].w;
+        cluster.self_radius[i] = self_radius_of(builder, index);
+        widest[i].w = larger(cluster.radius[i], cluster.self_radius[i]);
+    }
+    cluster.bound = padded_ball(widest, count);
+    measure_centre(&cluster, cluster.bound);
+    for (size_t bunch = 0; bunch < cluster.bunch_count; bunch++) {
+        cluster.bunch_bounds[bunch] = padded_ball(widest + bunch * BUNCH_SPHERES, BUNCH_SPHERES);
+        measure_centre(&cluster, cluster.bunch_bounds[bunch]);
+    }
+    for (size_t i = 0; i < count; i++)
+        measure_centre(&cluster, widest[i]);
+    return cluster;
+}
+
+static bool add_clusters(const Builder *builder, Ranked *members, size_t count)
+{
+    if (count > CLUSTER_SPHERES) {
+        size_t rank = split_at_multiple(builder, members, count, BUNCH_SPHERES);
+        return add_clusters(builder, members, rank) && add_clusters(builder, members + rank, count - rank);
+    }
+    order_in_bunches(builder, members, count);
+    return LIST_PUSH(&builder->parts->clusters, cluster_of(builder, members, count));
+}
+
+static bool add_pair(const Builder *builder, uint16_t first, uint16_t second)
+{
+    const Cluster *clusters = builder->parts->clusters.items;
+    bool swapped = clusters[first].count > clusters[second].count, any = false;
+    ClusterPair pair = {swapped ? second : first, swapped ? first : second};
+    const Cluster *small = clusters + pair.small, *large = clusters + pair.large;
+    for (uint32_t i = 0; i < small->count; i++) {
+        const bool *checked =
+            builder->layout->checked + (size_t)link_of(builder, small->index[i]) * builder->model->links.count;
+        /* Locked joints put links that are checked against each other on one body, and so in one cluster. */
+        for (uint32_t j = small == large ? i + 1 : 0; j < large->count; j++) {
+            if (!checked[link_of(builder, large->index[j])])
+                continue;
+            pair.spheres[i] |= 1u << j;
+            pair.bunches[i / BUNCH_SPHERES] |= 1u << j / BUNCH_SPHERES;
+            any = true;
+        }
+    }
+    pair.common_body = parts_common_body(builder->parts, small->body, large->body);
+    return !any || LIST_PUSH(&builder->parts->cluster_pairs, pair);
+}
+
+bool clusters_build(const LwModel *model, const Layout *layout, Parts *parts)
+{
+    Builder builder = {model, layout, parts};
+    Ranked *members = NEW_ARRAY(Ranked, parts->spheres.count);
+    bool ready = members, suits = true;
+    /* From the tips inward: those collide most often, which ends a query soonest. */
+    for (int32_t body = (int32_t)parts->bodies.count; ready && suits && body-- > 0;) {
+        size_t count = 0;
+        for (uint32_t sphere = 0; sphere < parts->spheres.count; sphere++) {
+            float radius = parts->spheres.items[sphere].w;
+            if (parts->names.items[sphere].body != body || radius < 0.0f)
+                continue;
+            members[count++].index = sphere;
+            suits = suits && smaller(radius, self_radius_of(&builder, sphere)) >= SMALLEST_RADIUS;
+        }
+        ready = !count || add_clusters(&builder, members, count);
+        suits = suits && parts->clusters.count <= MOST_CLUSTERS;
+    }
+    free(members);
+    if (!suits)
+        parts->clusters.count = 0;
+    for (size_t first = 0; first < parts->clusters.count; first++)
+        for (size_t second = first; second < parts->clusters.count; second++)
+            ready = ready && add_pair(&builder, (uint16_t)first, (uint16_t)second);
+    return ready;
+}
