@@ -73,7 +73,11 @@ LwBufferDef = _sized(
     u64 checkers; pointer out_buffer out_buffer_prim out_buffer_mesh out_buffer_voxel out_buffer_cloud""",
 )
 LwQueryDef = _sized("LwQueryDef", "f32 activation weight max_distance; u32 flags; pointer stream")
-LwBakeDef = _sized("LwBakeDef", "pointer values; i32 nx ny nz env; f32 voxel_size; pose pose; f64 max_distance")
+LwBakeDef = _sized(
+    "LwBakeDef",
+    """pointer values; i32 nx ny nz env; f32 voxel_size; pose pose; f64 max_distance; progress progress;
+    pointer progress_context""",
+)
 
 LwModelDef = _sized(
     "LwModelDef", "text path text srdf urdf package_path; warn warn; pointer warn_context; u64 joint_order; text up_axis"
