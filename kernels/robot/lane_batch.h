@@ -11,6 +11,7 @@ typedef struct KernelVariant {
     bool swept; /* from moment 0 to moment 1 */
     bool edge;  /* the paths between them bend */
     bool only_prims;
+    bool only_held; /* the robot's own spheres are known to be free of the world and of each other */
 } KernelVariant;
 
 typedef struct RobotBatch {

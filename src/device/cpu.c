@@ -85,7 +85,11 @@ struct Scratch {
 
 static size_t scratch_for_each_thread(const RobotArgs *args)
 {
-    return round_up(robot_scratch_floats(&args->robot) * CACHE_LINE, 2 * (size_t)CACHE_LINE);
+    const RobotParams *robot = &args->robot;
+    size_t general = robot_scratch_floats(robot);
+    size_t samples =
+        (size_t)robot->body_count * SAMPLE_BODY_FLOATS + (size_t)robot->cluster_count * SAMPLE_CLUSTER_FLOATS;
+    return round_up((general > samples ? general : samples) * CACHE_LINE, 2 * (size_t)CACHE_LINE);
 }
 
 static int64_t robot_threads(const LwDevice *device, const RobotArgs *args)
@@ -128,6 +132,10 @@ static LwStatus cpu_query_robot(LwDevice *device, const RobotArgs *args, LwMemor
 {
     (void)memory, (void)stream, (void)error;
     CpuDevice *cpu = (CpuDevice *)device;
+    if (args->query.count <= TILE_ROWS) { /* a planner's single question should not pay for the pool */
+        cpu->robot_kernel(args, 0, scratch->memory);
+        return LW_OK;
+    }
     CpuRobotQuery query = {cpu->robot_kernel, args, scratch};
     pool_run(cpu->pool, robot_threads(device, args), run_robot_tile, &query,
              (args->query.count + TILE_ROWS - 1) / TILE_ROWS);

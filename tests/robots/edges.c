@@ -122,20 +122,6 @@ Test(edges, agree_with_dense_sampling_with_bases_and_attachments)
     check_edges(&robot_case);
 }
 
-/* A bead on an arm 1 m long, which turns about z. */
-static TestRobot *pointer(float radius)
-{
-    TestRobot *test_robot = ARRAY(TestRobot, 1);
-    const float bead[] = {1, 0, 0, radius};
-    test_robot_add(test_robot, -1, (LwLinkDef){0});
-    test_robot_add(test_robot, 0,
-                   (LwLinkDef){.type = LW_JOINT_CONTINUOUS,
-                               .axis = {0, 0, 1},
-                               .sphere_count = 1,
-                               .spheres = test_copy(bead, sizeof bead)});
-    return test_robot;
-}
-
 Test(edges, a_fast_bead_never_tunnels_and_stops_at_the_first_wall)
 {
     const float point[] = {0, 1, 0};
@@ -146,7 +132,7 @@ Test(edges, a_fast_bead_never_tunnels_and_stops_at_the_first_wall)
     const float configs[] = {0, 3, 0, (float)(6 * M_PI), 1.6f, 7.8f, NAN, 0, 0, INFINITY};
     for (int i = 0; i < LENGTH(walls); i++)
         for (Devices on = {0}; next_device(&on);) {
-            RobotCase robot_case = edges_of(pointer(0.001f), scene_of(walls[i]), 5);
+            RobotCase robot_case = edges_of(pointer_robot(0.001f), scene_of(walls[i]), 5);
             robot_case.input.configs = configs;
             Run run = run_start(on.device, &robot_case, LW_WANT_FRACTION | LW_WANT_CONTACTS);
             OK(lw_robot_edges(run.world, run.buffer, &robot_case.query, &last_error));
@@ -164,7 +150,7 @@ Test(edges, a_fast_bead_never_tunnels_and_stops_at_the_first_wall)
 Test(edges, one_that_skims_a_floor_all_along_is_free)
 {
     RobotCase robot_case =
-        edges_of(pointer(0.05f), scene_of((TestObstacle){{.kind = LW_PLANE, .pose = {0, 0, -0.0515f}}}), 1);
+        edges_of(pointer_robot(0.05f), scene_of((TestObstacle){{.kind = LW_PLANE, .pose = {0, 0, -0.0515f}}}), 1);
     robot_case.input.configs = (float[]){-3, 3};
     for (Devices on = {0}; next_device(&on);) {
         Run run = run_start(on.device, &robot_case, 0);

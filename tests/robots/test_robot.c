@@ -80,6 +80,19 @@ TestRobot *random_test_robot(int joint_count, int spheres_per_link)
     return test_robot;
 }
 
+TestRobot *pointer_robot(float radius)
+{
+    TestRobot *test_robot = ARRAY(TestRobot, 1);
+    const float bead[] = {1, 0, 0, radius};
+    test_robot_add(test_robot, -1, (LwLinkDef){0});
+    test_robot_add(test_robot, 0,
+                   (LwLinkDef){.type = LW_JOINT_CONTINUOUS,
+                               .axis = {0, 0, 1},
+                               .sphere_count = 1,
+                               .spheres = test_copy(bead, sizeof bead)});
+    return test_robot;
+}
+
 LwModel *test_robot_model(const TestRobot *test_robot)
 {
     LwModel *model = lw_model_create(NULL, &last_error);

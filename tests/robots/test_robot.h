@@ -22,6 +22,8 @@ typedef struct TestRobot {
 TestLink *test_robot_add(TestRobot *test_robot, int parent, LwLinkDef def);
 /* A tree with joints of every type, about a metre across. Links that always overlap ignore each other. */
 TestRobot *random_test_robot(int joint_count, int spheres_per_link);
+/* A bead on an arm 1 m long, which turns about z. */
+TestRobot *pointer_robot(float radius);
 LwModel *test_robot_model(const TestRobot *test_robot);
 /* Releases the model. */
 LwRobot *robot_from(LwDevice *device, LwModel *model);

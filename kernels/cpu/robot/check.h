@@ -39,7 +39,8 @@ LW_INLINE void check_in_world(RobotBatch *batch, KernelVariant variant, float wi
         visit.members = lane_group_next_env(batch->envs, &waiting, &visit.env);
         visit.params = query_env(&args->query, header, visit.env);
         bool usable = visit.params != NULL;
-        for (int32_t index = 0; usable && index < args->robot.group_count + held_in(args, visit.env); index++) {
+        int32_t end = args->robot.group_count + held_in(args, visit.env);
+        for (int32_t index = variant.only_held ? args->robot.group_count : 0; usable && index < end; index++) {
             SphereGroup group = group_in(args, visit.env, index);
             usable = group.link >= 0;
             if (group.first < group.end && !is_settled(batch, variant, accumulator))
@@ -79,6 +80,8 @@ LW_INLINE void check_robot(RobotBatch *batch, KernelVariant variant, float width
             lanes_min(self->limit, variant.mode == MODE_DISTANCE ? world->limit : world->limit + LARGEST_LENGTH);
     if (args->held_count)
         check_all_held(batch, variant, width, self);
+    if (variant.only_held)
+        return;
     for (int moment = 0; moment <= (int)variant.edge; moment++)
         place_groups(batch, moment);
     check_self(batch, variant, width, self);

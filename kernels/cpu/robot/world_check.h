@@ -3,6 +3,7 @@
 
 #include "broadphase/candidates.h"
 #include "cpu/robot/accumulator.h"
+#include "shapes/voxel/local_bounds.h"
 
 /* The part of a lane group that is in one environment. */
 typedef struct Visit {
@@ -24,23 +25,39 @@ LW_INLINE Spheres sphere_in_world(const RobotBatch *batch, bool swept, int32_t b
     return spheres;
 }
 
+/* Bounds on a voxel field within the chord error of the spheres' moves. */
+LW_INLINE LocalBounds field_bounds_along(const ObstacleProxy *proxy, const Spheres *spheres)
+{
+    Lanes rounding = FLT_EPSILON * vec3_largest(vec3_abs(spheres->anchor));
+    return voxel_bounds_along(proxy, vec3_add(spheres->start, spheres->anchor), spheres->move,
+                              spheres->chord_error + rounding);
+}
+
 LW_INLINE void check_group_spheres(const RobotBatch *batch, KernelVariant variant, Checker checker,
                                    const ObstacleProxy *proxy, const SphereGroup *group, ChordBound chord, Mask lanes,
                                    ContactAccumulator *accumulator)
 {
-    /* A voxel field may change faster than a distance does. */
-    float lipschitz =
-        variant.edge && checker == CHECKER_VOXEL ? voxel_lipschitz(lw_ldg(proxy_detail(proxy)).geometry) : 1.0f;
-    ChordBound felt = {chord.error * lipschitz, chord.travel * lipschitz};
     for (uint32_t index = group->first; index < group->end; index++) {
         if (batch->args->query.masks.items && !(sphere_mask(batch->args, index) & lw_ldg(&proxy_detail(proxy)->groups)))
             continue;
         Spheres sphere =
             sphere_in_world(batch, variant.swept, group->body, group_sphere(&batch->args->robot, group, index));
         sphere.chord_error = chord.error;
-        Lanes reach = accumulator->limit + sphere.radius + felt.error;
-        Lanes bound = path_bound(checker, proxy, &sphere, variant.swept, lanes_of(0.0f), reach);
-        Mask close = lanes & (bound < reach);
+        ChordBound felt = chord;
+        Lanes reach = accumulator->limit + sphere.radius + chord.error, bound;
+        Mask close;
+        if (variant.edge && checker == CHECKER_VOXEL) {
+            LocalBounds near = field_bounds_along(proxy, &sphere);
+            bound = near.least;
+            close = lanes & (bound < accumulator->limit + sphere.radius);
+            /* A voxel field may change faster than a distance does, and then feels the chord's error more. */
+            float lipschitz = -lane_group_least(lanes_select(close, -near.lipschitz, lanes_of(0.0f)));
+            felt = (ChordBound){chord.error * lipschitz, chord.travel * lipschitz};
+            reach = accumulator->limit + sphere.radius + felt.error;
+        } else {
+            bound = path_bound(checker, proxy, &sphere, variant.swept, lanes_of(0.0f), reach);
+            close = lanes & (bound < reach);
+        }
         PairContact pair = {{bound, vec3_zero(), lanes_of(0.0f)}, sphere.start, sphere.move, group->link,
                             lw_ldg(&proxy_detail(proxy)->slot),   group->body,  -1,          felt};
         if (checker == CHECKER_PRIM && !variant.swept && variant.mode == MODE_COLLIDE) { /* the bound is exact */
