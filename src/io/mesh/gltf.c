@@ -129,7 +129,7 @@ LwStatus gltf_read(File *file, Soup *soup, LwError *error)
     File json;
     cJSON *root = NULL;
     TRY(find_json(file, &json, error));
-    LwStatus status = file_to_text(&json, error);
+    LwStatus status = load_decode(&soup->load, &json, error);
     if (status == LW_OK)
         status = document_parse(&json, soup->load.path, &root, error);
     if (status == LW_OK)

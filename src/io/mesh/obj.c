@@ -101,7 +101,7 @@ static LwStatus read_statements(ObjReader *reader, LwError *error)
 LwStatus obj_read(File *file, Soup *soup, LwError *error)
 {
     TRY(check_size(file, error));
-    TRY(file_to_text(file, error));
+    TRY(load_decode(&soup->load, file, error));
     Scanner scanner = {file->data, 1};
     do {
         float v[3];

@@ -191,7 +191,7 @@ LwStatus ply_read(File *file, Soup *soup, LwError *error)
     size_t length = file->size < MOST_HEADER_BYTES ? file->size : MOST_HEADER_BYTES;
     TRY(check_face_count(file->data, length, error));
     if (!memmem(file->data, length, "format binary", 13)) {
-        TRY(file_to_text(file, error));
+        TRY(load_decode(&soup->load, file, error));
         length = file->size < MOST_HEADER_BYTES ? file->size : MOST_HEADER_BYTES;
     }
     char *text = NEW_ARRAY(char, length + 1);

@@ -1,4 +1,5 @@
 /* STL, binary and ASCII. A binary file may start with "solid" too, so the size decides. */
+#include "base/decode.h"
 #include "io/mesh/soup.h"
 
 enum { HEADER_BYTES = 80, FIRST_TRIANGLE = 84, TRIANGLE_BYTES = 50, NORMAL_BYTES = 12 };
@@ -87,10 +88,9 @@ LwStatus stl_read(File *file, Soup *soup, LwError *error)
     uint32_t count = 0;
     if (file->size >= FIRST_TRIANGLE)
         memcpy(&count, file->data + HEADER_BYTES, sizeof count);
-    bool utf16 = file_starts_with(file, "\xff\xfe") || file_starts_with(file, "\xfe\xff");
-    if (file->size == FIRST_TRIANGLE + (size_t)count * TRIANGLE_BYTES || (!utf16 && memchr(file->data, 0, file->size)))
+    if (file->size == FIRST_TRIANGLE + (size_t)count * TRIANGLE_BYTES || !file_is_text(file))
         return read_binary(file, count, soup, error);
-    TRY(file_to_text(file, error));
+    TRY(load_decode(&soup->load, file, error));
     Corners corners = {0};
     LwStatus status = read_ascii(&(Scanner){file->data, 1}, soup, &corners, error);
     free(corners.items);
