@@ -28,23 +28,33 @@ Test(devices, the_default_is_a_gpu_where_there_is_one)
     lw_device_release(device);
 }
 
-Test(definitions, an_older_callers_lacks_fields_which_take_their_defaults)
+Test(definitions, the_first_releases_lacks_later_fields_which_take_their_defaults)
+{
+    LwDevice *device = cpu_with_threads(1);
+    LwWorld *world = lw_world_create(device, NULL, &last_error);
+    LwObstacleDef old = {offsetof(LwObstacleDef, radii), .kind = LW_SPHERE, .radius = 3, .radii = {NAN}};
+    cr_assert_eq(lw_obstacle_add(world, 0, &old, &last_error), 0, "%s", last_error.message);
+    old.radius = 0;
+    OK(lw_obstacle_get(world, 0, 0, &old, &last_error));
+    cr_assert(old.radius == 3 && isnan(old.radii[0]) && old.size == offsetof(LwObstacleDef, radii));
+    lw_world_release(world);
+    lw_device_release(device);
+}
+
+/* Such a size would drop fields without a word: with no `activation`, a near miss reads as free. */
+Test(definitions, a_size_that_no_release_had_is_refused)
 {
     TestScene scene = scene_of((TestObstacle){{.kind = LW_SPHERE, .radius = 3}});
     LwDevice *device = cpu_with_threads(1);
     LwWorld *world = scene_world(device, &scene);
-    LwBufferDef input;
-    memset(&input, 0xff, sizeof input);
-    input.size = offsetof(LwBufferDef, horizon);
-    input.spheres = probe;
-    input.batch = 1;
-    LwCollisionBuffer *buffer = lw_buffer_create(world, &input, &last_error);
-    OK(lw_query_cost(world, buffer, &(LwQueryDef){offsetof(LwQueryDef, weight), 0.5f, .weight = 7}, &last_error));
-    NEAR(lw_buffer_output(buffer, LW_CHECKER_COMBINED)->value[0], 0.75, ACCURACY);
-
-    LwObstacleDef old = {offsetof(LwObstacleDef, radius), .radius = 99};
-    OK(lw_obstacle_get(world, 0, 0, &old, &last_error));
-    cr_assert(old.kind == LW_SPHERE && old.radius == 99 && old.size == offsetof(LwObstacleDef, radius));
+    LwCollisionBuffer *buffer = lw_buffer_create(world, LW_DEF(LwBufferDef, .spheres = probe, .batch = 1), &last_error);
+    for (size_t size = 0; size < sizeof(LwQueryDef); size++)
+        REFUSED(lw_query_collide(world, buffer, &(LwQueryDef){size, .activation = 0.5f}, &last_error),
+                LW_ERROR_ARGUMENT, "LwQueryDef.size");
+    REFUSED(lw_buffer_bind(buffer, &(LwBufferDef){sizeof(LwBufferDef *), probe, .batch = 1}, &last_error),
+            LW_ERROR_ARGUMENT, "LwBufferDef.size");
+    REFUSED(lw_obstacle_add(world, 0, &(LwObstacleDef){offsetof(LwObstacleDef, cloud), .kind = LW_PLANE}, &last_error),
+            -1, "LwObstacleDef.size");
     lw_buffer_release(buffer);
     lw_world_release(world);
     lw_device_release(device);
