@@ -3,62 +3,83 @@
 #include "base/def.h"
 #include "world/world.h"
 
-static LwStatus bind_output(LwCollisionBuffer *buffer, int index, const LwOutput *given, Output *bound, LwError *error)
+static LwStatus read_mask_count(const LwBufferDef *def, QueryArgs *args, LwError *error)
 {
-    LwOutput out;
-    TRY(DEF_READ(LwOutput, &out, given, error));
-    if (out.omit & ~(uint64_t)(LW_OMIT_GRADIENT | LW_OMIT_OBSTACLE))
-        return FAIL_ARGUMENT(error, "omit has bits that leeway %s does not know", lw_version());
-    size_t count = (size_t)buffer->args.count;
-    bool gradient = !(out.omit & LW_OMIT_GRADIENT);
-    const ArrayNeed needs[OUTPUT_ARRAYS] = {
-        {"value", true, count, out.value},
-        {"gradient", gradient, 3 * count, out.gradient},
-        {"gradient_next", gradient && buffer->args.next_rows, 3 * count, out.gradient_next},
-        {"obstacle", !(out.omit & LW_OMIT_OBSTACLE), count, out.obstacle}};
-    void *arrays[OUTPUT_ARRAYS];
-    for (int i = 0; i < OUTPUT_ARRAYS; i++)
-        TRY(bind_array(buffer->device, buffer->memory, needs[i], &buffer->owned[index * OUTPUT_ARRAYS + i], arrays + i,
-                       error));
-    *bound = (Output){arrays[0], arrays[1], arrays[2], arrays[3]};
-    buffer->outputs[index] = (LwOutput){sizeof out, arrays[0], arrays[1], arrays[2], arrays[3], out.omit};
+    int64_t count = args->masks.count = def->mask_count ? def->mask_count : args->per_step;
+    if (!def->sphere_mask)
+        return def->mask_count && args->count ? FAIL_ARGUMENT(error, "mask_count is set, but sphere_mask is NULL")
+                                              : LW_OK;
+    if (count != args->per_step && count != args->per_batch && count != args->count)
+        return FAIL_ARGUMENT(error, "mask_count is %lld; it must be N, H * N or B * H * N: %lld, %lld or %lld",
+                             (long long)count, (long long)args->per_step, (long long)args->per_batch,
+                             (long long)args->count);
     return LW_OK;
 }
 
-static LwStatus bind(LwCollisionBuffer *buffer, const LwBufferDef *given, LwError *error)
+static LwStatus read_inputs(const Binding *binding, const LwBufferDef *def, QueryArgs *args, LwError *error)
+{
+    if (def->flags & ~(uint32_t)LW_BUFFER_SWEPT)
+        return FAIL_ARGUMENT(error, "flags has bits that leeway %s does not know", lw_version());
+    TRY(batch_read_def(&(BatchDef){"spheres", def->spheres, SHARED_FIELDS(*def), .per_step = def->sphere_count,
+                                   .row_floats = 4, .swept = def->flags & LW_BUFFER_SWEPT},
+                       args, error));
+    TRY(read_mask_count(def, args, error));
+    /* A GPU loads a sphere as one 16-byte word. */
+    bool on_gpu = binding->memory == LW_MEMORY_DEVICE && device_has_own_memory(binding->batch->device);
+    return on_gpu ? check_alignment(args->rows, sizeof(Float4), "spheres", error) : LW_OK;
+}
+
+static LwStatus bind_outputs(Binding *binding, const LwBufferDef *def, QueryArgs *args, LwOutput *outputs,
+                             LwError *error)
+{
+#define OUT_BUFFER(NAME, name) def->out_buffer_##name,
+    const LwOutput *given[OUTPUTS] = {def->out_buffer, EACH_CHECKER(OUT_BUFFER)};
+    for (int index = 0; index < OUTPUTS; index++) {
+        LwOutput *out = outputs + index;
+        out->size = 0;
+        if (index && !given[index])
+            continue;
+        TRY(DEF_READ(LwOutput, out, given[index], error));
+        if (out->omit & ~(uint64_t)(LW_OMIT_GRADIENT | LW_OMIT_OBSTACLE))
+            return FAIL_ARGUMENT(error, "omit has bits that leeway %s does not know", lw_version());
+        OutputRequest request = {sphere_output_group(index),
+                                 out,
+                                 .wanted = ~out->omit,
+                                 .omitted = out->omit,
+                                 .features = def->flags & LW_BUFFER_SWEPT ? IF_SWEPT : 0,
+                                 .owned = binding->batch->owned + (size_t)index * COUNT_OF(sphere_outputs)};
+        TRY(binding_add_output(binding, &request, args, error));
+        args->checkers |= index ? 1u << (index - 1) : 0;
+    }
+    return LW_OK;
+}
+
+static LwStatus bind(LwCollisionBuffer *buffer, Binding *binding, const LwBufferDef *given, LwError *error)
 {
     LwBufferDef def;
+    QueryArgs args = {0};
+    LwOutput outputs[OUTPUTS];
+    Columns columns;
     TRY(DEF_READ(LwBufferDef, &def, given, error));
-    /* A GPU loads a sphere as one 16-byte word. */
-    bool whole_words = def.memory == LW_MEMORY_DEVICE && device_has_own_memory(buffer->device);
-    TRY(read_rows(buffer->device, &def, "spheres", whole_words ? sizeof(Float4) : sizeof(float), &buffer->args, error));
-    buffer->memory = (LwMemory)def.memory;
-    TRY(bind_output(buffer, 0, def.out_buffer, &buffer->args.combined, error));
-
-#define OUT_BUFFER(NAME, name) def.out_buffer_##name,
-    const LwOutput *alone[] = {EACH_CHECKER(OUT_BUFFER)};
-    for (int checker = 0; checker < CHECKER_COUNT; checker++) {
-        if (!alone[checker]) {
-            buffer->outputs[1 + checker].size = 0;
-            continue;
-        }
-        TRY(bind_output(buffer, 1 + checker, alone[checker], buffer->args.alone + checker, error));
-        buffer->args.checkers |= 1u << checker;
-    }
-    return buffer->device->backend->prepare(buffer->device, &buffer->args, buffer->memory, &buffer->scratch, error);
+    binding->memory = (LwMemory)def.memory;
+    TRY(read_inputs(binding, &def, &args, error));
+    TRY(bind_outputs(binding, &def, &args, outputs, error));
+    columns_of_spheres(&args, &columns);
+    TRY(binding_check_arrays(binding, &columns, error));
+    LwDevice *device = buffer->batch.device;
+    TRY(device->backend->prepare(device, &args, binding->memory, &buffer->batch.scratch, error));
+    buffer->args = args;
+    memcpy(buffer->outputs, outputs, sizeof outputs);
+    return LW_OK;
 }
 
 LwStatus lw_buffer_bind(LwCollisionBuffer *buffer, const LwBufferDef *def, LwError *error)
 {
     if (!buffer)
         return fail_missing(error, "the buffer");
-    LwCollisionBuffer next = *buffer;
-    LwStatus status = bind(&next, def, error);
-    free_owned(buffer->device, status == LW_OK ? buffer->owned : next.owned,
-               status == LW_OK ? next.owned : buffer->owned, COUNT_OF(next.owned));
-    if (status == LW_OK)
-        *buffer = next;
-    return status;
+    Binding binding;
+    binding_start(&binding, &buffer->batch);
+    return binding_finish(&binding, bind(buffer, &binding, def, error));
 }
 
 LwCollisionBuffer *lw_buffer_create(const LwWorld *world, const LwBufferDef *def, LwError *error)
@@ -68,7 +89,7 @@ LwCollisionBuffer *lw_buffer_create(const LwWorld *world, const LwBufferDef *def
     LwCollisionBuffer *buffer = NEW(LwCollisionBuffer);
     if (!buffer)
         return handle_or_null(FAIL_MEMORY(error), NULL, error);
-    buffer->device = device_retain(world->device);
+    buffer->batch.device = device_retain(world->device);
     LwStatus status = lw_buffer_bind(buffer, def, error);
     if (status == LW_OK)
         return buffer;
@@ -80,10 +101,7 @@ void lw_buffer_release(LwCollisionBuffer *buffer)
 {
     if (!buffer)
         return;
-    if (buffer->scratch)
-        buffer->device->backend->free_scratch(buffer->device, buffer->scratch);
-    free_owned(buffer->device, buffer->owned, NULL, COUNT_OF(buffer->owned));
-    lw_device_release(buffer->device);
+    batch_release(&buffer->batch);
     free(buffer);
 }
 

@@ -1,15 +1,12 @@
-/* A collision buffer: a query's arrays, bound and checked once. */
+/* A collision buffer: the arrays of a query of spheres, bound and checked once. */
 #pragma once
 
-#include "collision/arrays.h"
+#include "collision/batch.h"
 
-enum { OUTPUT_ARRAYS = 4, OUTPUTS = 1 + CHECKER_COUNT };
+enum { OUTPUTS = 1 + CHECKER_COUNT };
 
 struct LwCollisionBuffer {
-    LwDevice *device;
-    LwMemory memory;
-    QueryArgs args; /* all but what a query and its world bring */
-    Scratch *scratch;
+    Batch batch;
+    QueryArgs args;            /* all but what a query and its world bring */
     LwOutput outputs[OUTPUTS]; /* the combined one, then each checker's; size 0 if it is not wanted */
-    Owned owned[OUTPUTS * OUTPUT_ARRAYS];
 };

@@ -1,4 +1,4 @@
-/* Joins a buffer, a world and a question, and hands them to the back end. */
+/* The queries of spheres. */
 #include "base/def.h"
 #include "collision/buffer.h"
 
@@ -15,17 +15,14 @@ static LwStatus query(const LwWorld *world, LwCollisionBuffer *buffer, Mode mode
 {
     if (!world || !buffer)
         return fail_missing(error, world ? "the buffer" : "the world");
-    LwDevice *device = buffer->device;
     LwQueryDef def;
     QueryArgs args = buffer->args;
     TRY(DEF_READ(LwQueryDef, &def, given, error));
-    TRY(read_question(world, device, buffer->memory, &def, mode, &args, error));
+    TRY(read_query_options(&def, mode, &args, error));
     keep_what_the_mode_writes(&args.combined, mode);
     for (int checker = 0; checker < CHECKER_COUNT; checker++)
         keep_what_the_mode_writes(args.alone + checker, mode);
-
-    return args.count ? device->backend->query(device, &args, buffer->memory, buffer->scratch, def.stream, error)
-                      : LW_OK;
+    return batch_launch(&buffer->batch, world, &args, def.stream, error);
 }
 
 LwStatus lw_query_distance(const LwWorld *world, LwCollisionBuffer *buffer, const LwQueryDef *def, LwError *error)

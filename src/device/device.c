@@ -47,11 +47,13 @@ const LwDeviceInfo *lw_device_info(const LwDevice *device)
     return device ? &device->info : NULL;
 }
 
-LwStatus device_check_array(LwDevice *device, const void *array, size_t alignment, LwMemory memory, const char *name,
-                            LwError *error)
+void device_wait_for_replays(LwDevice *device)
 {
-    if ((uintptr_t)array % alignment)
-        return FAIL_ARGUMENT(error, "%s is misaligned: its address must be a multiple of %zu bytes", name, alignment);
-    return array && device_has_own_memory(device) ? device->backend->check_array(device, array, memory, name, error)
-                                                  : LW_OK;
+    device->backend->wait_for(device, (Readers){0}, NULL);
+}
+
+LwStatus device_wait_for_edits(LwDevice *device, bool in_graphs, LwError *error)
+{
+    return in_graphs ? device->backend->wait_for(device, (Readers){0}, error)
+                     : device->backend->wait_for_edits(device, error);
 }

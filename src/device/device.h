@@ -35,6 +35,7 @@ typedef struct Backend {
 
     /* The rest is NULL for a device that works in host memory. */
     LwStatus (*allocate)(LwDevice *device, size_t bytes, void **memory, LwError *error);
+    /* Waits for the edits and the noted queries that are still running, but not for replays of graphs. */
     void (*free)(LwDevice *device, void *memory);
     /* Refuses an array that is not where `memory` says. */
     LwStatus (*check_array)(LwDevice *device, const void *array, LwMemory memory, const char *name, LwError *error);
@@ -42,6 +43,11 @@ typedef struct Backend {
     LwStatus (*start_copy)(LwDevice *device, void *to, const void *from, size_t bytes, LwError *error);
     LwStatus (*finish_copies)(LwDevice *device, LwError *error);
     LwStatus (*wait_for)(LwDevice *device, Readers readers, LwError *error);
+    /* Waits for every set_poses and set_voxels so far, on whatever stream, but not for replays of graphs. */
+    LwStatus (*wait_for_edits)(LwDevice *device, LwError *error);
+    /* Remembers that a query was just launched on `stream`, unless the stream captured it. */
+    LwStatus (*note_query)(LwDevice *device, void *stream, bool *captured, LwError *error);
+    LwStatus (*is_capturing)(LwDevice *device, void *stream, bool *capturing, LwError *error);
 } Backend;
 
 /* The first member of each back end's own struct. */
@@ -62,9 +68,34 @@ static inline LwDevice *device_retain(LwDevice *device)
     return device;
 }
 
-/* An array that the caller lends: NULL, or aligned and where `memory` says. */
-LwStatus device_check_array(LwDevice *device, const void *array, size_t alignment, LwMemory memory, const char *name,
-                            LwError *error);
+/* Whether work that is given to `stream` goes into a CUDA graph, instead of running. */
+static inline LwStatus device_is_capturing(LwDevice *device, void *stream, bool *capturing, LwError *error)
+{
+    *capturing = false;
+    return device_has_own_memory(device) ? device->backend->is_capturing(device, stream, capturing, error) : LW_OK;
+}
+
+/* The library never sees a graph being replayed. Before it frees what a graph has captured, it waits for everything. */
+void device_wait_for_replays(LwDevice *device);
+/* Waits for edits from device memory. `in_graphs` says that a graph has captured one that matters to the caller. */
+LwStatus device_wait_for_edits(LwDevice *device, bool in_graphs, LwError *error);
+
+/* `alignment` is a power of two. */
+static inline LwStatus check_alignment(const void *array, size_t alignment, const char *name, LwError *error)
+{
+    if ((uintptr_t)array & (alignment - 1))
+        return FAIL_ARGUMENT(error, "%s is misaligned: its address must be a multiple of %zu bytes", name, alignment);
+    return LW_OK;
+}
+
+/* Checks an array that the caller lends: it is NULL, or aligned and where `memory` says. */
+static inline LwStatus device_check_array(LwDevice *device, const void *array, size_t alignment, LwMemory memory,
+                                          const char *name, LwError *error)
+{
+    TRY(check_alignment(array, alignment, name, error));
+    return array && device_has_own_memory(device) ? device->backend->check_array(device, array, memory, name, error)
+                                                  : LW_OK;
+}
 
 LwStatus cpu_open(const LwDeviceDef *def, LwDevice **device, LwError *error);
 

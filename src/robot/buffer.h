@@ -1,16 +1,19 @@
-/* A robot buffer: a query's arrays, bound and checked once. */
+/* A robot buffer: the arrays of a query of configurations, bound and checked once. */
 #pragma once
 
-#include "collision/arrays.h"
+#include "collision/batch.h"
 #include "robot/robot.h"
 
-enum { ROBOT_ARRAYS = sizeof(RobotOutput) / sizeof(void *) };
-
 struct LwRobotBuffer {
+    union {
+        Batch batch;
+        struct {
+            LwDevice *device;
+            LwMemory memory;
+            Scratch *scratch;
+        };
+    };
     LwRobot *robot;
-    LwMemory memory;
     RobotArgs args; /* all but what a query and its world bring */
-    Scratch *scratch;
     LwRobotOutput output;
-    Owned owned[ROBOT_ARRAYS];
 };

@@ -43,6 +43,7 @@ struct CUgraph_st {
 
 struct CUstream_st {
     CUcontext context;
+    unsigned long long id;
     bool blocking; /* it takes turns with the legacy stream */
     bool destroyed;
     std::deque<sim::Work> queue;

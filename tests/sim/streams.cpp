@@ -69,6 +69,7 @@ Stream make_stream(CUcontext context, bool blocking)
     forget_finished_streams();
     Stream stream = streams().emplace_back(std::make_shared<CUstream_st>());
     stream->context = context;
+    stream->id = ++forever<unsigned long long>();
     stream->blocking = blocking;
     return stream;
 }
@@ -174,6 +175,15 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags)
 cudaError_t cudaStreamCreate(cudaStream_t *stream)
 {
     return cudaStreamCreateWithFlags(stream, cudaStreamDefault);
+}
+
+cudaError_t cudaStreamGetId(cudaStream_t handle, unsigned long long *id)
+{
+    SIM_CALL();
+    Stream stream;
+    SIM_TRY(find_stream(handle, &stream));
+    *id = stream->id;
+    return cudaSuccess;
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t handle)

@@ -1,6 +1,7 @@
 /* A GPU, and how to work on it without disturbing whoever else in the process uses CUDA. */
 #pragma once
 
+#include "device/cuda/fence.h"
 #include "device/device.h"
 
 #include <cuda.h>
@@ -20,7 +21,8 @@ typedef struct Gpu {
     LwDevice base;
     Driver driver;
     CUcontext context;
-    cudaStream_t copies; /* non-blocking, so that it never meets the caller's work or capture */
+    cudaStream_t copies;  /* non-blocking, so that it never meets the caller's work or capture */
+    Fence queries, edits; /* launched on the caller's streams */
     char name[20], model[256], architecture[28];
 } Gpu;
 
@@ -73,14 +75,18 @@ void gpu_leave(Visit *visit);
 /* LW_OK for cudaSuccess. `gpu` is NULL before one is chosen; `doing` continues "while ...". */
 LwStatus gpu_status(const Gpu *gpu, cudaError_t result, const char *doing, LwError *error);
 
-/* ---- memory.c and queries.c: rows of the Backend ---- */
+/* ---- memory.c, streams.c and queries.c: rows of the Backend ---- */
 
 LwStatus gpu_allocate(LwDevice *device, size_t bytes, void **memory, LwError *error);
 void gpu_free(LwDevice *device, void *memory);
 LwStatus gpu_check_array(LwDevice *device, const void *array, LwMemory memory, const char *name, LwError *error);
 LwStatus gpu_start_copy(LwDevice *device, void *to, const void *from, size_t bytes, LwError *error);
 LwStatus gpu_finish_copies(LwDevice *device, LwError *error);
+
 LwStatus gpu_wait_for(LwDevice *device, Readers readers, LwError *error);
+LwStatus gpu_wait_for_edits(LwDevice *device, LwError *error);
+LwStatus gpu_note_query(LwDevice *device, void *stream, bool *captured, LwError *error);
+LwStatus gpu_is_capturing(LwDevice *device, void *stream, bool *capturing, LwError *error);
 
 LwStatus gpu_prepare(LwDevice *device, const QueryArgs *args, LwMemory memory, Scratch **scratch, LwError *error);
 LwStatus gpu_query(LwDevice *device, const QueryArgs *args, LwMemory memory, Scratch *scratch, void *stream,

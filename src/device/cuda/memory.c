@@ -1,4 +1,4 @@
-/* A GPU's memory: getting it, telling whose an array is, copying, and waiting for its readers. */
+/* A GPU's memory: getting it, telling whose an array is, and copying. */
 #include "device/cuda/gpu.h"
 
 #include <stdio.h>
@@ -17,12 +17,19 @@ LwStatus gpu_allocate(LwDevice *device, size_t bytes, void **memory, LwError *er
     return gpu_status(gpu_of(device), result, doing, error);
 }
 
-/* cudaFree waits for the kernels that may still use the memory. */
+/* CUDA does not promise that cudaFree waits for kernels. A wait fails only if no kernel can run any more. */
+static cudaError_t free_when_unused(Gpu *gpu, void *memory)
+{
+    fence_wait(&gpu->queries);
+    fence_wait(&gpu->edits);
+    return cudaFree(memory);
+}
+
 void gpu_free(LwDevice *device, void *memory)
 {
     cudaError_t ignored;
     if (memory)
-        ON_GPU(ignored, gpu_of(device), TO_MANAGE, cudaFree(memory));
+        ON_GPU(ignored, gpu_of(device), TO_MANAGE, free_when_unused(gpu_of(device), memory));
 }
 
 LwStatus gpu_check_array(LwDevice *device, const void *array, LwMemory memory, const char *name, LwError *error)
@@ -66,22 +73,4 @@ LwStatus gpu_finish_copies(LwDevice *device, LwError *error)
     cudaError_t result;
     ON_GPU(result, gpu_of(device), TO_MANAGE, cudaStreamSynchronize(gpu_of(device)->copies));
     return gpu_status(gpu_of(device), result, "copying", error);
-}
-
-/* Waiting for a stream that is capturing would spoil the capture; asking about it does not. */
-static cudaError_t wait_for_stream(cudaStream_t stream)
-{
-    enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-    cudaError_t result = cudaStreamIsCapturing(stream, &capture);
-    if (result == cudaErrorStreamCaptureImplicit || (result == cudaSuccess && capture != cudaStreamCaptureStatusNone))
-        return cudaErrorStreamCaptureUnsupported;
-    return result == cudaSuccess ? cudaStreamSynchronize(stream) : result;
-}
-
-LwStatus gpu_wait_for(LwDevice *device, Readers readers, LwError *error)
-{
-    cudaError_t result;
-    ON_GPU(result, gpu_of(device), TO_MANAGE,
-           readers.on_one_stream ? wait_for_stream(readers.stream) : cudaDeviceSynchronize());
-    return gpu_status(gpu_of(device), result, "waiting for running queries", error);
 }

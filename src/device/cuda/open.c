@@ -22,11 +22,19 @@ const char *lw_gpu_architectures(void)
     return LW_GPU_ARCHITECTURES;
 }
 
+static cudaError_t stop_in_context(Gpu *gpu)
+{
+    fence_destroy(&gpu->queries);
+    fence_destroy(&gpu->edits);
+    return gpu->copies ? cudaStreamDestroy(gpu->copies) : cudaSuccess;
+}
+
 static void gpu_close(LwDevice *device)
 {
     Gpu *gpu = gpu_of(device);
     cudaError_t ignored; /* as when the process is exiting and CUDA has gone first */
-    ON_GPU(ignored, gpu, TO_MANAGE, cudaStreamDestroy(gpu->copies));
+    if (gpu->context)
+        ON_GPU(ignored, gpu, TO_MANAGE, stop_in_context(gpu));
     free(gpu);
 }
 
@@ -45,6 +53,9 @@ static const Backend cuda_backend = {
     .start_copy = gpu_start_copy,
     .finish_copies = gpu_finish_copies,
     .wait_for = gpu_wait_for,
+    .wait_for_edits = gpu_wait_for_edits,
+    .note_query = gpu_note_query,
+    .is_capturing = gpu_is_capturing,
 };
 
 static cudaError_t start_in_context(Gpu *gpu)
@@ -54,6 +65,8 @@ static cudaError_t start_in_context(Gpu *gpu)
     snprintf(gpu->model, sizeof gpu->model, "%s", properties.name);
     snprintf(gpu->architecture, sizeof gpu->architecture, "sm_%d%d", properties.major, properties.minor);
     CUDA_TRY(probe_kernels());
+    CUDA_TRY(fence_create(&gpu->queries));
+    CUDA_TRY(fence_create(&gpu->edits));
     return cudaStreamCreateWithFlags(&gpu->copies, cudaStreamNonBlocking);
 }
 
@@ -86,6 +99,6 @@ LwStatus cuda_open(int gpu, LwDevice **device, LwError *error)
     if (status == LW_OK)
         *device = &opened->base;
     else
-        free(opened);
+        gpu_close(&opened->base);
     return status;
 }

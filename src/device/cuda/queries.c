@@ -40,6 +40,7 @@ static void make_sphere_job(const QueryArgs *args, Job *job)
     job->args = (RobotArgs){.query = *args};
     job->launch = launch_for_spheres;
     columns_of_spheres(args, &job->columns);
+    job_split_columns(job);
 }
 
 static void make_robot_job(const RobotArgs *args, Job *job)
@@ -47,6 +48,7 @@ static void make_robot_job(const RobotArgs *args, Job *job)
     job->args = *args;
     job->launch = launch_for_robot;
     columns_of_robot(args, &job->columns);
+    job_split_columns(job);
 }
 
 /* ---- Scratch ---- */
@@ -69,8 +71,10 @@ static ScratchSize size_for(const Job *job, LwMemory memory, size_t budget)
     return size;
 }
 
-static cudaError_t destroy_scratch(Scratch *scratch)
+static cudaError_t destroy_scratch(Gpu *gpu, Scratch *scratch)
 {
+    if (scratch->launched)
+        fence_wait(&gpu->queries);
     for (Stage *stage = scratch->stages; stage < scratch->stages + MOST_STAGES; stage++) {
         if (stage->stream)
             cudaStreamDestroy(stage->stream);
@@ -86,10 +90,12 @@ static cudaError_t destroy_scratch(Scratch *scratch)
 
 void gpu_free_scratch(LwDevice *device, Scratch *scratch)
 {
-    cudaError_t ignored;
-    if (scratch)
-        ON_GPU(ignored, gpu_of(device), TO_MANAGE, destroy_scratch(scratch));
-    free(scratch);
+    for (Scratch *retired; scratch; scratch = retired) {
+        cudaError_t ignored;
+        ON_GPU(ignored, gpu_of(device), TO_MANAGE, destroy_scratch(gpu_of(device), scratch));
+        retired = scratch->retired;
+        free(scratch);
+    }
 }
 
 static cudaError_t fill_scratch(const Job *job, LwMemory memory, Scratch *scratch)
@@ -106,6 +112,7 @@ static cudaError_t fill_scratch(const Job *job, LwMemory memory, Scratch *scratc
             CUDA_TRY(cudaStreamCreateWithFlags(&stage->stream, cudaStreamNonBlocking));
             /* The gaps between columns are copied too, and compute-sanitizer would report them as unwritten. */
             CUDA_TRY(cudaMemsetAsync(stage->device, 0xff, size.chunk_bytes, stage->stream));
+            CUDA_TRY(cudaStreamSynchronize(stage->stream));
         }
     }
     return cudaSuccess;
@@ -113,8 +120,8 @@ static cudaError_t fill_scratch(const Job *job, LwMemory memory, Scratch *scratc
 
 static bool is_enough(const Scratch *scratch, ScratchSize size)
 {
-    return scratch && scratch->size.stages >= size.stages && scratch->size.chunk_bytes >= size.chunk_bytes &&
-           scratch->size.work_bytes >= size.work_bytes;
+    return scratch && !scratch->captured && scratch->size.stages >= size.stages &&
+           scratch->size.chunk_bytes >= size.chunk_bytes && scratch->size.work_bytes >= size.work_bytes;
 }
 
 static LwStatus prepare(LwDevice *device, const Job *job, LwMemory memory, Scratch **scratch, LwError *error)
@@ -126,10 +133,18 @@ static LwStatus prepare(LwDevice *device, const Job *job, LwMemory memory, Scrat
         return FAIL_MEMORY(error);
     cudaError_t result;
     ON_GPU(result, gpu_of(device), TO_MANAGE, fill_scratch(job, memory, fresh));
-    gpu_free_scratch(device, result == cudaSuccess ? *scratch : fresh);
-    if (result == cudaSuccess)
-        *scratch = fresh;
-    return gpu_status(gpu_of(device), result, "allocating a buffer's working memory", error);
+    if (result != cudaSuccess) {
+        gpu_free_scratch(device, fresh);
+        return gpu_status(gpu_of(device), result, "allocating a buffer's working memory", error);
+    }
+    Scratch *old = *scratch;
+    *scratch = fresh;
+    fresh->retired = old && !old->captured ? old->retired : old;
+    if (fresh->retired != old) {
+        old->retired = NULL;
+        gpu_free_scratch(device, old);
+    }
+    return LW_OK;
 }
 
 LwStatus gpu_prepare(LwDevice *device, const QueryArgs *args, LwMemory memory, Scratch **scratch, LwError *error)
@@ -150,9 +165,12 @@ LwStatus gpu_prepare_robot(LwDevice *device, const RobotArgs *args, LwMemory mem
 
 /* ---- Queries and edits ---- */
 
-/* A query on host arrays comes after the work on the caller's stream, which may be moving the obstacles. */
-static cudaError_t run_after(cudaStream_t stream, const Job *job, const Scratch *scratch)
+/* A query on host arrays comes after the work on the caller's stream, which may be writing those arrays. */
+static cudaError_t run_after(Gpu *gpu, cudaStream_t stream, const Job *job, Scratch *scratch)
 {
+    if (scratch->launched)
+        CUDA_TRY(fence_wait(&gpu->queries));
+    scratch->launched = false;
     enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
     cudaError_t result = cudaStreamIsCapturing(stream, &capture);
     if (result == cudaErrorStreamCaptureImplicit) { /* the default stream, which someone's capture has closed */
@@ -166,10 +184,10 @@ static cudaError_t run_after(cudaStream_t stream, const Job *job, const Scratch 
     return run_staged(job, scratch);
 }
 
-static LwStatus query_host_arrays(Gpu *gpu, const Job *job, const Scratch *scratch, void *stream, LwError *error)
+static LwStatus query_host_arrays(Gpu *gpu, const Job *job, Scratch *scratch, void *stream, LwError *error)
 {
     cudaError_t result;
-    ON_GPU(result, gpu, TO_MANAGE, run_after(stream, job, scratch));
+    ON_GPU(result, gpu, TO_MANAGE, run_after(gpu, stream, job, scratch));
     return gpu_status(gpu, result, "running a query on host arrays", error);
 }
 
@@ -186,6 +204,31 @@ LwStatus gpu_query(LwDevice *device, const QueryArgs *args, LwMemory memory, Scr
     return gpu_status(gpu_of(device), result, "launching a query", error);
 }
 
+/* Call before each launch that uses the work area: the launch before may still be running on another stream. */
+static cudaError_t claim_work_area(Gpu *gpu, Scratch *scratch, cudaStream_t stream)
+{
+    if (!scratch->size.work_bytes)
+        return cudaSuccess;
+    StreamState state;
+    CUDA_TRY(stream_state(stream, &state));
+    scratch->captured |= state.capturing;
+    if (state.capturing)
+        return cudaSuccess;
+    if (scratch->launched && scratch->stream_id != state.id)
+        CUDA_TRY(fence_hold_back(&gpu->queries, stream));
+    scratch->launched = true;
+    scratch->stream_id = state.id;
+    return cudaSuccess;
+}
+
+static cudaError_t launch_on_work_area(Gpu *gpu, const RobotArgs *args, Scratch *scratch, cudaStream_t stream)
+{
+    CUDA_TRY(claim_work_area(gpu, scratch, stream));
+    RobotArgs with_work = *args;
+    with_work.scratch = scratch->stages[0].work;
+    return (cudaError_t)launch_for_robot(&with_work, scratch->size.work_bytes, stream);
+}
+
 LwStatus gpu_query_robot(LwDevice *device, const RobotArgs *args, LwMemory memory, Scratch *scratch, void *stream,
                          LwError *error)
 {
@@ -196,23 +239,29 @@ LwStatus gpu_query_robot(LwDevice *device, const RobotArgs *args, LwMemory memor
         make_robot_job(args, &job);
         return query_host_arrays(gpu_of(device), &job, scratch, stream, error);
     }
-    RobotArgs with_work = *args;
-    with_work.scratch = scratch->stages[0].work;
     cudaError_t result;
-    ON_GPU(result, gpu_of(device), TO_LAUNCH, launch_for_robot(&with_work, scratch->size.work_bytes, stream));
+    ON_GPU(result, gpu_of(device), TO_LAUNCH, launch_on_work_area(gpu_of(device), args, scratch, stream));
     return gpu_status(gpu_of(device), result, "launching a robot query", error);
+}
+
+/* `launched` is what the edit's launcher returned. */
+static cudaError_t note_edit(Gpu *gpu, int launched, cudaStream_t stream)
+{
+    bool captured;
+    CUDA_TRY(launched);
+    return fence_record(&gpu->edits, stream, &captured);
 }
 
 LwStatus gpu_set_poses(LwDevice *device, const PosesArgs *args, void *stream, LwError *error)
 {
     cudaError_t result;
-    ON_GPU(result, gpu_of(device), TO_LAUNCH, launch_poses(args, stream));
+    ON_GPU(result, gpu_of(device), TO_LAUNCH, note_edit(gpu_of(device), launch_poses(args, stream), stream));
     return gpu_status(gpu_of(device), result, "setting poses", error);
 }
 
 LwStatus gpu_set_voxels(LwDevice *device, const VoxelsArgs *args, void *stream, LwError *error)
 {
     cudaError_t result;
-    ON_GPU(result, gpu_of(device), TO_LAUNCH, launch_voxels(args, stream));
+    ON_GPU(result, gpu_of(device), TO_LAUNCH, note_edit(gpu_of(device), launch_voxels(args, stream), stream));
     return gpu_status(gpu_of(device), result, "setting a voxel field", error);
 }

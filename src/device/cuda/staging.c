@@ -3,6 +3,24 @@
 /* Each column starts on a cache line of the GPU, and each full chunk has whole warps. */
 enum { COLUMN_ALIGNMENT = 128, ROW_MULTIPLE = 32 };
 
+/* A longer array of masks may be as long as the batch, so it is sent piece by piece. */
+enum { MOST_WHOLE_MASKS = 4096 };
+
+void job_split_columns(Job *job)
+{
+    const QueryArgs *args = &job->args.query;
+    Columns *columns = &job->columns;
+    job->masks_by_row = !job->args.robot.bodies && args->masks.count > MOST_WHOLE_MASKS;
+    for (Column *column = columns->items; job->masks_by_row && column < columns->items + columns->count; column++)
+        if (column->field == offsetof(QueryArgs, masks.items))
+            column->role = ROW_INPUT;
+    if (args->next_rows) { /* a second copy of the rows, which items_for starts one step later */
+        LW_ASSERT(columns->count < MOST_COLUMNS && columns->items[0].field == offsetof(QueryArgs, rows));
+        columns->items[columns->count] = columns->items[0];
+        columns->items[columns->count++].field = offsetof(QueryArgs, next_rows);
+    }
+}
+
 size_t chunk_bytes(const Columns *columns, int64_t rows)
 {
     size_t bytes = 0;
@@ -35,7 +53,8 @@ static Range items_for(const Job *job, const Column *column, Range rows)
         return (Range){0, column->length};
     if (column->role == ENTRY_INPUT)
         return (Range){entry, (rows.first + rows.count - 1) / per_batch - entry + 1};
-    return (Range){rows.first + column->shift, rows.count};
+    bool next_step = column->field == offsetof(QueryArgs, next_rows);
+    return (Range){rows.first + (next_step ? job->args.query.per_step : 0), rows.count};
 }
 
 static void lay_out(const Job *job, Range rows, Chunk *chunk)
@@ -55,12 +74,13 @@ static void lay_out(const Job *job, Range rows, Chunk *chunk)
     chunk->roles[ROLE_COUNT] = used;
 }
 
+/* Items past the end of the array are taken from its start again. */
 static void pack(const Column *column, Range items, char *to)
 {
     while (items.count > 0) {
         int64_t first = items.first % column->length, left = column->length - first;
         size_t bytes = column->item_bytes * (size_t)(items.count < left ? items.count : left);
-        memcpy(to, column->host + column->item_bytes * (size_t)first, bytes);
+        memcpy(to, column->start + column->item_bytes * (size_t)first, bytes);
         to += bytes;
         items = (Range){0, items.count - left};
     }
@@ -69,14 +89,12 @@ static void pack(const Column *column, Range items, char *to)
 static RobotArgs args_for(const Job *job, const Chunk *chunk, const Stage *stage)
 {
     RobotArgs args = job->args;
-    for (int i = 0; i < job->columns.count; i++) {
-        const char *on_device = stage->device + chunk->columns[i];
-        memcpy((char *)&args + job->columns.items[i].field, &on_device, sizeof on_device);
-    }
+    for (int i = 0; i < job->columns.count; i++)
+        set_pointer_at(&args, job->columns.items[i].field, stage->device + chunk->columns[i]);
     QueryArgs *query = &args.query;
     query->count = chunk->rows.count;
     query->phase = chunk->rows.first % query->per_batch;
-    if (job->columns.masks_by_row)
+    if (job->masks_by_row)
         query->masks.count = chunk->rows.count;
     else if (query->masks.items && !args.robot.bodies) /* a robot's masks are by sphere, not by row */
         query->mask_phase = chunk->rows.first % query->masks.count;
@@ -107,7 +125,7 @@ static cudaError_t receive(const Job *job, const Chunk *chunk, const Stage *stag
     for (int i = 0; i < job->columns.count; i++) {
         const Column *column = job->columns.items + i;
         if (column->role == ROW_OUTPUT)
-            memcpy(column->host + column->item_bytes * (size_t)chunk->rows.first, stage->pinned + chunk->columns[i],
+            memcpy(column->start + column->item_bytes * (size_t)chunk->rows.first, stage->pinned + chunk->columns[i],
                    column->item_bytes * (size_t)chunk->rows.count);
     }
     return cudaSuccess;

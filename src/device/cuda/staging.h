@@ -1,7 +1,7 @@
 /* Host arrays pass through a GPU in chunks: while one is copied and computed, the host packs the next. */
 #pragma once
 
-#include "device/cuda/columns.h"
+#include "device/columns.h"
 #include "device/cuda/gpu.h"
 
 /* What one chunk in flight needs. */
@@ -21,14 +21,24 @@ enum { MOST_STAGES = 2 };
 struct Scratch {
     ScratchSize size;
     Stage stages[MOST_STAGES];
+
+    /* How queries on device memory have used the first stage's `work`. */
+    bool launched;
+    unsigned long long stream_id; /* of the latest launch */
+    bool captured;                /* a graph may use it at any time, so no later bind may */
+    Scratch *retired;             /* the scratch of an earlier bind, kept for its graphs */
 };
 
 /* A sphere query uses only args.query. */
 typedef struct Job {
     RobotArgs args;
     Columns columns;
+    bool masks_by_row;
     int (*launch)(RobotArgs *args, size_t work_bytes, void *stream);
 } Job;
+
+/* Call once job->columns lists the batch's arrays: adds what sending them in chunks needs. */
+void job_split_columns(Job *job);
 
 /* The room for a chunk of this many rows, wherever it starts; and the rows that fit in this much room. */
 size_t chunk_bytes(const Columns *columns, int64_t rows);
