@@ -1,4 +1,4 @@
-/* Joins a robot buffer, a world and a question, and hands them to the back end. */
+/* The queries of a robot. */
 #include "base/def.h"
 #include "robot/buffer.h"
 
@@ -46,19 +46,16 @@ static LwStatus query(const LwWorld *world, LwRobotBuffer *buffer, RobotTask tas
         return FAIL_ARGUMENT(error, "tolerance is %g; it must be finite and at least %g", def.tolerance,
                              LEAST_TOLERANCE);
 
-    LwDevice *device = buffer->robot->device;
     RobotArgs args = buffer->args;
     LwQueryDef shared = {sizeof shared, def.activation, def.weight, def.max_distance, def.flags, def.stream};
-    TRY(read_question(world, device, buffer->memory, &shared, mode, &args.query, error));
+    TRY(read_query_options(&shared, mode, &args.query, error));
     args.task = task;
     args.self_limit = mode == MODE_DISTANCE ? args.query.limit : def.self_activation;
     args.tolerance = def.tolerance != 0.0f ? def.tolerance : DEFAULT_TOLERANCE;
     args.out = what_it_writes(args.out, task, mode);
     if (!needs_world)
         args.query.next_rows = args.query.dt = NULL;
-    return args.query.count
-               ? device->backend->query_robot(device, &args, buffer->memory, buffer->scratch, def.stream, error)
-               : LW_OK;
+    return batch_launch(&buffer->batch, world, &args.query, def.stream, error);
 }
 
 LwStatus lw_robot_distance(const LwWorld *world, LwRobotBuffer *buffer, const LwRobotQueryDef *def, LwError *error)
