@@ -105,6 +105,10 @@ LW_API LwDevice *lw_device_create(const LwDeviceDef *def, LwError *error);
 LW_API void lw_device_release(LwDevice *device);
 LW_API const LwDeviceInfo *lw_device_info(const LwDevice *device);
 
+/* 1 if this cudaStream_t is capturing a CUDA graph, else 0; -1 if it cannot be told. Always 0 for the CPU. It lets a
+ * wrapper that has no CUDA runtime of its own avoid what would spoil the capture. */
+LW_API int32_t lw_stream_is_capturing(LwDevice *device, void *stream, LwError *error);
+
 /* The number of GPUs that CUDA shows. When it is 0, `why_none` says why. */
 LW_API int32_t lw_gpu_count(LwError *why_none);
 /* The GPU architectures built into this library, such as "80-real;90"; "" in a build without CUDA. */

@@ -47,6 +47,14 @@ const LwDeviceInfo *lw_device_info(const LwDevice *device)
     return device ? &device->info : NULL;
 }
 
+int32_t lw_stream_is_capturing(LwDevice *device, void *stream, LwError *error)
+{
+    bool capturing = false;
+    LwStatus status =
+        device ? device_is_capturing(device, stream, &capturing, error) : fail_missing(error, "the device");
+    return index_or_none(status, capturing, error);
+}
+
 void device_wait_for_replays(LwDevice *device)
 {
     device->backend->wait_for(device, (Readers){0}, NULL);

@@ -15,6 +15,7 @@ SIGNATURES = {
     "lw_device_create": "pointer pointer pointer",
     "lw_device_release": "void pointer",
     "lw_device_info": "pointer pointer",
+    "lw_stream_is_capturing": "i32 pointer pointer pointer",
     "lw_gpu_count": "i32 pointer",
     "lw_gpu_architectures": "text",
     "lw_mesh_create": "pointer pointer pointer",
