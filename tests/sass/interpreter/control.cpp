@@ -34,10 +34,9 @@ Mask alike(Source values, Mask lanes)
     return lanes & lanes_where([&](unsigned i) { return values[i] == first; });
 }
 
-/* Each lane goes to `offset` beyond its own value of the first source. */
-void jump_by_register(Warp &warp, const Instruction &op, Mask lanes, uint32_t offset)
+/* Each lane goes to `offset` beyond its own value of `target`. */
+void jump_by_register(Warp &warp, const Instruction &op, Mask lanes, Source target, uint32_t offset)
 {
-    Source target = warp.source(op, 0);
     for (Mask group; lanes; lanes &= ~group) {
         group = alike(target, lanes);
         jump(warp, op, group, target[first_lane(group)] + offset);
@@ -66,7 +65,7 @@ void branch(Warp &warp, Instruction &op, Mask lanes)
 
 void branch_indirectly(Warp &warp, Instruction &op, Mask lanes)
 {
-    jump_by_register(warp, op, lanes, warp.path.next * INSTRUCTION_BYTES + op.sources[1].flip);
+    jump_by_register(warp, op, lanes, warp.source(op, 0), warp.path.next * INSTRUCTION_BYTES + op.sources[1].flip);
 }
 
 /* The caller has put the address to return to in a register. */
@@ -79,7 +78,7 @@ void call(Warp &warp, Instruction &op, Mask lanes)
 
 void return_from_call(Warp &warp, Instruction &op, Mask lanes)
 {
-    jump_by_register(warp, op, lanes & warp.condition(op), op.last_immediate());
+    jump_by_register(warp, op, lanes & warp.condition(op), warp.source(op, 0), op.last_immediate());
 }
 
 void exit_lanes(Warp &warp, Instruction &op, Mask lanes)
@@ -97,12 +96,22 @@ void narrow_path(Warp &warp, Mask lanes, uint32_t next)
     warp.path.lanes = lanes;
 }
 
+/* Lanes with one mask do a collective together even from different branches, whose copies of it use the same registers.
+ */
+bool same_meeting(const Warp &warp, const Path &a, const Path &b)
+{
+    const std::vector<Instruction> &code = warp.block->kernel->code;
+    return a.wait == b.wait &&
+           (a.wait == Wait::COLLECTIVE ? a.awaited == b.awaited && code[a.next].text == code[b.next].text
+                                       : a.next == b.next);
+}
+
 /* Joins the paths that wait at the same place, and parks the result unless it holds all the lanes that it awaits. */
 void wait(Warp &warp, Wait kind, unsigned barrier, Mask awaited)
 {
     Path joined = {warp.path.next, warp.path.lanes, kind, barrier, awaited};
     for (size_t i = warp.parked.size(); i--;)
-        if (const Path &other = warp.parked[i]; other.wait == kind && other.next == joined.next) {
+        if (const Path &other = warp.parked[i]; same_meeting(warp, other, joined)) {
             joined.lanes |= other.lanes;
             joined.awaited |= other.awaited;
             warp.parked.erase(warp.parked.begin() + static_cast<ptrdiff_t>(i));
@@ -135,14 +144,15 @@ void converge(Warp &warp, Instruction &op, Mask lanes)
         wait(warp, Wait::CONVERGENCE, op.sources[0].row, union_of(warp.source(op, 0), lanes));
 }
 
-/* BREAK: these lanes will not come to the barrier. */
+/* BREAK: these lanes will not come to the barrier. Other lanes may be using the same barrier for another meeting. */
 void leave_convergence(Warp &warp, Instruction &op, Mask lanes)
 {
     lanes &= warp.condition(op);
     Row &barrier = warp.rows[op.sources[0].row];
-    barrier = row_of([&](unsigned i) { return barrier[i] & ~lanes; });
+    Mask members = union_of(warp.source(op, 0), lanes);
+    assign(barrier, row_of([&](unsigned i) { return barrier[i] & ~lanes; }), members);
     for (Path &path : warp.parked)
-        if (path.wait == Wait::CONVERGENCE && path.barrier == op.sources[0].row)
+        if (path.wait == Wait::CONVERGENCE && path.barrier == op.sources[0].row && path.lanes & members)
             path.awaited &= ~lanes;
 }
 
@@ -163,7 +173,16 @@ void synchronise_warp(Warp &warp, Instruction &op, Mask lanes)
     Source masks = warp.source(op, 0);
     if (op.has(EXCLUSIVE) || op.has(COLLECTIVE))
         narrow_path(warp, alike(masks, lanes), warp.path.next - 1);
-    wait(warp, Wait::WARP_SYNC, 0, named_lanes(warp, op, union_of(masks, warp.path.lanes)));
+    if (op.has(COLLECTIVE))
+        assign(warp.rows[AFTER_COLLECTIVE], row_of([&](unsigned) { return op.last_immediate(); }), warp.path.lanes);
+    wait(warp, op.has(COLLECTIVE) ? Wait::COLLECTIVE : Wait::WARP_SYNC, 0,
+         named_lanes(warp, op, union_of(masks, warp.path.lanes)));
+}
+
+/* Each lane goes back to the address that its own WARPSYNC.COLLECTIVE named. */
+void end_collective(Warp &warp, Instruction &op, Mask lanes)
+{
+    jump_by_register(warp, op, lanes, {warp.rows[AFTER_COLLECTIVE].data(), ~0u, 0, 0}, 0);
 }
 
 /* The sources are the barrier's number and, unless it is for the whole block, how many threads it waits for. */
@@ -248,7 +267,7 @@ Opcodes control_opcodes()
         {"BPT", trap, 0, "TRAP"},
         {"NOP", nothing, 0, ""},
         {"YIELD", nothing, 0, ""},
-        {"ENDCOLLECTIVE", nothing, 0, ""},
+        {"ENDCOLLECTIVE", end_collective, 0, ""},
         {"NANOSLEEP", nothing, 0, ""},
         {"MEMBAR", nothing, 0, "SC ALL CTA GPU SYS"},
         {"ERRBAR", nothing, 0, ""},

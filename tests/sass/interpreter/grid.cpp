@@ -6,6 +6,7 @@
 
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include <algorithm>
 
@@ -106,7 +107,7 @@ bool release_barriers(Block &block, Warps &warps)
 /* Nothing can run any more, so no path may be left waiting. */
 void check_finished(const Block &block, const Warps &warps)
 {
-    for (Wait kind : {Wait::WARP_SYNC, Wait::BLOCK_BARRIER, Wait::CONVERGENCE})
+    for (Wait kind : {Wait::WARP_SYNC, Wait::COLLECTIVE, Wait::BLOCK_BARRIER, Wait::CONVERGENCE})
         for (const Warp &warp : warps)
             for (const Path &path : warp.parked) {
                 if (path.wait != kind)
@@ -150,9 +151,20 @@ Block make_block(Kernel &kernel, const sim::Kernel &launched, unsigned blocks, u
     block.launch_constants.resize(ARGUMENT_OFFSET + launched.args_bytes);
     memcpy(block.launch_constants.data(), &constants, sizeof constants);
     memcpy(block.launch_constants.data() + ARGUMENT_OFFSET, args, launched.args_bytes);
-    block.shared_end = std::max<size_t>(listing.shared_bytes, SYSTEM_SHARED_BYTES) + dynamic_bytes;
+    block.shared_end = SYSTEM_SHARED_BYTES + static_shared_bytes(listing) + dynamic_bytes;
     block.shared.resize(block.shared_end / sizeof FILLING + 1);
     return block;
+}
+
+/* Adds the kernel's name to the file that LEEWAY_SASS_LAUNCHED names, to show which kernels a run has reached. */
+void note_launch(const Kernel &kernel)
+{
+    const char *path = getenv("LEEWAY_SASS_LAUNCHED");
+    if (!path)
+        return;
+    FILE *file = fopen(path, "a");
+    if (!file || fprintf(file, "%s\n", kernel.name.c_str()) < 0 || fclose(file) != 0)
+        sim::fault("cannot write to %s", path);
 }
 
 } // namespace
@@ -172,7 +184,8 @@ void sim::run_grid(Kernel launched, unsigned blocks, unsigned threads, const voi
         longest = std::max(longest, sass::run_block(block, warps, index, settings.reverse));
     }
     sigaction(SIGSEGV, &sass::simulators_handler, nullptr);
-    kernel.launches++;
+    if (!kernel.launches++)
+        sass::note_launch(kernel);
     kernel.warps += uint64_t{count} * warps.size();
     kernel.longest_warps += longest;
     kernel.threads = threads;

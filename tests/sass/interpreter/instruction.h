@@ -44,6 +44,7 @@ enum Special : uint16_t {
     ABOVE,
     FROM,
     SHARED_WINDOW,
+    AFTER_COLLECTIVE,
     BARRIER_0
 };
 enum : uint16_t { CONVERGENCE_BARRIERS = 16, ROWS = BARRIER_0 + CONVERGENCE_BARRIERS };

@@ -23,7 +23,7 @@ cudaError_t cudaLaunchKernel(const void *stub, dim3 grid, dim3 block, void **arg
         /* Only here is it known how much static shared memory the kernel has, and what its launch bounds are. */
         sim::Call call("cudaLaunchKernel", true);
         listing = sass::kernel_of_stub(stub).listing;
-        size_t own = std::max<size_t>(listing->shared_bytes, sass::SYSTEM_SHARED_BYTES) - sass::SYSTEM_SHARED_BYTES;
+        size_t own = sass::static_shared_bytes(*listing);
         size_t allowed = sim::allowed_dynamic_shared(stub, sim::DEFAULT_SHARED_BYTES - own);
         if (shared_bytes > allowed || own + allowed > sim::MOST_SHARED_BYTES)
             return sim::forbid(cudaErrorInvalidValue,

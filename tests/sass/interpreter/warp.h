@@ -20,7 +20,12 @@ enum : uint32_t {
     LOCAL_WINDOW_HIGH = 0xfe000002,
 };
 
-enum class Wait : uint8_t { NOTHING, CONVERGENCE, WARP_SYNC, BLOCK_BARRIER };
+inline unsigned static_shared_bytes(const Listing &listing)
+{
+    return listing.shared_bytes > SYSTEM_SHARED_BYTES ? listing.shared_bytes - SYSTEM_SHARED_BYTES : 0;
+}
+
+enum class Wait : uint8_t { NOTHING, CONVERGENCE, WARP_SYNC, COLLECTIVE, BLOCK_BARRIER };
 
 /* Lanes of one warp that execute together. */
 struct Path {
