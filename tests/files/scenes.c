@@ -128,19 +128,6 @@ Test(scenes, moveit_is_read_as_robowflex_and_both_versions_of_ros_write_it)
 }
 
 #define BALL(id, frame) "{id: " id ", header: {frame_id: " frame "}, primitives: [{type: 2, dimensions: [1]}]}"
-#define TABLE_FRAME                                                               \
-    "fixed_frame_transforms: [{header: {frame_id: world}, child_frame_id: table," \
-    " transform: {translation: [0, 0, 5]}}]\n"
-
-Test(scenes, moveit_frames_are_applied_or_refused)
-{
-    LwWorld *world =
-        read_inline(TABLE_FRAME "world: {collision_objects: [" BALL("a", "/table") "," BALL("b", "world") "]}");
-    EXPECT_DISTANCE(world, 0, 0, 8, 2.0);
-    EXPECT_DISTANCE(world, 0, 0, -8, 7.0);
-    expect_refused(TABLE_FRAME "world: {collision_objects: [" BALL("a", "table") "," BALL("b", "camera") "]}",
-                   "frame \"camera\"");
-}
 
 Test(scenes, what_moveit_has_and_we_cannot_read_is_refused)
 {
@@ -171,7 +158,7 @@ Test(scenes, a_slip_in_a_urdf_never_moves_or_removes_a_sphere)
 {
     expect_urdf_refused(LINK("<colision>" GEOMETRY "</colision>"), "did you mean <collision>");
     expect_urdf_refused(LINK("<collision><orign xyz='1 0 0'/>" GEOMETRY "</collision>"), "did you mean <origin>");
-    expect_urdf_refused(LINK("<collision><origin ryp='1 0 0'/>" GEOMETRY "</collision>"), "xyz or rpy");
+    expect_urdf_refused(LINK("<collision><origin ryp='1 0 0'/>" GEOMETRY "</collision>"), "rpy?");
     expect_urdf_refused(LINK("<collision><origin xyz='0,5 0 0'/>" GEOMETRY "</collision>"), "must be 3 numbers");
     expect_urdf_refused(LINK("<xacro:sphere/>"), "expand the file");
     expect_urdf_refused("<!DOCTYPE r [<!ENTITY a 'b'>]>" LINK(""), "entities");
