@@ -70,6 +70,11 @@ LW_INLINE const BvhBlock *mesh_blocks(const MeshParams *mesh)
     return (const BvhBlock *)(mesh + 1);
 }
 
+LW_INLINE bool mesh_is_open(const MeshParams *mesh)
+{
+    return lw_ldg(&mesh->boundary) != 0;
+}
+
 /* How far float rounding can move a point or a face of this mesh, in its own units. */
 LW_INLINE float mesh_rounding(const MeshParams *mesh)
 {

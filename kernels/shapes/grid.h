@@ -47,7 +47,7 @@ LW_INLINE Lanes mesh_bound(Detail detail, Vec3 point, Lanes spread)
     if (!detail.solid)
         return bound;
     Mask outside = (place.beyond_squared > 0.0f) | ((lanes_bits(cell.w) & (int32_t)SIDE_BITS) == (int32_t)SIDE_OUTSIDE);
-    if (lw_ldg(&mesh->boundary)) /* through a hole, the inside is reached with no triangle in the way */
+    if (mesh_is_open(mesh)) /* through a hole, the inside is reached with no triangle in the way */
         outside = outside & (spread == 0.0f);
     return lanes_select(outside & (bound > 0.0f), bound, lanes_of(-LARGEST_LENGTH));
 }

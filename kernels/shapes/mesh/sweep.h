@@ -1,21 +1,17 @@
 /* The least signed distance to a mesh along a straight move: the steps of mesh.h, for a move.
  *
  * While the move stays outside, that is the distance between a segment and the nearest triangle. Once it
- * touches or enters, the answer is the deepest of its ends and the middles between its crossings.
+ * touches or enters, the answer is the deepest point that sweep_depth.h finds.
  */
 #pragma once
 
-#include "shapes/mesh/mesh.h"
+#include "shapes/mesh/sweep_depth.h"
 
-/* How far a touching centre counts as inside, in the mesh's units: it must collide at any radius. */
-#define TOUCH_DEPTH 1e-9f
-/* Stretches beyond these go unmeasured; the move collides all the same. */
-enum { MOST_STRETCHES = 16 };
-
-/* A move within this of a triangle touches it. Less would let rounding open cracks between triangles. */
-LW_INLINE float touch_distance(const MeshParams *mesh, Float3 start, Float3 move)
+/* Whether the move could be inside somewhere though it touches no triangle and both its ends are outside. */
+LW_INLINE bool may_pass_a_hole(const DistanceQuery *query)
 {
-    return mesh_rounding(mesh) + 4e-7f * (float3_length(start) + float3_length(move));
+    return query->solid && mesh_is_open(query_mesh(query)) &&
+           float3_dot(query->move, query->move) + query->chord_error > 0.0f;
 }
 
 LW_INLINE Plan mesh_sweep_plan(const DistanceQuery *query)
@@ -29,7 +25,7 @@ LW_INLINE Plan mesh_sweep_plan(const DistanceQuery *query)
 
     /* The clearance falls from each end no faster than the move goes. */
     float at_least = 0.5f * (start.at_least + end.at_least - float3_length(query->move));
-    bool far = start_side == SIDE_OUTSIDE && end_side == SIDE_OUTSIDE && at_least >= reach;
+    bool far = start_side == SIDE_OUTSIDE && end_side == SIDE_OUTSIDE && at_least >= reach && !may_pass_a_hole(query);
     bool inside = start_side == SIDE_INSIDE || end_side == SIDE_INSIDE;
     bool yes = query->boolean_only && (inside || at_most < query->reach);
     if (far || yes) {
@@ -44,71 +40,6 @@ LW_INLINE Search mesh_sweep_search(const DistanceQuery *query, const Plan *plan)
     float touch = touch_distance(query_mesh(query), query->start, query->move);
     return search_within(query_mesh(query), query->start, query->move, plan->distance,
                          query->boolean_only ? larger(query->reach, touch) : touch);
-}
-
-/* The first time after `after` at which the move goes through a triangle; 1 if there is none. */
-LW_OUTLINE float mesh_next_crossing(const MeshParams *mesh, Float3 start, Float3 move, float after,
-                                    BvhTraversal *traversal)
-{
-    float touch = touch_distance(mesh, start, move), first = 1.0f;
-    traversal_start(traversal);
-    for (uint32_t link = 0; link != NO_LINK; link = traversal_next(traversal, first + 1.0f)) {
-        const BvhBlock *block = link_block(mesh_blocks(mesh), link);
-        if (!link_is_leaf(link)) {
-            traversal_push(traversal, block->links, node_entry_keys(block, start, move, touch, after, first));
-            continue;
-        }
-        Float8 times;
-        EACH_PART(part) {
-            Child faces = block_children(block, part);
-            Approach approach = face_approach(child_point(&faces, start), child_move(&faces, move), faces.size);
-            Mask crosses = (approach.squared <= touch * touch) & (approach.time > after);
-            times.parts[part] = lanes_select(crosses, approach.time, lanes_of(1.0f));
-        }
-        first = smaller(first, float8_least(times));
-    }
-    return first;
-}
-
-/* Improves on `deepest` with the ends and, if the move touches the surface, the middles of its stretches. */
-LW_OUTLINE DistanceResult mesh_sweep_depth(const DistanceQuery *query, DistanceResult deepest, bool touches,
-                                           float clearance, BvhTraversal *traversal)
-{
-    const MeshParams *mesh = query_mesh(query);
-    /* Triangles that share the place of a crossing all report it. */
-    float same_place = 4.0f * touch_distance(mesh, query->start, query->move) *
-                       sqrtf(1.0f / (float3_dot(query->move, query->move) + TINY));
-    float crossing = touches ? mesh_next_crossing(mesh, query->start, query->move, -1.0f, traversal) : 1.0f;
-    for (int sample = 0; sample < 2 + MOST_STRETCHES; sample++) {
-        float time = (float)sample;
-        if (sample >= 2) {
-            float next = crossing < 1.0f
-                             ? mesh_next_crossing(mesh, query->start, query->move, crossing + same_place, traversal)
-                             : 1.0f;
-            if (next >= 1.0f)
-                break;
-            time = 0.5f * (crossing + next);
-            crossing = next;
-        }
-        DistanceQuery point = *query;
-        point.start = float3_step(query->start, query->move, time);
-        Hint hint = mesh_hint(mesh, point.start);
-        if (-hint.at_most >= deepest.distance || !mesh_holds(mesh, point.start, hint_side(hint, clearance), traversal))
-            continue;
-        if (query->boolean_only)
-            return DISTANCE_HIT;
-        Search search = search_within(mesh, point.start, float3_of(0.0f, 0.0f, 0.0f), hint.at_most * 1.00001f, 0.0f);
-        search_run(&search, false, traversal);
-        if (search.leaf == NO_LINK)
-            continue;
-        Nearest nearest = search_result(&search, false);
-        if (-nearest.distance < deepest.distance && nearest.distance > mesh_rounding(mesh)) {
-            deepest.distance = -nearest.distance;
-            deepest.gradient = float3_scale(nearest.offset, -1.0f / nearest.distance);
-            deepest.time = time;
-        }
-    }
-    return deepest;
 }
 
 LW_INLINE DistanceResult mesh_sweep_result(const DistanceQuery *query, Hint start_hint, const Search *search,
@@ -135,9 +66,12 @@ LW_INLINE DistanceResult mesh_sweep_result(const DistanceQuery *query, Hint star
     float clearance = touches ? 0.0f : sqrtf(search->key);
     Hint end_hint = query_hint(query, float3_add(query->start, query->move));
     bool outside = hint_side(start_hint, clearance) == SIDE_OUTSIDE && hint_side(end_hint, clearance) == SIDE_OUTSIDE;
-    if (!query->solid || (outside && !touches))
+    if (!query->solid || (outside && !touches && !may_pass_a_hole(query)))
         return result;
-    return mesh_sweep_depth(query, result, touches, clearance, traversal);
+    /* A chord that is within reach leaves its path in doubt anyway. Any other has no triangle within its error. */
+    DistanceQuery path = *query;
+    path.chord_error = result.distance < REACH_IN_DOUBT * query->reach ? 0.0f : query->chord_error;
+    return mesh_sweep_depth(&path, result, clearance, traversal);
 }
 
 /* All three steps, for a point or a move. See distance_query.h. */

@@ -39,7 +39,7 @@ LW_INLINE int ray_crossings(const MeshParams *mesh, Float3 point, BvhTraversal *
 {
     const BvhBlock *blocks = mesh_blocks(mesh);
     Float3 half_size = lw_ldg(&mesh->grid).half_size;
-    Float3 ray = {0.0f, 0.0f, 4.0f * float3_largest(half_size)};
+    Float3 ray = {0.0f, 0.0f, 4.0f * float3_largest(half_size) + larger(-point.z, 0.0f)};
     float margin = 2.0f * mesh_rounding(mesh);
     int crossings = 0;
     traversal_start(traversal);
@@ -148,9 +148,8 @@ LW_INLINE float listed_winding(const EdgeBlock *blocks, uint32_t count, Float3 p
     return float8_sum(sum);
 }
 
-/* The winding number's magnitude, with an error too small to carry it across a half.
- * The point must be within the bounding box. */
-LW_OUTLINE Estimate mesh_winding(const MeshParams *mesh, Float3 point, BvhTraversal *traversal)
+/* The winding number's magnitude, with an error of at most `share` times its distance from a half. */
+LW_OUTLINE Estimate mesh_winding_within(const MeshParams *mesh, Float3 point, float share, BvhTraversal *traversal)
 {
     float crossings = (float)ray_crossings(mesh, point, traversal);
     uint32_t listed = lw_ldg(&mesh->edge_blocks);
@@ -163,8 +162,14 @@ LW_OUTLINE Estimate mesh_winding(const MeshParams *mesh, Float3 point, BvhTraver
         float tolerance = round == 3 ? 0.0f : 2.5e-2f / (float)(1 << 5 * round);
         winding = boundary_winding(AT_OFFSET(const BvhBlock, mesh, boundary), point, tolerance, traversal);
         winding.value = fabsf(winding.value + crossings);
-        if (fabsf(winding.value - 0.5f) >= winding.error)
+        if (share * fabsf(winding.value - 0.5f) >= winding.error)
             break;
     }
     return winding;
+}
+
+/* With an error too small to carry it across a half. */
+LW_INLINE Estimate mesh_winding(const MeshParams *mesh, Float3 point, BvhTraversal *traversal)
+{
+    return mesh_winding_within(mesh, point, 1.0f, traversal);
 }
