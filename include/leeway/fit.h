@@ -55,8 +55,8 @@ LW_API const LwFitInfo *lw_fit_info(const LwFit *fit);
 typedef struct LwModelSaveDef {
     size_t size;
     const char *urdf; /* gets the URDF that was read, with the model's spheres as its collision geometry */
-    /* Gets the SRDF that was read, if any, and disables the pairs that the model ignores, that are adjacent,
-     * or that overlap in every sampled configuration. */
+    /* Gets the SRDF that was read, if any, and disables the pairs that the model does not check. A pair whose
+     * spheres always overlap stays checked, with a warning. */
     const char *srdf;
     LwWarn *warn;
     void *warn_context;

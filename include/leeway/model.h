@@ -25,6 +25,7 @@ typedef struct LwModelDef {
     LwWarn *warn;
     void *warn_context;
     uint64_t joint_order; /* LwJointOrder */
+    const char *up_axis;  /* of the robot's mesh files, as in LwMeshFileDef */
 } LwModelDef;
 
 /* With neither path nor text, the model starts empty. */
@@ -52,7 +53,7 @@ typedef struct LwLinkDef {
     float multiplier; /* default 1 */
     float offset;
     int32_t sphere_count;
-    const float *spheres; /* [sphere_count, 4], in the link's frame */
+    const float *spheres; /* [sphere_count, 4], in the link's frame; NULL if there are none */
 } LwLinkDef;
 
 LW_API LwStatus lw_model_add_link(LwModel *model, const LwLinkDef *def, LwError *error);

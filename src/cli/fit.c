@@ -1,5 +1,7 @@
+/* leeway fit */
 #include "base/escape.h"
 #include "base/text.h"
+#include "cli/progress.h"
 #include "cli/results.h"
 
 #include <math.h>
@@ -10,7 +12,7 @@ typedef struct FitOptions {
     int64_t spheres;
     float bulge, scale;
     Texts left_out, link_bulges;
-    const char *srdf, *urdf;
+    const char *srdf, *urdf, *up_axis;
 } FitOptions;
 
 #define AT(field) offsetof(FitOptions, field)
@@ -24,12 +26,14 @@ static const Option fit_options[] = {
     {"--srdf", "FILE", TEXT, AT(srdf), "an SRDF to keep and extend"},
     {"--urdf", "FILE", TEXT, AT(urdf), "the kinematics of an XRDF or a robot YAML"},
     {"--scale", "S", POSITIVE, AT(scale), "of a mesh that is fitted alone; 0.001 for millimetres"},
+    {"--up-axis", "y|z", CHOICE, AT(up_axis), "of the mesh files; y turns them so that z is up"},
     {0},
 };
 // clang-format on
 
-/* What has to be released. */
 typedef struct Run {
+    double started;
+    LIST(char *) warnings; /* those that were printed */
     LIST(char *) links;
     LIST(float) bulges;
     LwModel *model;
@@ -37,6 +41,20 @@ typedef struct Run {
     LwFit *fit;
     char *urdf, *srdf;
 } Run;
+
+/* An LwWarn. Fitting and saving both name the links whose spheres always overlap, and once is enough. */
+static void print_new_warning(void *context, const char *message)
+{
+    Run *run = context;
+    for (size_t i = 0; i < run->warnings.count; i++)
+        if (strcmp(run->warnings.items[i], message) == 0)
+            return;
+    char *copy = text_copy(message);
+    if (copy && !LIST_PUSH(&run->warnings, copy))
+        free(copy);
+    show_progress(run->started, 1.0);
+    print_warning(NULL, message);
+}
 
 static LwStatus read_link_bulge(const char *text, Run *run, LwError *error)
 {
@@ -65,7 +83,8 @@ static LwStatus fit_mesh(const FitOptions *options, const LwFitDef *def, Run *ru
     float scale = options->scale;
     if (options->srdf || options->urdf || def->link_count || def->left_out_count)
         return FAIL_ARGUMENT(error, "%s is a mesh; --srdf, --urdf, --link-bulge and --leave-out are for robots", path);
-    run->mesh = lw_mesh_load(path, error);
+    run->mesh =
+        lw_mesh_read(LW_DEF(LwMeshFileDef, .path = path, .up_axis = options->up_axis, .warn = print_warning), error);
     run->fit = lw_obstacle_fit(LW_DEF(LwObstacleDef, .name = path + path_folder_length(path), .kind = LW_MESH,
                                       .scale = {scale, scale, scale}, .mesh = run->mesh),
                                def, error);
@@ -86,7 +105,8 @@ static LwStatus fit_robot(const FitOptions *options, const LwFitDef *def, Run *r
         return FAIL_ARGUMENT(error, "--scale is for a mesh; a URDF gives its own scales");
     run->model =
         lw_model_create(LW_DEF(LwModelDef, .path = common->files.items[0], .srdf = options->srdf, .urdf = options->urdf,
-                               .package_path = common->package_path, .warn = print_warning),
+                               .package_path = common->package_path, .warn = print_warning,
+                               .joint_order = LW_JOINT_ORDER_FILE, .up_axis = options->up_axis),
                         error);
     run->fit = lw_model_fit(run->model, def, error);
     if (!run->fit || !common->out)
@@ -98,8 +118,10 @@ static LwStatus fit_robot(const FitOptions *options, const LwFitDef *def, Run *r
     run->srdf = text_format("%s/robot.srdf", common->out);
     if (!run->urdf || !run->srdf)
         return FAIL_MEMORY(error);
-    return lw_model_save(run->model,
-                         LW_DEF(LwModelSaveDef, .urdf = run->urdf, .srdf = run->srdf, .warn = print_warning), error);
+    return lw_model_save(
+        run->model,
+        LW_DEF(LwModelSaveDef, .urdf = run->urdf, .srdf = run->srdf, .warn = print_new_warning, .warn_context = run),
+        error);
 }
 
 /* Rounded up, so that it is still a bound. */
@@ -147,16 +169,21 @@ static LwStatus fit(const FitOptions *options, Run *run, LwError *error)
     for (size_t i = 0; i < options->link_bulges.count; i++)
         TRY(read_link_bulge(options->link_bulges.items[i], run, error));
     LwFitDef def = {sizeof def,
-                    (int32_t)options->spheres,
-                    options->bulge,
-                    options->left_out.items,
-                    (const char *const *)run->links.items,
-                    run->bulges.items,
-                    (int32_t)options->left_out.count,
-                    (int32_t)run->links.count,
-                    options->common.threads,
-                    print_warning};
-    TRY((is_mesh_file(options->common.files.items[0]) ? fit_mesh : fit_robot)(options, &def, run, error));
+                    .sphere_count = (int32_t)options->spheres,
+                    .bulge = options->bulge,
+                    .left_out = options->left_out.items,
+                    .links = (const char *const *)run->links.items,
+                    .link_bulges = run->bulges.items,
+                    .left_out_count = (int32_t)options->left_out.count,
+                    .link_count = (int32_t)run->links.count,
+                    .threads = options->common.threads,
+                    .warn = print_new_warning,
+                    .warn_context = run,
+                    .progress = print_progress,
+                    .progress_context = &run->started};
+    LwStatus status = (is_mesh_file(options->common.files.items[0]) ? fit_mesh : fit_robot)(options, &def, run, error);
+    show_progress(run->started, 1.0);
+    TRY(status);
     print_report(options, run);
     if (options->bulge > 0.0f && !options->link_bulges.count && lw_fit_info(run->fit)->bulge > options->bulge)
         print_warning(NULL, "--spheres ran out before --bulge was reached");
@@ -165,10 +192,13 @@ static LwStatus fit(const FitOptions *options, Run *run, LwError *error)
 
 static LwStatus run_fit(const Options *options, LwError *error)
 {
-    Run run = {0};
+    Run run = {.started = seconds_now()};
     LwStatus status = fit((const FitOptions *)options, &run, error);
     for (size_t i = 0; i < run.links.count; i++)
         free(run.links.items[i]);
+    for (size_t i = 0; i < run.warnings.count; i++)
+        free(run.warnings.items[i]);
+    free(run.warnings.items);
     free(run.links.items);
     free(run.bulges.items);
     free(run.urdf);

@@ -107,7 +107,9 @@ static LwStatus fit_obstacle(const LwObstacleDef *given, const LwFitDef *given_d
     part->finished = obstacle.kind == LW_SPHERE;
     if (part->finished && !LIST_PUSH(&part->spheres, (Ball){float3_at(obstacle.pose), obstacle.radius}))
         return FAIL_MEMORY(error);
-    TRY(fit_share(part, 1, &def, error));
+    Progress progress = {def.progress, def.progress_context};
+    TRY(fit_share(part, 1, &def, &progress, error));
+    TRY(progress_report(&progress, 1.0, error));
     return fit_report(part, 1, fit, error);
 }
 

@@ -192,13 +192,18 @@ static bool try_fewer(Part *part, bool *reached)
     return done;
 }
 
-bool part_reach_goal(Part *part, size_t most)
+bool part_reach_goal(Part *part, size_t most, FitTask *task, double share)
 {
     Relaxation *relaxation = &part->relaxation;
+    double reported = 0.0;
     most = most < MOST_PART_SPHERES ? most : MOST_PART_SPHERES;
     while (!part->finished) {
         size_t count = relaxation->sites.count;
         float estimate = relaxation->estimate;
+        /* The spheres that a goal needs, and so the time, grow about as the inverse square of the bulge. */
+        double grown = fmax(reported, 0.8 * share * pow(smaller(part->goal / estimate, 1.0f), 2.0));
+        fit_task_advance(task, grown - reported);
+        reported = grown;
         /* Growing on to the limit would take minutes, to no end. */
         bool hopeless = count > 128 && (float)count * sqrtf(estimate / part->goal) > 0.5f * MOST_PART_SPHERES;
         bool last = count >= most || hopeless || estimate < least_bulge(part);
@@ -215,5 +220,6 @@ bool part_reach_goal(Part *part, size_t most)
     for (bool reached = part->bulge <= part->goal; reached && relaxation->sites.count > 1;)
         if (!try_fewer(part, &reached))
             return false;
+    fit_task_advance(task, share - reported);
     return true;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "fit/relax.h"
+#include "fit/task.h"
 
 enum { MOST_PART_SPHERES = 4096, PROOF_ROUNDS = 4 };
 
@@ -24,7 +25,7 @@ typedef struct Part {
     float proven_estimate;
     size_t gained_count; /* of sites, when the bulge last fell by much */
     float gained_bulge;
-    bool out_of_memory; /* for work on another thread */
+    bool failed; /* its work on another thread ran out of memory, or was cancelled */
 } Part;
 
 void part_free(Part *part);
@@ -44,5 +45,6 @@ bool part_shuffle(Part *part, int tries);
 bool part_prove(Part *part, int most_rounds);
 /* Gives up a sphere if the estimate then stays under `limit`. What was proven is then forgotten. */
 bool part_shrink(Part *part, float limit, bool *shrunk);
-/* Finishes the part with as few spheres as reach its goal, or with the best of at most `most`. */
-bool part_reach_goal(Part *part, size_t most);
+/* Finishes the part with as few spheres as reach its goal, or with the best of at most `most`. Advances the task by
+ * `share` along the way. */
+bool part_reach_goal(Part *part, size_t most, FitTask *task, double share);

@@ -192,6 +192,8 @@ bool relax_run(Relaxation *relaxation, int steps, float heat)
     if (!sites_copy(&relaxation->best, &relaxation->sites))
         return false;
     for (int done = 1; done <= steps; done++) {
+        if (atomic_load_explicit(relaxation->cancelled, memory_order_relaxed))
+            return false;
         float left = 1.0f - (float)done / (float)steps;
         step(relaxation, (FINAL_HEAT + heat * left * left) * least);
         if (relaxation->estimate < least) {

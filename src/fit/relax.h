@@ -20,6 +20,7 @@ typedef struct Relaxation {
     Sites sites;
     float estimate;
     uint64_t random;
+    const atomic_bool *cancelled; /* once it is set, relax_run returns false */
 
     LIST(Lanes) excess, weight; /* of each row of targets */
     LIST(uint32_t) near;

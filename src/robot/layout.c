@@ -1,3 +1,4 @@
+/* A model's kinematic tree, the pairs of links to check, and sampled configurations. */
 #include "base/hash.h"
 #include "robot/model.h"
 
@@ -66,26 +67,39 @@ static LwStatus follow_mimic(const LwModel *model, Layout *layout, int32_t follo
     return LW_OK;
 }
 
+static void mark_pairs(const LinkPairs *pairs, size_t links, bool checked, bool *table)
+{
+    for (const LinkPair *pair = pairs->items; pair < pairs->items + pairs->count; pair++)
+        table[(size_t)pair->a * links + (size_t)pair->b] = table[(size_t)pair->b * links + (size_t)pair->a] = checked;
+}
+
+/* Links that are fixed to each other form a body, which is named by its topmost link. */
+typedef struct LinkBody {
+    int32_t own, parent; /* the root body's parent is -1 */
+} LinkBody;
+
 static bool find_checked(const LwModel *model, Layout *layout)
 {
     size_t count = model->links.count;
-    LinkPair *bodies = NEW_ARRAY(LinkPair, count); /* each link's own, and the one that that hangs from */
-    for (size_t i = 0; bodies && i < count; i++) {
+    LinkBody *bodies = NEW_ARRAY(LinkBody, count);
+    if (!bodies)
+        return false;
+    for (size_t i = 0; i < count; i++) {
         int32_t link = layout->order[i], parent = model_parent(model, link);
         bool fixed = parent >= 0 && model->joints.items[model->links.items[link].joint].type == LW_JOINT_FIXED;
-        bodies[link] = fixed ? bodies[parent] : (LinkPair){link, parent < 0 ? -1 : bodies[parent].a};
+        bodies[link] = fixed ? bodies[parent] : (LinkBody){link, parent < 0 ? -1 : bodies[parent].own};
     }
-    for (size_t a = 0; bodies && a < count; a++)
-        for (size_t b = 0; b < count; b++)
-            layout->checked[a * count + b] =
-                bodies[a].a != bodies[b].a &&
-                (model->checks_neighbours || (bodies[a].b != bodies[b].a && bodies[b].b != bodies[a].a));
-    for (size_t i = 0; i < model->ignored.count; i++) {
-        size_t a = (size_t)model->ignored.items[i].a, b = (size_t)model->ignored.items[i].b;
-        layout->checked[a * count + b] = layout->checked[b * count + a] = false;
+    mark_pairs(&model->enabled, count, true, layout->checked);
+    for (size_t a = 0; a < count; a++) {
+        for (size_t b = 0; b < count; b++) {
+            bool *checked = layout->checked + a * count + b;
+            bool neighbours = bodies[a].parent == bodies[b].own || bodies[b].parent == bodies[a].own;
+            *checked = bodies[a].own != bodies[b].own && (*checked || model->checks_neighbours || !neighbours);
+        }
     }
+    mark_pairs(&model->ignored, count, false, layout->checked);
     free(bodies);
-    return bodies != NULL;
+    return true;
 }
 
 LwStatus layout_build(const LwModel *model, Layout *layout, LwError *error)
@@ -159,7 +173,7 @@ static bool any_overlap(const Placed *a, const Placed *a_end, const Placed *b_fi
     return false;
 }
 
-/* Link by link: those of link i end up from ends[i] to ends[i + 1]. */
+/* Sorts the spheres by link as it places them: link i's lie in `placed` from ends[i] up to ends[i + 1]. */
 static void place_spheres(const LwModel *model, const Pose *poses, uint32_t *ends, Placed *placed)
 {
     memset(ends, 0, (model->links.count + 2) * sizeof *ends);

@@ -19,7 +19,7 @@ int32_t model_find_joint(const LwModel *model, const char *name)
     return -1;
 }
 
-static LwStatus need(const LwModel *model, bool link, const char *name, int32_t *index, LwError *error)
+static LwStatus need_named(const LwModel *model, bool link, const char *name, int32_t *index, LwError *error)
 {
     if (!model)
         return fail_missing(error, "the model");
@@ -40,12 +40,12 @@ static LwStatus need(const LwModel *model, bool link, const char *name, int32_t 
 
 LwStatus model_need_link(const LwModel *model, const char *name, int32_t *link, LwError *error)
 {
-    return need(model, true, name, link, error);
+    return need_named(model, true, name, link, error);
 }
 
 LwStatus model_need_joint(const LwModel *model, const char *name, int32_t *joint, LwError *error)
 {
-    return need(model, false, name, joint, error);
+    return need_named(model, false, name, joint, error);
 }
 
 LwStatus model_add_link(LwModel *model, const char *name, LwError *error)
@@ -56,7 +56,7 @@ LwStatus model_add_link(LwModel *model, const char *name, LwError *error)
         return FAIL_ARGUMENT(error, "the link \"%.100s\" is repeated", name);
     if (model->links.count == MOST_LINKS)
         return FAIL_ARGUMENT(error, "there are more than the limit of %d links", MOST_LINKS);
-    ModelLink link = {text_copy(name), -1, 0.0f};
+    ModelLink link = {.name = text_copy(name), .joint = -1, .scale = 1.0f};
     if (link.name && LIST_PUSH(&model->links, link))
         return LW_OK;
     free(link.name);
@@ -120,6 +120,14 @@ LwStatus model_add_sphere(LwModel *model, ModelSphere sphere, LwError *error)
     return LIST_PUSH(&model->spheres, sphere) ? LW_OK : FAIL_MEMORY(error);
 }
 
+int32_t model_root(const LwModel *model)
+{
+    for (int32_t link = 0; link < (int32_t)model->links.count; link++)
+        if (model_parent(model, link) < 0)
+            return link;
+    return -1;
+}
+
 int32_t model_rigid_root(const LwModel *model, int32_t link)
 {
     while (model_parent(model, link) >= 0 && model->joints.items[model->links.items[link].joint].type == LW_JOINT_FIXED)
@@ -135,6 +143,8 @@ static LwStatus add_link_and_joint(LwModel *model, const LwLinkDef *def, LwError
                         : FAIL_ARGUMENT(error, "only the first link, the root, may lack a parent"));
     if (def->type > LW_JOINT_PRISMATIC || def->sphere_count < 0 || (def->sphere_count && !def->spheres))
         return FAIL_ARGUMENT(error, "type must be an LwJointType, and spheres must hold sphere_count rows");
+    if (def->spheres && !def->sphere_count)
+        return FAIL_ARGUMENT(error, "spheres is given, but sphere_count is 0; set it, or pass NULL for no spheres");
     TRY(model_add_link(model, def->name, error));
     for (const float *sphere = def->spheres; sphere && sphere < def->spheres + 4 * (ptrdiff_t)def->sphere_count;
          sphere += 4)
@@ -142,21 +152,18 @@ static LwStatus add_link_and_joint(LwModel *model, const LwLinkDef *def, LwError
     if (parent < 0)
         return LW_OK;
     bool has_axis = def->axis[0] != 0.0f || def->axis[1] != 0.0f || def->axis[2] != 0.0f;
-    return model_add_joint(model,
-                           (ModelJoint){(char *)(def->joint ? def->joint : def->name),
-                                        (char *)def->mimic,
-                                        parent,
-                                        link,
-                                        (LwJointType)def->type,
-                                        pose_from_floats(def->pose),
-                                        {has_axis ? def->axis[0] : 1.0, def->axis[1], def->axis[2]},
-                                        def->lower,
-                                        def->upper,
-                                        def->multiplier != 0.0f ? def->multiplier : 1.0,
-                                        def->offset,
-                                        false,
-                                        0.0},
-                           error);
+    ModelJoint joint = {.name = (char *)(def->joint ? def->joint : def->name),
+                        .mimic = (char *)def->mimic,
+                        .parent = parent,
+                        .child = link,
+                        .type = (LwJointType)def->type,
+                        .origin = pose_from_floats(def->pose),
+                        .axis = {has_axis ? def->axis[0] : 1.0, def->axis[1], def->axis[2]},
+                        .lower = def->lower,
+                        .upper = def->upper,
+                        .multiplier = def->multiplier != 0.0f ? def->multiplier : 1.0,
+                        .offset = def->offset};
+    return model_add_joint(model, joint, error);
 }
 
 LwStatus lw_model_add_link(LwModel *model, const LwLinkDef *given, LwError *error)
@@ -243,9 +250,25 @@ void lw_model_release(LwModel *model)
     }
     for (size_t i = 0; i < model->solids.count; i++)
         free(model->solids.items[i].file);
-    void *owned[] = {model->name,         model->links.items,   model->joints.items, model->spheres.items,
-                     model->solids.items, model->ignored.items, model->chosen.items, model->urdf_path,
-                     model->urdf_text,    model->srdf_text,     model->package_path, model};
+    const VirtualJoint *virtual_joint = &model->virtual_joint;
+    void *owned[] = {model->name,
+                     model->links.items,
+                     model->joints.items,
+                     model->spheres.items,
+                     model->solids.items,
+                     model->ignored.items,
+                     model->enabled.items,
+                     model->chosen.items,
+                     virtual_joint->name,
+                     virtual_joint->parent_frame,
+                     virtual_joint->child_link,
+                     model->cut_base.urdf_root,
+                     model->urdf_path,
+                     model->urdf_text,
+                     model->srdf_text,
+                     model->package_path,
+                     model->up_axis,
+                     model};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         free(owned[i]);
 }

@@ -11,8 +11,10 @@ enum { MOST_LINKS = 4096, MOST_ROBOT_SPHERES = 1 << 16 };
 
 typedef struct ModelLink {
     char *name;
-    int32_t joint;     /* that holds it to its parent; -1 for the root */
-    float self_margin; /* added to its spheres' radii against the robot's own */
+    int32_t joint;        /* that holds it to its parent; -1 for the root */
+    float self_margin;    /* added to its spheres' radii in checks against other links */
+    float padding, scale; /* from MoveIt scenes; its spheres' radii already include them */
+    bool only_visual;     /* in the URDF it has a <visual> and no <collision>; known only while files are read */
 } ModelLink;
 
 typedef struct ModelJoint {
@@ -40,11 +42,29 @@ typedef struct ModelSolid {
     Pose origin;
     float size[3]; /* full extents; radius and length along z; or the mesh's scale */
     char *file;    /* as the URDF names it */
+    bool convex;   /* the mesh stands for its convex hull */
 } ModelSolid;
 
 typedef struct LinkPair {
     int32_t a, b;
 } LinkPair;
+typedef LIST(LinkPair) LinkPairs;
+
+typedef enum VirtualJointType { VIRTUAL_FIXED, VIRTUAL_PLANAR, VIRTUAL_FLOATING } VirtualJointType;
+
+/* An SRDF's joint between the frame of the world and the URDF's root link. */
+typedef struct VirtualJoint {
+    char *name; /* NULL if there is none */
+    char *parent_frame, *child_link;
+    VirtualJointType type;
+} VirtualJoint;
+
+/* The links that a robot YAML or an XRDF cut off above its base link. */
+typedef struct CutBase {
+    char *urdf_root; /* NULL if none were cut off */
+    Pose pose;       /* of the model's root link in the frame of urdf_root */
+    bool moves;      /* a movable joint lay between the two, so `pose` is unknown */
+} CutBase;
 
 struct LwModel {
     char *name;
@@ -52,19 +72,24 @@ struct LwModel {
     LIST(ModelJoint) joints;
     LIST(ModelSphere) spheres;
     LIST(ModelSolid) solids;
-    LIST(LinkPair) ignored;
+    LinkPairs ignored;      /* never checked */
+    LinkPairs enabled;      /* checked even if they are neighbours, unless they are ignored too */
     bool checks_neighbours; /* as with an SRDF: bodies joined by one joint are checked unless ignored */
     LIST(int32_t) chosen;   /* the joints of a configuration */
     bool has_chosen;
+    VirtualJoint virtual_joint;
+    CutBase cut_base;
+    bool has_scene_padding; /* a MoveIt scene has set the links' padding and scale */
 
     /* Each is NULL for a model that was built in code. */
     char *urdf_path, *urdf_text, *srdf_text, *package_path;
+    char *up_axis; /* of the meshes' files; may be NULL */
 };
 
 /* These return an index, or -1. */
 int32_t model_find_link(const LwModel *model, const char *name);
 int32_t model_find_joint(const LwModel *model, const char *name);
-/* Likewise, but with a message that suggests a near name. */
+/* These fail if there is no such name, with a message that suggests a similar one. */
 LwStatus model_need_link(const LwModel *model, const char *name, int32_t *link, LwError *error);
 LwStatus model_need_joint(const LwModel *model, const char *name, int32_t *joint, LwError *error);
 
@@ -80,6 +105,8 @@ static inline int32_t model_parent(const LwModel *model, int32_t link)
     return joint < 0 ? -1 : model->joints.items[joint].parent;
 }
 
+/* The first link that has no parent, or -1. */
+int32_t model_root(const LwModel *model);
 /* The topmost link that this one is fixed to. Locked joints do not count as fixed. */
 int32_t model_rigid_root(const LwModel *model, int32_t link);
 
@@ -89,9 +116,9 @@ typedef struct Drive {
     double multiplier, offset;
 } Drive;
 
-/* What follows from a whole model. */
+/* The kinematic tree and the pairs to check, worked out from a whole model. */
 typedef struct Layout {
-    LIST(int32_t) columns; /* the joint of each */
+    LIST(int32_t) columns; /* for each number of a configuration, its joint */
     Drive *drives;         /* for each joint */
     int32_t *order;        /* the links, each after its parent */
     bool *checked;         /* [links, links]: whether their spheres are checked against each other */
@@ -101,10 +128,10 @@ typedef struct Layout {
 LwStatus layout_build(const LwModel *model, Layout *layout, LwError *error);
 void layout_free(Layout *layout);
 
-/* A joint's child in its parent's frame. */
+/* The pose of a joint's child link in its parent link's frame. */
 Pose joint_pose(const ModelJoint *joint, double value);
 /* Every link's pose in the `sample`th of a fixed sequence of configurations within the limits. */
 void layout_sample_poses(const LwModel *model, const Layout *layout, uint64_t sample, Pose *poses);
-/* Whether the two links' spheres overlap in every one of some hundred samples: [links, links], for the pairs
+/* [links, links]: whether two links' spheres overlap in every one of 500 sampled configurations, for the pairs
  * that layout->checked has. The caller frees it; NULL if memory ran out. */
 bool *layout_always_overlapping(const LwModel *model, const Layout *layout);

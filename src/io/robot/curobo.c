@@ -100,7 +100,7 @@ static LwStatus read_extra_joint(const cJSON *link, ModelJoint *joint, LwError *
     return config_read_pose(pose, &joint->origin, error);
 }
 
-/* The child keeps its own joint, which then hangs from the extra link. */
+/* Hangs an existing link from an extra one. The child keeps its own joint, if it has one. */
 static LwStatus adopt(const char *parent, const char *child, LwModel *model, LwError *error)
 {
     int32_t link;
@@ -142,7 +142,7 @@ static LwStatus add_extra_links(const cJSON *links, const char *base, LwModel *m
     return LW_OK;
 }
 
-/* What has to be freed. */
+/* The other files that a robot YAML names. */
 typedef struct Linked {
     char *urdf, *spheres_path;
     cJSON *spheres;
@@ -164,7 +164,19 @@ static LwStatus read_sphere_file(const LoadContext *load, const cJSON *kinematic
     return status;
 }
 
-static LwStatus read_kinematics(const LoadContext *load, const cJSON *kinematics, const char *urdf, Linked *linked,
+/* Version 2 of the format has tool_frames; version 1 has ee_link and link_names. */
+static LwStatus list_tool_frames(const cJSON *kinematics, RobotConfig *config, LwError *error)
+{
+    bool version_2 = setting(kinematics, "tool_frames") != NULL, with_meshes = false;
+    const char *flag = version_2 ? "load_tool_frames_with_mesh" : "load_link_names_with_mesh";
+    TRY(read_flag(setting(kinematics, flag), flag, &with_meshes, error));
+    config->tool_frames[0] = setting(kinematics, version_2 ? "tool_frames" : "ee_link");
+    config->tool_frames[1] = version_2 ? NULL : setting(kinematics, "link_names");
+    config->tool_frames[2] = with_meshes ? setting(kinematics, "mesh_link_names") : NULL;
+    return LW_OK;
+}
+
+static LwStatus read_kinematics(const LoadContext *load, const cJSON *kinematics, const LwModelDef *def, Linked *linked,
                                 LwModel *model, LwError *error)
 {
     static const char *const keys[] = {"base_link",
@@ -184,22 +196,25 @@ static LwStatus read_kinematics(const LoadContext *load, const cJSON *kinematics
                           .self_buffer = setting(kinematics, "self_collision_buffer"),
                           .ignore = setting(kinematics, "self_collision_ignore"),
                           .joint_names = setting(setting(kinematics, "cspace"), "joint_names"),
-                          .locks = setting(kinematics, "lock_joints")};
+                          .checks_neighbours = setting(kinematics, "self_collision_ignore") != NULL,
+                          .locks = setting(kinematics, "lock_joints"),
+                          .extra_links = setting(kinematics, "extra_links"),
+                          .joint_order = (LwJointOrder)def->joint_order};
+    TRY(list_tool_frames(kinematics, &config, error));
     TRY(refuse_misspelt(kinematics, keys, error));
     TRY(refuse_misspelt(setting(kinematics, "cspace"), (const char *[]){"joint_names", NULL}, error));
     if (setting(kinematics, "base_link"))
         TRY(read_text(setting(kinematics, "base_link"), "base_link", &config.base_link, error));
-    if (!urdf)
+    if (!def->urdf)
         TRY(find_named(load, kinematics, "urdf_path", "external_asset_path", &linked->urdf, error));
-    TRY(config_read_urdf(load, urdf ? urdf : linked->urdf, model, error));
-    TRY(within("extra_links", add_extra_links(setting(kinematics, "extra_links"), config.base_link, model, error),
-               error));
+    TRY(config_read_urdf(load, def->urdf ? def->urdf : linked->urdf, model, error));
+    TRY(within("extra_links", add_extra_links(config.extra_links, config.base_link, model, error), error));
     if (cJSON_IsString(config.spheres))
         TRY(read_sphere_file(load, kinematics, linked, &config.spheres, error));
     return config_apply(load, &config, model, error);
 }
 
-LwStatus curobo_read(const LoadContext *load, const cJSON *root, const char *urdf, LwModel *model, LwError *error)
+LwStatus curobo_read(const LoadContext *load, const cJSON *root, const LwModelDef *def, LwModel *model, LwError *error)
 {
     root = setting(root, "robot_cfg") ? setting(root, "robot_cfg") : root;
     const cJSON *kinematics = setting(root, "kinematics") ? setting(root, "kinematics") : root;
@@ -207,7 +222,7 @@ LwStatus curobo_read(const LoadContext *load, const cJSON *root, const char *urd
         !setting(kinematics, "base_link"))
         return FAIL_INPUT(error, "is not a URDF, a robot YAML with \"kinematics\", or an XRDF with \"format: xrdf\"");
     Linked linked = {0};
-    LwStatus status = read_kinematics(load, kinematics, urdf, &linked, model, error);
+    LwStatus status = read_kinematics(load, kinematics, def, &linked, model, error);
     free(linked.urdf);
     free(linked.spheres_path);
     cJSON_Delete(linked.spheres);

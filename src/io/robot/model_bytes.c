@@ -1,15 +1,22 @@
 /* A model as bytes and back. One walk over the fields both writes and reads, so the two cannot drift apart.
  * Numbers are little-endian, as on every processor that leeway runs on. */
+#include "base/decode.h"
 #include "base/hash.h"
 #include "robot/model.h"
 
-/* "LWMODEL" and the format's version. */
-#define SIGNATURE 0x014c45444f4d574cu
+#include <uniconv.h>
+#include <unistr.h>
+
+/* "LWMODEL". The format's version follows it, in the highest byte. */
+#define SIGNATURE 0x4c45444f4d574cu
+/* Version 2 is version 1 followed by what pass_version_2 passes. */
+enum { LATEST_VERSION = 2, VERSION_SHIFT = 56 };
 
 typedef struct Archive {
     const char *from; /* when reading */
     char *to;         /* when writing; with neither, it only measures */
     size_t done, size;
+    uint64_t version;
     bool damaged;
 } Archive;
 
@@ -41,7 +48,7 @@ static int32_t pass_index(Archive *archive, size_t index, size_t limit)
     return archive->damaged ? 0 : (int32_t)word;
 }
 
-/* Text that is read stays in the archive. */
+/* When reading, the result points into the archive's bytes. */
 static char *pass_text(Archive *archive, char *text)
 {
     uint64_t count = text ? strlen(text) + 1 : 0;
@@ -128,12 +135,22 @@ static LwStatus pass_solid(Archive *archive, LwModel *model, size_t i, LwError *
     return FAIL_MEMORY(error);
 }
 
-static LwStatus pass_ignored(Archive *archive, LwModel *model, size_t i, LwError *error)
+static LwStatus pass_pair(Archive *archive, const LwModel *model, LinkPairs *pairs, size_t i, LwError *error)
 {
-    LinkPair pair = archive->from ? (LinkPair){0} : model->ignored.items[i];
+    LinkPair pair = archive->from ? (LinkPair){0} : pairs->items[i];
     pair.a = pass_index(archive, (size_t)pair.a, model->links.count);
     pair.b = pass_index(archive, (size_t)pair.b, model->links.count);
-    return !has_read(archive) || LIST_PUSH(&model->ignored, pair) ? LW_OK : FAIL_MEMORY(error);
+    return !has_read(archive) || LIST_PUSH(pairs, pair) ? LW_OK : FAIL_MEMORY(error);
+}
+
+static LwStatus pass_ignored(Archive *archive, LwModel *model, size_t i, LwError *error)
+{
+    return pass_pair(archive, model, &model->ignored, i, error);
+}
+
+static LwStatus pass_enabled(Archive *archive, LwModel *model, size_t i, LwError *error)
+{
+    return pass_pair(archive, model, &model->enabled, i, error);
 }
 
 static LwStatus pass_chosen(Archive *archive, LwModel *model, size_t i, LwError *error)
@@ -152,6 +169,31 @@ static LwStatus pass_list(Archive *archive, LwModel *model, size_t count, PassIt
     return LW_OK;
 }
 
+static LwStatus pass_version_2(Archive *archive, LwModel *model, LwError *error)
+{
+    VirtualJoint *joint = &model->virtual_joint;
+    CutBase *cut = &model->cut_base;
+    char **texts[] = {&joint->name, &joint->parent_frame, &joint->child_link, &cut->urdf_root, &model->up_axis};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        TRY(pass_owned_text(archive, texts[i], error));
+    archive->damaged |= joint->name && !(joint->parent_frame && joint->child_link);
+    joint->type = (VirtualJointType)pass_index(archive, joint->type, VIRTUAL_FLOATING + 1);
+    PASS(archive, cut->pose);
+    cut->moves = pass_index(archive, cut->moves, 2);
+    model->has_scene_padding = pass_index(archive, model->has_scene_padding, 2);
+    for (ModelLink *link = model->links.items; link < model->links.items + model->links.count; link++) {
+        PASS(archive, link->padding);
+        PASS(archive, link->scale);
+        archive->damaged |= !(link->padding >= 0.0f && link->scale > 0.0f && isfinite(link->padding + link->scale));
+    }
+    for (ModelSolid *solid = model->solids.items; solid < model->solids.items + model->solids.count; solid++) {
+        bool convex = pass_index(archive, solid->convex, 2);
+        if (archive->from) /* when writing, the solids belong to a model that other threads may be reading */
+            solid->convex = convex;
+    }
+    return pass_list(archive, model, model->enabled.count, pass_enabled, error);
+}
+
 static LwStatus pass_model(Archive *archive, LwModel *model, LwError *error)
 {
     char **texts[] = {&model->name, &model->urdf_path, &model->urdf_text, &model->srdf_text, &model->package_path};
@@ -164,7 +206,8 @@ static LwStatus pass_model(Archive *archive, LwModel *model, LwError *error)
     TRY(pass_list(archive, model, model->spheres.count, pass_sphere, error));
     TRY(pass_list(archive, model, model->solids.count, pass_solid, error));
     TRY(pass_list(archive, model, model->ignored.count, pass_ignored, error));
-    return pass_list(archive, model, model->chosen.count, pass_chosen, error);
+    TRY(pass_list(archive, model, model->chosen.count, pass_chosen, error));
+    return archive->version >= 2 ? pass_version_2(archive, model, error) : LW_OK;
 }
 
 typedef struct Header {
@@ -177,19 +220,39 @@ int64_t lw_model_serialize(const LwModel *model, void *bytes, int64_t room, LwEr
     if (!model)
         return index_or_none(fail_missing(error, "the model"), -1, error);
     LwModel shallow = *model;
-    Archive measured = {.done = sizeof(Header)};
+    Archive measured = {.done = sizeof(Header), .version = LATEST_VERSION};
     pass_model(&measured, &shallow, NULL); /* only reading can fail */
     if (bytes && room < (int64_t)measured.done)
         return index_or_none(
             FAIL_ARGUMENT(error, "room is %lld, but the model needs %zu bytes", (long long)room, measured.done), -1,
             error);
     if (bytes) {
-        Archive archive = {.to = (char *)bytes + sizeof(Header)};
+        Archive archive = {.to = (char *)bytes + sizeof(Header), .version = LATEST_VERSION};
         pass_model(&archive, &shallow, NULL);
-        Header header = {SIGNATURE, hash_bytes(0, archive.to, archive.done)};
+        Header header = {SIGNATURE | archive.version << VERSION_SHIFT, hash_bytes(0, archive.to, archive.done)};
         memcpy(bytes, &header, sizeof header);
     }
     return (int64_t)measured.done;
+}
+
+/* Version 1 kept XML as its file had it, and meant Latin-1 by any that was not UTF-8. A model now keeps UTF-8. */
+static LwStatus upgrade_xml(char **text, LwError *error)
+{
+    if (!*text)
+        return LW_OK;
+    File file = {*text, strlen(*text), FILE_BORROWED};
+    if (u8_check((const uint8_t *)file.data, file.size)) {
+        char *converted = (char *)u8_strconv_from_encoding(*text, "ISO-8859-1", iconveh_error);
+        if (!converted)
+            return FAIL_MEMORY(error);
+        file = (File){converted, strlen(converted), FILE_ALLOCATED};
+    }
+    LwStatus status = file_decode(&file, (Decoding){.is_utf8 = true}, error);
+    char *copy = status == LW_OK ? text_copy(file.data) : NULL;
+    file_close(&file);
+    TRY(status);
+    free(*text);
+    return (*text = copy) ? LW_OK : FAIL_MEMORY(error);
 }
 
 static LwStatus read_model(const char *bytes, int64_t size, LwModel *model, LwError *error)
@@ -199,12 +262,15 @@ static LwStatus read_model(const char *bytes, int64_t size, LwModel *model, LwEr
         return FAIL_ARGUMENT(error, "bytes is NULL");
     if (size >= (int64_t)sizeof header)
         memcpy(&header, bytes, sizeof header);
-    if (header.signature != SIGNATURE)
+    uint64_t version = header.signature >> VERSION_SHIFT;
+    if (header.signature != (SIGNATURE | version << VERSION_SHIFT) || version < 1 || version > LATEST_VERSION)
         return FAIL_INPUT(error, "the bytes are not from lw_model_serialize, or from a later leeway than %s",
                           lw_version());
-    Archive archive = {.from = bytes + sizeof header, .size = (size_t)size - sizeof header};
+    Archive archive = {.from = bytes + sizeof header, .size = (size_t)size - sizeof header, .version = version};
     archive.damaged = header.checksum != hash_bytes(0, archive.from, archive.size);
     LwStatus status = pass_model(&archive, model, error);
+    if (status == LW_OK && version == 1 && (status = upgrade_xml(&model->urdf_text, error)) == LW_OK)
+        status = upgrade_xml(&model->srdf_text, error);
     if (status == LW_ERROR_MEMORY || (status == LW_OK && !archive.damaged && archive.done == archive.size))
         return status;
     return FAIL_INPUT(error, "the model's bytes are damaged or cut short");

@@ -1,10 +1,10 @@
 /* Fits a model: reads the meshes that it names, and puts spheres in the place of its collision geometry. */
 #include "fit/fit.h"
 #include "io/mesh/soup.h"
-#include "robot/model.h"
+#include "robot/pair_rules.h"
 
 typedef struct LinkPlan {
-    size_t solids, spheres;
+    size_t solids, spheres; /* how many it has, without empty meshes and spheres that are off */
     bool left_out;
     float goal;
 } LinkPlan;
@@ -13,14 +13,16 @@ typedef struct Fitting {
     LwModel *model;
     LwFitDef def;
     LoadContext load;
-    LinkPlan *plans;
-    bool keeps_spheres; /* of the links that have nothing else */
+    Progress progress;
+    LinkPlan *plans;    /* [links] */
+    LwMesh **meshes;    /* [solids]: NULL unless it is a mesh with triangles, on a link that is fitted */
+    bool keeps_spheres; /* links that have only spheres keep them */
     Part *parts;
     int32_t *links; /* of each part */
     size_t count;
 } Fitting;
 
-static LwStatus read_wishes(Fitting *fitting, LwError *error)
+static LwStatus read_link_options(Fitting *fitting, LwError *error)
 {
     const LwFitDef *def = &fitting->def;
     for (int32_t i = 0, link; i < def->left_out_count; i++) {
@@ -40,11 +42,47 @@ static LwStatus read_wishes(Fitting *fitting, LwError *error)
     return LW_OK;
 }
 
-static void count_geometry(Fitting *fitting)
+static LwStatus load_mesh(const Fitting *fitting, const ModelSolid *solid, LwMesh **mesh, LwError *error)
+{
+    if (solid->size[0] == 0.0f || solid->size[1] == 0.0f || solid->size[2] == 0.0f)
+        return FAIL_INPUT(error, "the scale of %.300s has a zero in it", solid->file);
+    char *path = NULL;
+    TRY(find_file(&fitting->load, solid->file, &path, error));
+    LwStatus status = mesh_read(
+        &(MeshFile){.path = path, .up_axis = fitting->model->up_axis, .named_by = &fitting->load, .may_be_empty = true},
+        mesh, error);
+    free(path);
+    return status;
+}
+
+static LwStatus in_link(const Fitting *fitting, int32_t link, LwStatus status, LwError *error)
+{
+    if (status != LW_OK)
+        error_add_place(error, "%s: link \"%s\"", fitting->load.path, fitting->model->links.items[link].name);
+    return status;
+}
+
+static LwStatus load_meshes(Fitting *fitting, LwError *error)
+{
+    for (size_t i = 0; i < fitting->model->solids.count; i++) {
+        const ModelSolid *solid = fitting->model->solids.items + i;
+        LinkPlan *plan = fitting->plans + solid->link;
+        TRY(progress_report(&fitting->progress, 0.0, error));
+        bool loads = solid->kind == LW_MESH && !plan->left_out;
+        if (loads)
+            TRY(in_link(fitting, solid->link, load_mesh(fitting, solid, fitting->meshes + i, error), error));
+        if (loads && !fitting->meshes[i])
+            warn(&fitting->load, "link \"%s\" gets no spheres for its empty mesh",
+                 fitting->model->links.items[solid->link].name);
+        else
+            plan->solids++;
+    }
+    return LW_OK;
+}
+
+static void count_spheres(Fitting *fitting)
 {
     const LwModel *model = fitting->model;
-    for (size_t i = 0; i < model->solids.count; i++)
-        fitting->plans[model->solids.items[i].link].solids++;
     for (size_t i = 0; i < model->spheres.count; i++)
         fitting->plans[model->spheres.items[i].link].spheres += model->spheres.items[i].radius >= 0.0f;
     size_t needed = 0;
@@ -62,52 +100,44 @@ static float some_size(float size)
     return larger(size, 1e-7f);
 }
 
-static LwStatus define_solid(const Fitting *fitting, const ModelSolid *solid, LwObstacleDef *def, LwError *error)
+static LwObstacleDef define_solid(const ModelSolid *solid, LwMesh *mesh)
 {
     const float *size = solid->size;
-    *def = (LwObstacleDef){sizeof *def,
-                           .kind = solid->kind,
-                           .dims = {some_size(size[0]), some_size(size[1]), some_size(size[2])},
-                           .radius = some_size(size[0]),
-                           .height = some_size(size[1]),
-                           .base = {0.0f, 0.0f, -0.5f * size[1]},
-                           .tip = {0.0f, 0.0f, 0.5f * size[1]},
-                           .scale = {size[0], size[1], size[2]}};
-    pose_to_floats(solid->origin, def->pose);
-    if (solid->kind != LW_MESH)
-        return LW_OK;
-    if (size[0] == 0.0f || size[1] == 0.0f || size[2] == 0.0f)
-        return FAIL_INPUT(error, "the scale of %.300s has a zero in it", solid->file);
-    char *path = NULL;
-    TRY(find_file(&fitting->load, solid->file, &path, error));
-    LwStatus status = mesh_load(path, &def->mesh, error);
-    free(path);
-    return status;
+    LwObstacleDef def = {sizeof def, .kind = solid->convex ? LW_CONVEX_HULL : solid->kind, .mesh = mesh};
+    pose_to_floats(solid->origin, def.pose);
+    for (int i = 0; i < 3; i++) {
+        def.scale[i] = solid->kind == LW_MESH ? size[i] : 0.0f;
+        def.dims[i] = solid->kind == LW_CUBOID ? some_size(size[i]) : 0.0f;
+    }
+    if (solid->kind == LW_CYLINDER || solid->kind == LW_CAPSULE)
+        def.radius = some_size(size[0]);
+    if (solid->kind == LW_CYLINDER)
+        def.height = some_size(size[1]);
+    if (solid->kind == LW_CAPSULE)
+        def.base[2] = -(def.tip[2] = 0.5f * size[1]);
+    return def;
 }
 
+/* The link's solids and the part's spheres together become the part's shape. */
 static LwStatus make_shape(const Fitting *fitting, int32_t link, Part *part, LwError *error)
 {
     const LwModel *model = fitting->model;
     LwObstacleDef *defs = NEW_ARRAY(LwObstacleDef, fitting->plans[link].solids + part->spheres.count);
-    LwStatus status = defs ? LW_OK : FAIL_MEMORY(error);
+    if (!defs)
+        return FAIL_MEMORY(error);
     size_t count = 0;
-    for (size_t i = 0; status == LW_OK && i < model->solids.count; i++)
-        if (model->solids.items[i].link == link)
-            status = define_solid(fitting, model->solids.items + i, defs + count++, error);
-    while (status == LW_OK && part->spheres.count) {
+    for (size_t i = 0; i < model->solids.count; i++)
+        if (model->solids.items[i].link == link && (model->solids.items[i].kind != LW_MESH || fitting->meshes[i]))
+            defs[count++] = define_solid(model->solids.items + i, fitting->meshes[i]);
+    while (part->spheres.count) {
         Ball ball = part->spheres.items[--part->spheres.count];
         defs[count++] =
             (LwObstacleDef){sizeof *defs, .kind = LW_SPHERE, .pose = {ball.centre.x, ball.centre.y, ball.centre.z},
                             .radius = some_size(ball.radius)};
     }
-    if (status == LW_OK)
-        status = as_input_error(shape_create(defs, count, &part->shape, error), error);
-    for (size_t i = 0; i < count; i++)
-        lw_mesh_release(defs[i].mesh);
+    LwStatus status = as_input_error(shape_create(defs, count, &part->shape, error), error);
     free(defs);
-    if (status != LW_OK)
-        error_add_place(error, "%s: link \"%s\"", fitting->load.path, part->name);
-    return status;
+    return in_link(fitting, link, status, error);
 }
 
 static LwStatus add_part(Fitting *fitting, int32_t link, LwError *error)
@@ -136,18 +166,34 @@ static LwStatus add_part(Fitting *fitting, int32_t link, LwError *error)
     return LW_OK;
 }
 
-/* The model has room for them. */
-static void replace_geometry(const Fitting *fitting)
+/* Everything that can fail or be cancelled is done on a copy of the model's spheres, before the model changes. */
+static LwStatus replace_geometry(Fitting *fitting, size_t sphere_count, LwError *error)
 {
-    LwModel *model = fitting->model;
-    while (model->solids.count)
-        free(model->solids.items[--model->solids.count].file);
-    model->spheres.count = 0;
+    LwModel *model = fitting->model, fitted = *model;
+    if (!(fitted.spheres.items = NEW_ARRAY(ModelSphere, sphere_count)))
+        return FAIL_MEMORY(error);
+    fitted.spheres.room = sphere_count;
+    fitted.spheres.count = 0;
     for (size_t i = 0; i < fitting->count; i++) {
         const Balls *balls = &fitting->parts[i].spheres;
         for (const Ball *ball = balls->items; ball < balls->items + balls->count; ball++)
-            model->spheres.items[model->spheres.count++] = (ModelSphere){fitting->links[i], ball->centre, ball->radius};
+            fitted.spheres.items[fitted.spheres.count++] = (ModelSphere){fitting->links[i], ball->centre, ball->radius};
     }
+    LwStatus status = progress_report(&fitting->progress, 1.0, error);
+    if (status == LW_OK)
+        status = model_warn_of_overlaps(&fitted, fitting->def.warn, fitting->def.warn_context, error);
+    free(status == LW_OK ? model->spheres.items : fitted.spheres.items);
+    TRY(status);
+    model->spheres = fitted.spheres;
+    while (model->solids.count)
+        free(model->solids.items[--model->solids.count].file);
+    /* Spheres that were fitted around padded ones need not cover the link once they are shrunk by that padding. */
+    for (size_t i = 0; i < fitting->count; i++) {
+        ModelLink *link = model->links.items + fitting->links[i];
+        if (fitting->parts[i].shape.world)
+            *link = (ModelLink){link->name, link->joint, larger(link->self_margin, 0.0f), .scale = 1.0f};
+    }
+    return LW_OK;
 }
 
 static LwStatus fit_model(Fitting *fitting, LwFit **fit, LwError *error)
@@ -158,27 +204,28 @@ static LwStatus fit_model(Fitting *fitting, LwFit **fit, LwError *error)
     fitting->plans = NEW_ARRAY(LinkPlan, model->links.count);
     fitting->parts = NEW_ARRAY(Part, model->links.count);
     fitting->links = NEW_ARRAY(int32_t, model->links.count);
-    if (!fitting->plans || !fitting->parts || !fitting->links)
+    fitting->meshes = NEW_ARRAY(LwMesh *, model->solids.count);
+    fitting->progress = (Progress){fitting->def.progress, fitting->def.progress_context};
+    if (!fitting->plans || !fitting->parts || !fitting->links || !fitting->meshes)
         return FAIL_MEMORY(error);
-    TRY(read_wishes(fitting, error));
-    count_geometry(fitting);
+    TRY(read_link_options(fitting, error));
+    TRY(load_meshes(fitting, error));
+    count_spheres(fitting);
     for (int32_t link = 0; link < (int32_t)model->links.count; link++)
         TRY(add_part(fitting, link, error));
     if (!fitting->count)
         return FAIL_INPUT(error, "%s: no link has <collision> geometry to cover; <visual> geometry is not used",
                           fitting->load.path);
-    TRY(fit_share(fitting->parts, fitting->count, &fitting->def, error));
+    TRY(fit_share(fitting->parts, fitting->count, &fitting->def, &fitting->progress, error));
     TRY(fit_report(fitting->parts, fitting->count, fit, error));
-    if (!LIST_RESERVE(&model->spheres, (size_t)lw_fit_info(*fit)->sphere_count))
-        return FAIL_MEMORY(error);
-    replace_geometry(fitting);
-    return LW_OK;
+    return replace_geometry(fitting, (size_t)lw_fit_info(*fit)->sphere_count, error);
 }
 
 LwFit *lw_model_fit(LwModel *model, const LwFitDef *def, LwError *error)
 {
     Fitting fitting = {model};
     LwFit *fit = NULL;
+    size_t solids = model ? model->solids.count : 0;
     locale_t locale = plain_numbers_begin();
     LwStatus status = model ? fit_read_def(def, &fitting.def, error) : fail_missing(error, "the model");
     if (status == LW_OK)
@@ -186,6 +233,9 @@ LwFit *lw_model_fit(LwModel *model, const LwFitDef *def, LwError *error)
     plain_numbers_end(locale);
     for (size_t i = 0; i < fitting.count; i++)
         part_free(fitting.parts + i);
+    for (size_t i = 0; fitting.meshes && i < solids; i++)
+        lw_mesh_release(fitting.meshes[i]);
+    free(fitting.meshes);
     free(fitting.plans);
     free(fitting.parts);
     free(fitting.links);

@@ -1,6 +1,8 @@
+/* Saves a model as a URDF and an SRDF. Neither file appears until both are whole. */
 #include "base/atomic_file.h"
 #include "base/def.h"
 #include "io/robot/writers.h"
+#include "robot/pair_rules.h"
 
 #include <limits.h>
 #include <sys/stat.h>
@@ -63,8 +65,8 @@ static LwStatus save(const LwModel *model, const LwModelSaveDef *def, AtomicFile
     }
     if (def->srdf) {
         TRY(atomic_file_open(def->srdf, pending_files + 1, error));
-        TRY(srdf_write(&(LoadContext){def->srdf, NULL, def->warn, def->warn_context}, model, pending_files[1].stream,
-                       error));
+        TRY(srdf_write(model, pending_files[1].stream, error));
+        TRY(model_warn_of_overlaps(model, def->warn, def->warn_context, error));
     }
     for (int i = 0; i < 2; i++)
         TRY(pending_files[i].path ? atomic_file_finish(pending_files + i, error) : LW_OK);

@@ -1,130 +1,88 @@
+/* Writes an SRDF under which the saved URDF is checked as the model is. No pair is disabled because of its spheres. */
 #include "io/robot/writers.h"
+#include "robot/pair_rules.h"
 
-/* In rising order of precedence. */
-typedef enum Reason { CHECKED, ALWAYS, ADJACENT, USER, LISTED } Reason;
-
-typedef struct Pairs {
-    LwModel free_model; /* as the saved URDF describes it: no locks, no margins and no ignored pairs */
+typedef struct SrdfWriter {
+    XmlEditor editor;
+    const LwModel *model;
+    PairRules wanted;  /* the model's rules */
+    PairRules written; /* the rules that the copied text already states */
     Layout layout;
-    bool *has_spheres, *always;
-    uint8_t *reasons; /* [links, links] */
-} Pairs;
+    bool *has_spheres; /* [links] */
+} SrdfWriter;
 
-static void raise_reason(Pairs *pairs, int32_t a, int32_t b, Reason reason)
+/* Copies the rules of the SRDF that was read, but for those that disable a pair which has since been enabled. */
+static void copy_rules(SrdfWriter *writer)
 {
-    if (a < 0 || b < 0)
-        return;
-    uint8_t *entry = pairs->reasons + (size_t)(a < b ? a : b) * pairs->free_model.links.count + (a < b ? b : a);
-    *entry = reason > *entry ? (uint8_t)reason : *entry;
-}
-
-static bool free_the_joints(const LwModel *model, LwModel *copy)
-{
-    *copy = (LwModel){.links = {NEW_ARRAY(ModelLink, model->links.count), model->links.count},
-                      .joints = {NEW_ARRAY(ModelJoint, model->joints.count), model->joints.count},
-                      .spheres = {model->spheres.items, model->spheres.count}};
-    if (!copy->links.items || !copy->joints.items)
-        return false;
-    for (size_t i = 0; i < model->links.count; i++) {
-        copy->links.items[i] = model->links.items[i];
-        copy->links.items[i].self_margin = 0.0f;
-    }
-    for (size_t i = 0; i < model->joints.count; i++) {
-        copy->joints.items[i] = model->joints.items[i];
-        copy->joints.items[i].locked = false;
-    }
-    return true;
-}
-
-/* Bodies that one movable joint joins, which are those that go unchecked without an SRDF, and links that are
- * fixed straight to each other. */
-static void find_adjacent(Pairs *pairs)
-{
-    const LwModel *model = &pairs->free_model;
-    int32_t links = (int32_t)model->links.count;
-    for (int32_t a = 0; a < links; a++) {
-        for (int32_t b = 0; b < links; b++) {
-            bool *checked = pairs->layout.checked + (size_t)a * links + b;
-            bool both = a != b && pairs->has_spheres[a] && pairs->has_spheres[b];
-            bool adjacent = both && !*checked &&
-                            (model_parent(model, a) == b || model_parent(model, b) == a ||
-                             model_rigid_root(model, a) != model_rigid_root(model, b));
-            raise_reason(pairs, a, b, adjacent ? ADJACENT : CHECKED);
-            *checked = both && !adjacent;
-        }
+    for (const Element *row = writer->editor.root->first_child; row; row = row->next) {
+        bool disables = strcmp(row->name, "disable_collisions") == 0;
+        if (!disables && strcmp(row->name, "enable_collisions") != 0)
+            continue;
+        const char *first = xml_attribute(row, "link1"), *second = xml_attribute(row, "link2");
+        int32_t a = first ? model_find_link(writer->model, first) : -1,
+                b = second ? model_find_link(writer->model, second) : -1;
+        if (a < 0 || b < 0)
+            continue;
+        uint8_t *written = pair_rule(&writer->written, a, b);
+        if (disables && *pair_rule(&writer->wanted, a, b) == PAIR_ENABLED)
+            xml_editor_drop(&writer->editor, row);
+        else if (*written != PAIR_IGNORED)
+            *written = disables ? PAIR_IGNORED : PAIR_ENABLED;
     }
 }
 
-static LwStatus find_reasons(const LwModel *model, const Element *given, Pairs *pairs, LwError *error)
+static void write_rule(const SrdfWriter *writer, const char *tag, LinkPair pair, const char *reason)
 {
+    FILE *stream = writer->editor.stream;
+    fprintf(stream, "\n  <%s", tag);
+    write_attribute(stream, "link1", writer->model->links.items[pair.a].name);
+    write_attribute(stream, "link2", writer->model->links.items[pair.b].name);
+    fprintf(stream, " reason=\"%s\"/>", reason);
+}
+
+/* What is left unchecked without a rule is adjacent: fixed together, or in bodies that one movable joint joins. */
+static void write_missing_rule(const SrdfWriter *writer, LinkPair pair)
+{
+    PairRule wanted = *pair_rule(&writer->wanted, pair.a, pair.b);
+    bool checked = writer->layout.checked[(size_t)pair.a * writer->wanted.links + (size_t)pair.b];
+    if (wanted == PAIR_DEFAULT && !checked && writer->has_spheres[pair.a] && writer->has_spheres[pair.b])
+        write_rule(writer, "disable_collisions", pair, "Adjacent");
+    else if (wanted != PAIR_DEFAULT && wanted != *pair_rule(&writer->written, pair.a, pair.b))
+        write_rule(writer, wanted == PAIR_IGNORED ? "disable_collisions" : "enable_collisions", pair, "User");
+}
+
+static LwStatus write_rules(SrdfWriter *writer, LwError *error)
+{
+    const LwModel *model = writer->model;
     size_t links = model->links.count;
-    pairs->has_spheres = NEW_ARRAY(bool, links);
-    pairs->reasons = NEW_ARRAY(uint8_t, links * links);
-    if (!free_the_joints(model, &pairs->free_model) || !pairs->has_spheres || !pairs->reasons)
+    LwModel saved = *model;
+    saved.checks_neighbours = model_lists_neighbours(model);
+    TRY(layout_build_unchosen(&saved, &writer->layout, error));
+    TRY(pair_rules_read(model, &writer->wanted, error));
+    writer->written = (PairRules){NEW_ARRAY(uint8_t, (links * links)), links};
+    writer->has_spheres = NEW_ARRAY(bool, links);
+    if (!writer->written.rules || !writer->has_spheres)
         return FAIL_MEMORY(error);
-    TRY(layout_build(&pairs->free_model, &pairs->layout, error));
     for (size_t i = 0; i < model->spheres.count; i++)
-        pairs->has_spheres[model->spheres.items[i].link] |= model->spheres.items[i].radius >= 0.0f;
-    find_adjacent(pairs);
-    if (!(pairs->always = layout_always_overlapping(&pairs->free_model, &pairs->layout)))
-        return FAIL_MEMORY(error);
-    for (size_t i = 0; i < links * links; i++)
-        raise_reason(pairs, (int32_t)(i / links), (int32_t)(i % links), pairs->always[i] ? ALWAYS : CHECKED);
-    for (size_t i = 0; i < model->ignored.count; i++)
-        raise_reason(pairs, model->ignored.items[i].a, model->ignored.items[i].b, USER);
-    EACH_CHILD(row, given, "disable_collisions")
-        raise_reason(pairs, model_find_link(model, xml_attribute(row, "link1")),
-                     model_find_link(model, xml_attribute(row, "link2")), LISTED);
+        writer->has_spheres[model->spheres.items[i].link] |= model->spheres.items[i].radius >= 0.0f;
+    copy_rules(writer);
+    xml_editor_enter(&writer->editor, writer->editor.root);
+    for (int32_t a = 0; a < (int32_t)links; a++)
+        for (int32_t b = a + 1; b < (int32_t)links; b++)
+            write_missing_rule(writer, (LinkPair){a, b});
+    xml_editor_leave(&writer->editor, writer->editor.root);
     return LW_OK;
 }
 
-static void write_pairs(const LwModel *model, const uint8_t *reasons, FILE *stream)
+LwStatus srdf_write(const LwModel *model, FILE *stream, LwError *error)
 {
-    static const char *const names[] = {[ALWAYS] = "Always", [ADJACENT] = "Adjacent", [USER] = "User"};
-    size_t links = model->links.count;
-    for (size_t i = 0; i < links * links; i++) {
-        if (reasons[i] == CHECKED || reasons[i] == LISTED)
-            continue;
-        fputs("\n  <disable_collisions", stream);
-        write_attribute(stream, "link1", model->links.items[i / links].name);
-        write_attribute(stream, "link2", model->links.items[i % links].name);
-        fprintf(stream, " reason=\"%s\"/>", names[reasons[i]]);
-    }
-}
-
-/* The links themselves may well be apart, and are now unguarded against each other. */
-static void warn_of_overlaps(const LoadContext *load, const LwModel *model, const uint8_t *reasons)
-{
-    size_t links = model->links.count, count = 0, first = 0;
-    for (size_t i = 0; i < links * links; i++)
-        if (reasons[i] == ALWAYS &&
-            model_rigid_root(model, (int32_t)(i / links)) != model_rigid_root(model, (int32_t)(i % links)))
-            first = count++ ? first : i;
-    if (count)
-        warn(load,
-             "%zu pair%s of links, such as \"%s\" and \"%s\", disabled because their spheres always overlap; "
-             "with less bulge they may not",
-             count, count == 1 ? "" : "s", model->links.items[first / links].name,
-             model->links.items[first % links].name);
-}
-
-LwStatus srdf_write(const LoadContext *load, const LwModel *model, FILE *stream, LwError *error)
-{
-    XmlEditor editor;
-    Pairs pairs = {0};
-    TRY(xml_editor_begin(&editor, model, model->srdf_text, stream, error));
-    LwStatus status = find_reasons(model, editor.root, &pairs, error);
-    if (status == LW_OK) {
-        xml_editor_enter(&editor, editor.root);
-        write_pairs(model, pairs.reasons, stream);
-        xml_editor_leave(&editor, editor.root);
-        warn_of_overlaps(load, model, pairs.reasons);
-    }
-    xml_editor_end(&editor);
-    layout_free(&pairs.layout);
-    void *owned[] = {pairs.free_model.links.items, pairs.free_model.joints.items, pairs.has_spheres, pairs.always,
-                     pairs.reasons};
-    for (size_t i = 0; i < COUNT_OF(owned); i++)
-        free(owned[i]);
+    SrdfWriter writer = {.model = model};
+    TRY(xml_editor_begin(&writer.editor, model, model->srdf_text, stream, error));
+    LwStatus status = write_rules(&writer, error);
+    xml_editor_end(&writer.editor);
+    layout_free(&writer.layout);
+    free(writer.wanted.rules);
+    free(writer.written.rules);
+    free(writer.has_spheres);
     return status;
 }

@@ -77,7 +77,7 @@ static void keep_choices(LwModel *model, Renumbering to)
     model->chosen.count = chosen;
 }
 
-/* A joint that mimics one that goes is locked where that one is. */
+/* A joint whose leader is removed is locked at the value that the locked leader gives it. */
 static LwStatus cut_mimics(LwModel *model, const int32_t *joints, LwError *error)
 {
     for (size_t i = 0; i < model->joints.count; i++) {
@@ -123,8 +123,27 @@ static void keep_tree(LwModel *model, Renumbering to)
     model->joints.count = joints;
 }
 
+/* Remembers where the base link stands in the URDF's root link, which MoveIt's scenes refer to. */
+static LwStatus record_cut(LwModel *model, int32_t base, LwError *error)
+{
+    CutBase cut = {.pose = POSE_IDENTITY};
+    int32_t link = base;
+    for (size_t steps = 0; model_parent(model, link) >= 0 && steps < model->links.count; steps++) {
+        const ModelJoint *joint = model->joints.items + model->links.items[link].joint;
+        cut.pose = pose_times(joint->origin, cut.pose);
+        cut.moves |= joint->type != LW_JOINT_FIXED;
+        link = joint->parent;
+    }
+    if (link == base)
+        return LW_OK;
+    cut.urdf_root = text_copy(model->links.items[link].name);
+    model->cut_base = cut;
+    return cut.urdf_root ? LW_OK : FAIL_MEMORY(error);
+}
+
 LwStatus model_keep_subtree(const LoadContext *load, LwModel *model, int32_t base, LwError *error)
 {
+    TRY(record_cut(model, base, error));
     int32_t *places = NEW_ARRAY(int32_t, model->links.count + model->joints.count), links = 0, joints = 0;
     if (!places)
         return FAIL_MEMORY(error);

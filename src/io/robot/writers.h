@@ -27,7 +27,6 @@ void xml_editor_end(XmlEditor *editor);
 /* Writes ` name="value"`. */
 void write_attribute(FILE *stream, const char *name, const char *value);
 
-/* Sets *relative to a mesh or texture that it names by a relative path, if any; the caller frees that. */
+/* Sets *relative to the path of some mesh or texture that the URDF names relatively, if any. The caller frees it. */
 LwStatus urdf_write(const LwModel *model, FILE *stream, char **relative, LwError *error);
-/* Warns of the pairs that it disables for overlapping. */
-LwStatus srdf_write(const LoadContext *load, const LwModel *model, FILE *stream, LwError *error);
+LwStatus srdf_write(const LwModel *model, FILE *stream, LwError *error);

@@ -27,15 +27,10 @@ LwStatus xml_editor_begin(XmlEditor *editor, const LwModel *model, const char *t
 {
     *editor = (XmlEditor){stream, text ? text : "<robot>\n</robot>\n"};
     TRY(xml_parse(editor->text, &editor->root, error));
-    const char *declared = strncmp(editor->text, "<?xml", 5) == 0 ? strstr(editor->text, "?>") : NULL,
-               *wide = strcasestr(editor->text, "utf-16");
     if (!text) {
         fputs("<?xml version=\"1.0\"?>\n<robot", stream);
         write_attribute(stream, "name", model->name ? model->name : "robot");
         editor->done = strlen("<robot");
-    } else if (declared && wide && wide < declared) { /* it was turned into UTF-8 when it was read */
-        fputs("<?xml version=\"1.0\"", stream);
-        editor->done = (size_t)(declared - text);
     }
     return LW_OK;
 }
@@ -46,7 +41,7 @@ void xml_editor_drop(XmlEditor *editor, const Element *element)
     editor->done = element->end;
 }
 
-/* As <name/>. */
+/* Whether it is written as <name/>. */
 static bool is_empty_tag(const XmlEditor *editor, const Element *element)
 {
     return editor->text[element->end - 2] == '/';

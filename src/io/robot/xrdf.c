@@ -58,7 +58,7 @@ static LwStatus find_spheres(const cJSON *root, const cJSON *section, const cJSO
     return within(name, check_keys(geometry, "spheres ", "", error), error);
 }
 
-LwStatus xrdf_read(const LoadContext *load, const cJSON *root, const char *urdf, LwModel *model, LwError *error)
+LwStatus xrdf_read(const LoadContext *load, const cJSON *root, const LwModelDef *def, LwModel *model, LwError *error)
 {
     static const char *const keys[] = {"modifiers",       "default_joint_positions", "cspace", "collision",
                                        "world_collision", "self_collision",          NULL};
@@ -69,13 +69,18 @@ LwStatus xrdf_read(const LoadContext *load, const cJSON *root, const char *urdf,
                           .ignore = setting(self, "ignore"),
                           .joint_names = setting(setting(root, "cspace"), "joint_names"),
                           .locks = setting(root, "default_joint_positions"),
-                          .locks_the_rest = true};
-    if (!urdf)
+                          .checks_neighbours = self != NULL,
+                          .is_xrdf = true,
+                          .tool_frames = {setting(root, "tool_frames")},
+                          .joint_order = (LwJointOrder)def->joint_order};
+    if (!def->urdf)
         return FAIL_INPUT(error, "an XRDF has no kinematics of its own; give its URDF as --urdf, or urdf in C");
     TRY(refuse_misspelt(root, keys, error));
+    if (setting(root, "world_collision") && setting(root, "collision"))
+        return FAIL_INPUT(error, "it has both collision and world_collision, which are two names for one section");
     if (!config.joint_names)
         return FAIL_INPUT(error, "cspace: joint_names is missing");
-    TRY(config_read_urdf(load, urdf, model, error));
+    TRY(config_read_urdf(load, def->urdf, model, error));
     TRY(within("modifiers", read_modifiers(setting(root, "modifiers"), &config, model, error), error));
     if (world)
         TRY(within(world->string, find_spheres(root, world, &config.spheres, error), error));

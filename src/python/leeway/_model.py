@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from ctypes import addressof, byref
 from dataclasses import dataclass
-from threading import RLock
 from typing import Any, Literal
 
 import numpy as np
@@ -16,11 +16,15 @@ from . import _calls
 from ._calls import IDENTITY, Handle, PathLike, call, choice, converted, copied, define, texts, warning_relay
 from ._errors import ArgumentError
 from ._library import lib
+from ._locks import new_lock, no_fork
 from ._obstacle import Obstacle, to_def
+from ._progress import Progress, progress_relay
 from ._structs import LwFitDef, LwFitInfo, LwLinkDef, LwModelDef, LwModelSaveDef
 
 JointType = Literal["fixed", "revolute", "continuous", "prismatic"]
 _JOINT_TYPES = ("fixed", "revolute", "continuous", "prismatic")  # LwJointType
+JointOrder = Literal["file", "curobo"]
+_JOINT_ORDERS = ("file", "curobo")  # LwJointOrder, from 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,11 +53,19 @@ def _read_fit(handle: int) -> Fit:
 
 
 def fit(
-    obstacle: Obstacle, sphere_count: int | None = None, *, bulge: float | None = None, threads: int | None = None
+    obstacle: Obstacle,
+    sphere_count: int | None = None,
+    *,
+    bulge: float | None = None,
+    threads: int | None = None,
+    progress: Progress = True,
 ) -> Fit:
-    """Covers a mesh or a solid primitive with at most `sphere_count` spheres, or as few as keep within `bulge`."""
-    with warning_relay() as warn:
-        definition = define(LwFitDef, sphere_count=sphere_count, bulge=bulge, threads=threads, warn=warn)
+    """Covers a mesh or a solid primitive with at most `sphere_count` spheres, or as few as keep within `bulge`.
+
+    `progress` is as for Model.fit.
+    """
+    with warning_relay() as warn, progress_relay("fit", progress) as reports:
+        definition = define(LwFitDef, sphere_count=sphere_count, bulge=bulge, threads=threads, warn=warn, **reports)
         return _read_fit(call(lib.lw_obstacle_fit, byref(to_def(obstacle)), byref(definition)))
 
 
@@ -62,7 +74,13 @@ class Model(Handle):
 
     `path` is a URDF, cuRobo's robot YAML or an XRDF, and `text` is read in its place. Without an `srdf`, bodies
     joined by one movable joint are not checked against each other. `urdf` gives the kinematics for an XRDF.
+
+    For a robot YAML or an XRDF, `joint_order` is "file", the order of cspace.joint_names, or "curobo", the order in
+    which cuRobo walks the tree. The default is the file's, with a warning if the two differ. `up_axis`, "y" or "z",
+    is the axis that points up in the robot's mesh files.
     """
+
+    _has_robot = False  # a Robot has been made from it
 
     def __init__(
         self,
@@ -72,17 +90,21 @@ class Model(Handle):
         text: str | None = None,
         urdf: PathLike | None = None,
         package_path: PathLike | Sequence[PathLike] | None = None,
+        joint_order: JointOrder | None = None,
+        up_axis: Literal["y", "z"] | None = None,
     ) -> None:
+        order = None if joint_order is None else 1 + choice("joint order", joint_order, _JOINT_ORDERS)
         files = {"path": path, "text": text, "srdf": srdf, "urdf": urdf, "package_path": _calls.folders(package_path)}
         with warning_relay() as warn:
-            self._adopt(call(lib.lw_model_create, byref(define(LwModelDef, warn=warn, **files))))
+            definition = define(LwModelDef, warn=warn, joint_order=order, up_axis=up_axis, **files)
+            self._adopt(call(lib.lw_model_create, byref(definition)))
 
     def _adopt(self, handle: int) -> None:
         self._own(handle, lib.lw_model_release)
-        self._lock = RLock()
+        self._lock = new_lock()
 
     def _call(self, function: Any, *arguments: Any) -> Any:
-        with self._lock:
+        with self._lock, no_fork():
             return call(function, self._handle, *arguments)
 
     def add_link(
@@ -105,7 +127,8 @@ class Model(Handle):
         if multiplier == 0:
             raise ArgumentError("multiplier is 0; to hold a joint still, lock it")
         rows = None if spheres is None else converted("spheres", spheres, np.float32, ("spheres", 4))
-        link = {"name": name, "parent": parent, "spheres": rows, "sphere_count": 0 if rows is None else len(rows)}
+        count = 0 if rows is None else len(rows)
+        link = {"name": name, "parent": parent, "spheres": rows if count else None, "sphere_count": count}
         motion = {"type": choice("joint type", type, _JOINT_TYPES), "axis": axis, "lower": lower, "upper": upper}
         following = {"mimic": mimic, "multiplier": multiplier, "offset": offset}
         self._call(
@@ -132,16 +155,26 @@ class Model(Handle):
         link_bulges: Mapping[str, float] | None = None,
         left_out: Sequence[str] = (),
         threads: int | None = None,
+        progress: Progress = True,
     ) -> Fit:
-        """Replaces the collision geometry with spheres. Links that are `left_out` are never checked."""
+        """Replaces the collision geometry with spheres. Links that are `left_out` are never checked.
+
+        `progress` is a function of the fraction done, True for a bar if standard error is a terminal, or False.
+        Ctrl-C, or an exception from that function, stops the fit and leaves the model as it was.
+        """
         own = dict(link_bulges or {})
         links, dropped = texts("link_bulges", list(own)), texts("left_out", left_out)
         bulges = converted("link_bulges", list(own.values()), np.float32, [len(own)])
         lists = {"links": addressof(links), "link_bulges": bulges, "left_out": addressof(dropped)}
         counts = {"sphere_count": sphere_count, "link_count": len(links), "left_out_count": len(dropped)}
-        with warning_relay() as warn:
-            definition = define(LwFitDef, bulge=bulge, threads=threads, warn=warn, **lists, **counts)
-            return _read_fit(self._call(lib.lw_model_fit, byref(definition)))
+        with warning_relay() as warn, self._lock:
+            # Fitting a copy spares another thread's fork from waiting until the fit ends.
+            fitted = deserialized(self._serialized())
+            with progress_relay("fit", progress) as reports:
+                definition = define(LwFitDef, bulge=bulge, threads=threads, warn=warn, **reports, **lists, **counts)
+                result = _read_fit(call(lib.lw_model_fit, fitted._handle, byref(definition)))
+            self._handle, self._handle_owner = fitted._handle, fitted
+        return result
 
     def save(self, urdf: PathLike | None = None, srdf: PathLike | None = None) -> None:
         """Writes a URDF whose collision geometry is the spheres, an SRDF, or both."""
@@ -162,3 +195,25 @@ def deserialized(data: bytes) -> Model:
     model = Model.__new__(Model)
     model._adopt(call(lib.lw_model_deserialize, data, len(data)))
     return model
+
+
+@contextmanager
+def scene_robot(model: Model | None, base_poses: NDArray[np.float32] | None, warn: Any) -> Iterator[dict[str, Any]]:
+    """Yields the fields of LwSceneDef that concern the scene's robot, and holds the model's lock meanwhile."""
+    if model is None:
+        if base_poses is not None:
+            raise ArgumentError("base_poses needs the scene's model")
+        yield {}
+        return
+    _calls.expect("model", model, Model)
+    fields: dict[str, Any] = {}
+    if base_poses is not None:
+        if not (isinstance(base_poses, np.ndarray) and base_poses.dtype == np.float32 and base_poses.flags.carray):
+            raise ArgumentError("base_poses must be a writable, C-ordered NumPy array of float32")
+        _calls.check_shape("base_poses", base_poses.shape, ("envs", 7))
+        fields |= {"base_poses": base_poses if len(base_poses) else None, "base_count": len(base_poses)}
+    with model._lock:
+        before = model._serialized() if model._has_robot else None
+        yield {"model": model._handle, **fields}
+        if before is not None and model._serialized() != before:
+            warn(None, b"the scene changed the model's padding or checked pairs; make its Robot again to apply them")
