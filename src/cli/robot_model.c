@@ -1,5 +1,6 @@
+#include "cli/robot_model.h"
+
 #include "base/text.h"
-#include "cli/robot.h"
 
 /* Cuts `list` at its commas. */
 static LwStatus choose_joints(LwModel *model, char *list, LwError *error)
@@ -56,4 +57,73 @@ LwStatus load_robot(const RobotOptions *options, LwDevice *device, LwRobot **rob
         status = error->status;
     lw_model_release(model);
     return status;
+}
+
+static LwStatus load_model(const RobotOptions *options, LwModel **model, LwError *error)
+{
+    LwJointOrder order = options->joint_order || options->joints ? LW_JOINT_ORDER_FILE : LW_JOINT_ORDER_DEFAULT;
+    if (options->joint_order && options->joints)
+        return FAIL_ARGUMENT(error, "--joints gives the order itself, so it does not go with --joint-order");
+    if (options->joint_order && strcmp(options->joint_order, "curobo") == 0)
+        order = LW_JOINT_ORDER_CUROBO;
+    *model = lw_model_create(LW_DEF(LwModelDef, .path = options->common.files.items[0], .srdf = options->srdf,
+                                    .urdf = options->urdf, .package_path = options->common.package_path,
+                                    .warn = print_warning, .joint_order = order),
+                             error);
+    if (!*model)
+        return error->status;
+    if (options->joints)
+        TRY(apply(choose_joints, "--joints", options->joints, *model, error));
+    for (size_t i = 0; i < options->locks.count; i++)
+        TRY(apply(lock_joints, "--lock", options->locks.items[i], *model, error));
+    return LW_OK;
+}
+
+static bool moves_base(const float pose[7])
+{
+    return pose[0] != 0.0f || pose[1] != 0.0f || pose[2] != 0.0f || pose[4] != 0.0f || pose[5] != 0.0f ||
+           pose[6] != 0.0f;
+}
+
+static LwStatus read_scenes(const Options *options, LwModel *model, LoadedRobot *loaded, LwWorld *world, LwError *error)
+{
+    /* In any environments beyond these, lw_world_read places the obstacles around a base at the origin instead. */
+    int64_t room = (int64_t)options->files.count + (1 << 16);
+    if (!(loaded->base_poses = NEW_ARRAY(float, 7 * room)))
+        return FAIL_MEMORY(error);
+    for (size_t i = 1; i + 1 < options->files.count; i++)
+        TRY(lw_world_read(world,
+                          LW_DEF(LwSceneDef, .path = options->files.items[i],
+                                 .first_env = i > 1 ? lw_world_env_count(world) : 0,
+                                 .package_path = options->package_path, .warn = print_warning, .model = model,
+                                 .base_poses = loaded->base_poses, .base_count = room),
+                          error));
+    for (int64_t env = 0; env < room && env < lw_world_env_count(world); env++)
+        loaded->base_count = moves_base(loaded->base_poses + 7 * env) ? env + 1 : loaded->base_count;
+    if (!loaded->base_count) {
+        free(loaded->base_poses);
+        loaded->base_poses = NULL;
+    }
+    return lw_world_commit(world, error);
+}
+
+LwStatus load_robot_and_world(const RobotOptions *options, LoadedRobot *loaded, LwWorld **world, LwDeviceInfo *device,
+                              LwError *error)
+{
+    LwModel *model = NULL;
+    TRY(load_world(&options->common, NULL, 0, world, device, error));
+    LwStatus status = load_model(options, &model, error);
+    if (status == LW_OK)
+        status = read_scenes(&options->common, model, loaded, *world, error);
+    if (status == LW_OK && !(loaded->robot = lw_robot_create(lw_world_device(*world), model,
+                                                             LW_DEF(LwRobotDef, .warn = print_warning), error)))
+        status = error->status;
+    lw_model_release(model);
+    return status;
+}
+
+void loaded_robot_release(LoadedRobot *loaded)
+{
+    lw_robot_release(loaded->robot);
+    free(loaded->base_poses);
 }

@@ -1,14 +1,8 @@
-/* MoveIt's planning scenes, as Robowflex and `ros2 topic echo` write them. Quaternions are x, y, z, w. */
-#include "base/pose.h"
-#include "io/scene/scene.h"
-#include "world/kinds.h"
+/* MoveIt's planning scenes, as Robowflex and `ros2 topic echo` write them: the whole message, and its objects. */
+#include "io/scene/moveit.h"
 
-typedef struct Object {
-    SceneReader *reader;
-    const char *id;
-    Pose pose;
-    int parts, parts_done;
-} Object;
+#include <limits.h>
+#include <search.h>
 
 bool is_planning_scene(const cJSON *root)
 {
@@ -16,196 +10,172 @@ bool is_planning_scene(const cJSON *root)
            member(root, "robot_state") || member(member(root, "scene"), "world");
 }
 
-/* A list, or an object with x, y, z and perhaps w. */
-static LwStatus read_components(const cJSON *value, const char *name, float *numbers, int count, LwError *error)
+static int compare_ids(const void *a, const void *b)
 {
-    static const char *const keys[] = {"x", "y", "z", "w"};
-    if (!cJSON_IsObject(value))
-        return read_numbers(value, name, numbers, count, error);
-    TRY(check_keys(value, "x y z ", count > 3 ? "w " : "", error));
-    for (int i = 0; i < count; i++)
-        if (cJSON_HasObjectItem(value, keys[i])) /* as in any ROS message, what is left out is zero */
-            TRY(read_number(member(value, keys[i]), keys[i], numbers + i, error));
-    return LW_OK;
+    return strcmp(((const SceneObject *)a)->id, ((const SceneObject *)b)->id);
 }
 
-static LwStatus read_pose(const cJSON *value, Pose *pose, LwError *error)
+SceneObject *moveit_find_object(const PlanningScene *scene, const char *id)
 {
-    float position[3] = {0.0f}, q[4] = {0.0f};
-    if (value)
-        TRY(check_keys(value, "position orientation ", "translation rotation ", error));
-    const cJSON *place = member(value, member(value, "position") ? "position" : "translation");
-    const cJSON *turn = member(value, member(value, "orientation") ? "orientation" : "rotation");
-    if (place)
-        TRY(read_components(place, "position", position, 3, error));
-    if (turn)
-        TRY(read_components(turn, "orientation", q, 4, error));
-    /* MoveIt too reads the zeros of an unset message as no rotation. */
-    *pose = pose_from_floats((float[7]){position[0], position[1], position[2], q[3], q[0], q[1], q[2]});
-    return LW_OK;
+    SceneObject **node = tfind(&(SceneObject){id}, &scene->objects_by_id, compare_ids);
+    return node ? *node : NULL;
 }
 
-static bool type_is(const cJSON *type, const char *name, double number)
+static void remove_object(PlanningScene *scene, SceneObject *object)
 {
-    return cJSON_IsNumber(type) ? type->valuedouble == number
-                                : text_of(type) && word_is((Word){text_of(type), (int)strlen(text_of(type))}, name);
+    object->removed = true;
+    tdelete(object, &scene->objects_by_id, compare_ids);
 }
 
-typedef struct Part {
-    LwObstacleDef def;
-    Pose pose;
-    Known *known;
-} Part;
-
-static LwStatus read_primitive(Object *object, const cJSON *shape, Part *part, LwError *error)
+static void remove_all_objects(PlanningScene *scene)
 {
-    (void)object;
-    TRY(check_keys(shape, "type dimensions ", "polygon ", error));
-    const cJSON *type = member(shape, "type"), *dimensions = member(shape, "dimensions");
-    LwObstacleDef *def = &part->def;
-    def->kind = type_is(type, "box", 1)        ? LW_CUBOID
-                : type_is(type, "sphere", 2)   ? LW_SPHERE
-                : type_is(type, "cylinder", 3) ? LW_CYLINDER
-                                               : 0;
-    if (!def->kind)
-        return FAIL_INPUT(error, "type must be box, sphere or cylinder (1, 2 or 3); give a cone or a prism as a mesh");
-    TRY(read_numbers(dimensions, "dimensions", def->dims,
-                     def->kind == LW_CUBOID   ? 3
-                     : def->kind == LW_SPHERE ? 1
-                                              : 2,
-                     error));
-    def->height = def->dims[0];
-    def->radius = def->dims[def->kind == LW_CYLINDER];
-    return LW_OK;
+    while (scene->objects_by_id)
+        remove_object(scene, *(SceneObject **)scene->objects_by_id);
 }
 
-static LwStatus read_mesh(Object *object, const cJSON *shape, Part *part, LwError *error)
+/* The values of CollisionObject.operation. */
+typedef enum Operation { ADD, REMOVE, APPEND, MOVE } Operation;
+
+/* It may be a name or a number, and ROS 2 writes the byte as a string or in Base64. */
+static LwStatus read_operation(const cJSON *value, Operation *operation, LwError *error)
 {
-    TRY(check_keys(shape, "resource dimensions vertices triangles ", "", error));
-    part->def.kind = LW_MESH;
-    if (member(shape, "dimensions"))
-        TRY(read_components(member(shape, "dimensions"), "dimensions", part->def.scale, 3, error));
-    if (text_of(member(shape, "resource")))
-        return scene_mesh_from_file(object->reader, text_of(member(shape, "resource")), &part->known, error);
-    Soup soup = {0};
-    LwStatus status = read_points(member(shape, "vertices"), "vertices", &soup, error);
-    if (status == LW_OK)
-        status = read_faces(member(shape, "triangles"), "triangles", &soup, error);
-    if (status == LW_OK)
-        status = scene_mesh_from_soup(object->reader, &soup, &part->known, error);
-    soup_free(&soup);
-    return status;
+    static const char *const spellings[][4] = {[ADD] = {"add", "0", "", "AA=="},
+                                               [REMOVE] = {"remove", "1", "\x01", "AQ=="},
+                                               [APPEND] = {"append", "2", "\x02", "Ag=="},
+                                               [MOVE] = {"move", "3", "\x03", "Aw=="}};
+    const char *text = value ? text_of(value) : "";
+    for (*operation = ADD; *operation <= MOVE; ++*operation)
+        for (size_t i = 0; i < COUNT_OF(spellings[0]); i++)
+            if (cJSON_IsNumber(value)
+                    ? value->valuedouble == *operation
+                    : text && word_is((Word){text, (int)strcspn(text, "\n")}, spellings[*operation][i]))
+                return LW_OK;
+    return FAIL_INPUT(error, "its operation is not ADD, REMOVE, APPEND or MOVE (0 to 3)");
 }
 
-static LwStatus read_plane(Object *object, const cJSON *shape, Part *part, LwError *error)
+/* Whether a pose was never set: its quaternion is all zeros too. */
+static bool is_unset(const cJSON *message, Pose pose)
 {
-    float c[4];
-    TRY(read_numbers(member(shape, "coef"), "coef", c, 4, error));
-    double length = float3_length(float3_at(c));
-    if (!(length > 0.0))
-        return FAIL_INPUT(error, "coef has no normal");
-    part->def.kind = LW_PLANE;
-    part->pose = pose_times(pose_times(part->pose, pose_facing(c[0], c[1], c[2])), pose_at(0.0, 0.0, -c[3] / length));
-    warn(&object->reader->load, "plane \"%s\" is read as the whole half-space behind its normal", object->id);
-    return LW_OK;
+    const cJSON *turn = member(message, "orientation"),
+                *w = cJSON_IsArray(turn) ? cJSON_GetArrayItem(turn, 3) : member(turn, "w");
+    return moveit_is_identity(pose) && (!w || w->valuedouble == 0.0);
 }
 
-typedef LwStatus ReadPart(Object *object, const cJSON *shape, Part *part, LwError *error);
-
-static LwStatus add_part(Object *object, const cJSON *shape, const cJSON *pose, ReadPart *read, LwError *error)
+static LwStatus add_object(PlanningScene *scene, const char *id, const cJSON *message, LwError *error)
 {
-    Part part = {.def = {.size = sizeof part.def}};
-    TRY(read_pose(pose, &part.pose, error));
-    TRY(read(object, shape, &part, error));
-    pose_to_floats(pose_times(object->pose, part.pose), part.def.pose);
-    part.def.mesh = part.known ? part.known->mesh : NULL;
-    char *name = object->parts == 1 ? text_copy(object->id) : text_format("%s/%d", object->id, object->parts_done++);
-    part.def.name = name;
-    SceneReader *reader = object->reader;
-    LwStatus status = name ? scene_add(reader, (int32_t)reader->envs.items[reader->envs.count - 1].next_slot, &part.def,
-                                       part.known, error)
-                           : FAIL_MEMORY(error);
-    free(name);
-    return status;
-}
-
-static const struct {
-    const char *shapes, *poses;
-    ReadPart *read;
-} part_lists[] = {{"primitives", "primitive_poses", read_primitive},
-                  {"meshes", "mesh_poses", read_mesh},
-                  {"planes", "plane_poses", read_plane}};
-
-/* ADD or APPEND. ROS 2 writes the byte as a string, or in Base64. */
-static bool adds(const cJSON *operation)
-{
-    static const char *const spellings[] = {"add", "append", "0", "2", "", "\x02", "AA==\n", "Ag==\n"};
-    for (size_t i = 0; i < COUNT_OF(spellings); i++)
-        if (type_is(operation, spellings[i], 0))
-            return true;
-    return type_is(operation, "append", 2);
-}
-
-static LwStatus read_object(Object *object, const cJSON *value, LwError *error)
-{
-    TRY(check_keys(value, "id pose primitives primitive_poses meshes mesh_poses planes plane_poses ",
-                   "header type operation subframe_names subframe_poses color ", error));
-    const cJSON *operation = member(value, "operation");
-    if (operation && !adds(operation))
-        return FAIL_INPUT(error, "its operation is not ADD; this is a change to a scene, not a whole one");
-    Pose own;
-    TRY(read_pose(member(value, "pose"), &own, error));
-    object->pose = pose_times(object->pose, own);
-    for (size_t i = 0; i < COUNT_OF(part_lists); i++)
-        object->parts += cJSON_GetArraySize(member(value, part_lists[i].shapes));
-    if (!object->parts)
+    int shapes;
+    const cJSON *only_pose;
+    Pose header, own, shape = POSE_IDENTITY;
+    TRY(moveit_count_shapes(message, &shapes, &only_pose, error));
+    if (!shapes)
         return FAIL_INPUT(error, "it has no primitives, meshes or planes");
-    for (size_t i = 0; i < COUNT_OF(part_lists); i++) {
-        const cJSON *shapes = member(value, part_lists[i].shapes), *poses = member(value, part_lists[i].poses);
-        if ((shapes && !cJSON_IsArray(shapes)) ||
-            (poses &&
-             (!cJSON_IsArray(poses) || (poses->child && cJSON_GetArraySize(poses) != cJSON_GetArraySize(shapes)))))
-            return FAIL_INPUT(error, "%s and %s must be lists of one length", part_lists[i].shapes,
-                              part_lists[i].poses);
-        const cJSON *pose = poses ? poses->child : NULL;
-        for (const cJSON *shape = shapes ? shapes->child : NULL; shape;
-             shape = shape->next, pose = pose ? pose->next : NULL)
-            TRY(add_part(object, shape, pose, part_lists[i].read, error));
+    TRY(moveit_place_header(scene, message, &header, error));
+    TRY(moveit_read_pose(member(message, "pose"), &own, error));
+    if (is_unset(member(message, "pose"), own)) /* the frame of an object with one shape is then that shape's */
+        TRY(moveit_read_pose(only_pose, &shape, error));
+    Pose shape_frame = pose_times(header, own);
+    SceneObject *object = scene->objects.items + scene->objects.count++;
+    *object = (SceneObject){id, message, pose_times(shape_frame, shape), shape_frame};
+    return tsearch(object, &scene->objects_by_id, compare_ids) ? LW_OK : FAIL_MEMORY(error);
+}
+
+static LwStatus move_object(PlanningScene *scene, SceneObject *object, const cJSON *message, LwError *error)
+{
+    int shapes;
+    const cJSON *only_pose;
+    Pose header, own;
+    if (moveit_count_shapes(message, &shapes, &only_pose, NULL) != LW_OK || shapes)
+        return FAIL_INPUT(error,
+                          "a MOVE with shapes or their poses differs between versions of MoveIt; give only pose");
+    TRY(moveit_place_header(scene, message, &header, error));
+    TRY(moveit_read_pose(member(message, "pose"), &own, error));
+    Pose shapes_in_object = pose_times(pose_inverse(object->frame), object->shape_frame);
+    object->frame = pose_times(header, own);
+    object->shape_frame = pose_times(object->frame, shapes_in_object);
+    return LW_OK;
+}
+
+static LwStatus apply_operation(PlanningScene *scene, const char *id, const cJSON *message, LwError *error)
+{
+    Operation operation;
+    TRY(check_keys(message, "id pose primitives primitive_poses meshes mesh_poses planes plane_poses ",
+                   "header type operation subframe_names subframe_poses color ", error));
+    TRY(read_operation(member(message, "operation"), &operation, error));
+    SceneObject *earlier = moveit_find_object(scene, id);
+    if (operation == REMOVE && !*id && scene->objects.count) {
+        remove_all_objects(scene);
+        return LW_OK;
+    }
+    if (!earlier && (operation == REMOVE || operation == MOVE))
+        return FAIL_INPUT(error, "its operation is not ADD, and the scene has no such object; this is a change to a "
+                                 "scene, not a whole one");
+    if (operation == MOVE)
+        return move_object(scene, earlier, message, error);
+    if (earlier && operation == APPEND)
+        return FAIL_INPUT(error, "an APPEND to an earlier object differs between versions of MoveIt; list all its "
+                                 "shapes in one ADD");
+    if (earlier && operation == ADD)
+        warn(&scene->reader->load, "object \"%.100s\" is added twice; as in MoveIt, the second replaces the first", id);
+    if (earlier)
+        remove_object(scene, earlier);
+    return operation == REMOVE ? LW_OK : add_object(scene, id, message, error);
+}
+
+static LwStatus in_object(const char *id, LwStatus status, LwError *error)
+{
+    if (status != LW_OK)
+        error_add_place(error, "object \"%.100s\"", id);
+    return status;
+}
+
+static LwStatus read_world(PlanningScene *scene, const cJSON *world, LwError *error)
+{
+    if (world)
+        TRY(check_keys(world, "collision_objects octomap ", "", error));
+    const cJSON *objects, *placed_map = member(world, "octomap"),
+                          *cells = member(member(placed_map, "octomap"), "data");
+    if (placed_map)
+        TRY(within("octomap", check_keys(placed_map, "header origin octomap ", "", error), error));
+    if (cJSON_GetArraySize(cells) || (text_of(cells) && *text_of(cells)))
+        return FAIL_INPUT(error,
+                          "it has an octomap, which is not read; give its cells as a point cloud or a voxel field");
+    TRY(moveit_read_list(world, "collision_objects", INT_MAX, &objects, error));
+    if (!LIST_RESERVE(&scene->objects, (size_t)cJSON_GetArraySize(objects)))
+        return FAIL_MEMORY(error);
+    EACH_ITEM(message, objects) {
+        const char *id;
+        TRY(read_text(member(message, "id"), "a collision object's id", &id, error));
+        TRY(in_object(id, apply_operation(scene, id, message, error), error));
     }
     return LW_OK;
 }
 
-enum { MOST_TRANSFORMS = 1000 };
-
-/* NULL if it has none. */
-static const char *frame_name(const cJSON *value)
+static LwStatus read_message(PlanningScene *scene, LwError *error)
 {
-    const char *name = text_of(value);
-    return name && name[*name == '/'] ? name + (*name == '/') : NULL;
-}
-
-/* Every object must be in one frame, which is then the world's, or in a frame that the file places in that one. */
-static LwStatus read_frame(const cJSON *root, const cJSON *value, const char **world_frame, Pose *pose, LwError *error)
-{
-    const char *frame = frame_name(member(member(value, "header"), "frame_id"));
-    const cJSON *transforms = member(root, "fixed_frame_transforms");
-    *pose = POSE_IDENTITY;
-    for (const cJSON *known = frame && transforms ? transforms->child : NULL; known; known = known->next) {
-        const char *child = frame_name(member(known, "child_frame_id"));
-        if (child && strcmp(child, frame) == 0) {
-            TRY(read_pose(member(known, "transform"), pose, error));
-            frame = frame_name(member(member(known, "header"), "frame_id"));
-            break;
-        }
+    const cJSON *message = scene->message;
+    const cJSON *world = member(message, "collision_objects") ? message : member(message, "world");
+    bool is_diff = false;
+    if (world != message)
+        TRY(check_keys(message, "world name robot_state robot_model_name fixed_frame_transforms ",
+                       "allowed_collision_matrix link_padding link_scale object_colors is_diff ", error));
+    TRY(read_flag(member(message, "is_diff"), "is_diff", &is_diff, error));
+    if (is_diff)
+        TRY(moveit_not_applied(
+            scene, error, "is_diff is true, so it may lack obstacles that were there before; save the whole scene"));
+    if (scene->model)
+        TRY(layout_build_unchosen(scene->model, &scene->layout, error));
+    TRY(moveit_read_frames(scene, error));
+    TRY(read_world(scene, world, error));
+    TRY(moveit_read_robot(scene, error));
+    Pose planning_frame = scene->model ? scene_place_base(scene->reader, scene->base) : POSE_IDENTITY;
+    for (size_t i = 0; i < scene->objects.count; i++) {
+        const SceneObject *object = scene->objects.items + i;
+        if (!object->removed)
+            TRY(in_object(
+                object->id,
+                moveit_add_shapes(scene->reader, object, pose_times(planning_frame, object->shape_frame), error),
+                error));
     }
-    if (!frame)
-        return LW_OK;
-    if (*world_frame && strcmp(*world_frame, frame) != 0)
-        return FAIL_INPUT(
-            error,
-            "it is in the frame \"%.80s\" and others are in \"%.80s\"; add one of them to fixed_frame_transforms",
-            frame, *world_frame);
-    *world_frame = frame;
     return LW_OK;
 }
 
@@ -215,37 +185,11 @@ LwStatus scene_read_planning_scene(SceneReader *reader, const cJSON *root, LwErr
         TRY(check_keys(root, "scene ", "", error));
         root = member(root, "scene");
     }
-    const cJSON *world = member(root, "collision_objects") ? root : member(root, "world");
-    if (world != root)
-        TRY(check_keys(root, "world name robot_state robot_model_name fixed_frame_transforms ",
-                       "allowed_collision_matrix link_padding link_scale object_colors is_diff ", error));
-    if (cJSON_GetArraySize(member(root, "fixed_frame_transforms")) > MOST_TRANSFORMS)
-        return FAIL_INPUT(error, "it has more than the limit of %d fixed_frame_transforms", MOST_TRANSFORMS);
-    if (cJSON_IsTrue(member(root, "is_diff")))
-        warn(&reader->load, "is_diff is true, so it may lack obstacles that were there before; save the whole scene");
-    if (world)
-        TRY(check_keys(world, "collision_objects octomap ", "", error));
-    if (cJSON_GetArraySize(member(member(member(world, "octomap"), "octomap"), "data")) ||
-        text_of(member(member(member(world, "octomap"), "octomap"), "data")))
-        return FAIL_INPUT(error,
-                          "it has an octomap, which is not read; give its cells as a point cloud or a voxel field");
-    if (cJSON_GetArraySize(member(member(root, "robot_state"), "attached_collision_objects")))
-        warn(&reader->load,
-             "objects attached to the robot are not part of the world; attach their spheres to the robot");
-    const cJSON *objects = member(world, "collision_objects");
-    if (objects && !cJSON_IsArray(objects))
-        return FAIL_INPUT(error, "collision_objects must be a list");
-    const char *world_frame = NULL;
-    for (const cJSON *value = objects ? objects->child : NULL; value; value = value->next) {
-        Object object = {.reader = reader};
-        if (cJSON_IsString(value) && strcmp(value->valuestring, "...") == 0)
-            return FAIL_INPUT(error, "collision_objects is cut short with \"...\"; use ros2 topic echo --full-length");
-        TRY(read_text(member(value, "id"), "a collision object's id", &object.id, error));
-        LwStatus status = read_frame(root, value, &world_frame, &object.pose, error);
-        if (status != LW_OK || (status = read_object(&object, value, error)) != LW_OK) {
-            error_add_place(error, "object \"%s\"", object.id);
-            return status;
-        }
-    }
-    return LW_OK;
+    PlanningScene scene = {reader, root, reader->robot.model};
+    LwStatus status = read_message(&scene, error);
+    remove_all_objects(&scene);
+    layout_free(&scene.layout);
+    free(scene.link_poses);
+    free(scene.objects.items);
+    return status;
 }

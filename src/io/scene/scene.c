@@ -4,9 +4,9 @@
 #include "base/def.h"
 #include "world/kinds.h"
 
-/* Metres. Buildings are this large too, so it is only a warning. */
+/* Metres. A larger mesh is probably in millimetres, but may be a building, so it only gets a warning. */
 #define SUSPICIOUS_SIZE 50.0f
-/* A lidar sees a few hundred. */
+/* Metres, likewise for a point cloud. A lidar sees a few hundred. */
 #define SUSPICIOUS_CLOUD_SIZE 500.0f
 
 /* Whether the mesh's holes, seen along any axis, are a good part of its outline. */
@@ -103,11 +103,20 @@ LwStatus scene_add(SceneReader *reader, int32_t slot, const LwObstacleDef *def, 
     return LW_OK;
 }
 
+Pose scene_place_base(SceneReader *reader, Pose base)
+{
+    if (reader->envs.count > reader->base_count)
+        return pose_inverse(base);
+    reader->bases.items[reader->bases.count - 1] = base;
+    return POSE_IDENTITY;
+}
+
 static LwStatus read_env(SceneReader *reader, const cJSON *world, LwError *error)
 {
     if (!cJSON_IsObject(world))
         return FAIL_INPUT(error, "a scene is an object of the form {kind: {name: {...}}}");
-    if (!LIST_PUSH(&reader->envs, (Env){0}))
+    if (!LIST_PUSH(&reader->envs, (Env){0}) ||
+        (reader->envs.count <= reader->base_count && !LIST_PUSH(&reader->bases, POSE_IDENTITY)))
         return FAIL_MEMORY(error);
     return is_planning_scene(world) ? scene_read_planning_scene(reader, world, error)
                                     : scene_read_kinds(reader, world, error);
@@ -161,15 +170,23 @@ LwStatus lw_world_read(LwWorld *world, const LwSceneDef *given, LwError *error)
     if (def.first_env < 0 || (size_t)def.first_env > world->envs.count)
         return FAIL_ARGUMENT(error, "first_env is %lld; it must be from 0 to the world's %zu environments",
                              (long long)def.first_env, world->envs.count);
+    if (def.base_count < 0 || !def.base_poses != !def.base_count || (def.base_poses && !def.model))
+        return FAIL_ARGUMENT(error, "base_poses must hold base_count rows, and needs a model");
 
     SceneReader reader = {.load = {def.path ? def.path : "scene", def.package_path, def.warn, def.warn_context},
-                          .world = world};
+                          .world = world,
+                          .robot = {def.model},
+                          .base_count = def.base_count > def.first_env ? (size_t)(def.base_count - def.first_env) : 0};
     locale_t locale = plain_numbers_begin();
     LwStatus status = read_scene(&reader, def.text, error);
     plain_numbers_end(locale);
     size_t first = (size_t)def.first_env;
-    if (status == LW_OK && (status = world_reserve(world, first + reader.envs.count, error)) == LW_OK)
+    if (status == LW_OK)
+        status = world_reserve(world, first + reader.envs.count, error);
+    if (status == LW_OK && (status = scene_robot_commit(&reader.robot, error)) == LW_OK)
         world_grow(world, first + reader.envs.count);
+    for (size_t i = 0; status == LW_OK && def.base_poses && i < reader.bases.count; i++)
+        pose_to_floats(reader.bases.items[i], def.base_poses + 7 * (first + i));
     for (size_t i = 0; i < reader.envs.count; i++) {
         if (status == LW_OK) {
             env_replace(world->envs.items + first + i, reader.envs.items + i);
@@ -178,6 +195,8 @@ LwStatus lw_world_read(LwWorld *world, const LwSceneDef *given, LwError *error)
         env_replace(reader.envs.items + i, NULL);
     }
     free(reader.envs.items);
+    free(reader.bases.items);
+    scene_robot_free(&reader.robot);
     scene_forget_known(&reader);
     return status;
 }

@@ -1,11 +1,13 @@
 /* Reading a scene. Its environments are built aside, and enter the world only if all are good. */
 #pragma once
 
+#include "base/pose.h"
 #include "io/mesh/soup.h"
+#include "io/scene/scene_robot.h"
 #include "io/text/document.h"
 #include "world/world.h"
 
-/* Geometry that the scene has already given, by path or by content. */
+/* A cache entry: geometry that the scene has already loaded, found by its path or its content. */
 typedef struct Known {
     uint64_t hash;
     char *key; /* NULL in an empty place */
@@ -23,6 +25,10 @@ typedef struct SceneReader {
     Known *known; /* a hash table */
     size_t known_places, known_count;
     bool warned_far;
+
+    SceneRobot robot;
+    size_t base_count; /* of the environments, from the first that is read, for which the caller takes a base pose */
+    LIST(Pose) bases;  /* one for each of those that has been read */
 } SceneReader;
 
 /* These lend the geometry until the reading ends. */
@@ -36,12 +42,16 @@ LwStatus scene_heights_from_file(SceneReader *reader, const char *name, double c
 LwStatus scene_voxels_from_file(SceneReader *reader, const char *name, LwVoxelsDef def, Known **known, LwError *error);
 void scene_forget_known(SceneReader *reader);
 
-/* Lists of three, or one flat list. */
+/* Each takes a list of rows, or one flat list. */
 LwStatus read_points(const cJSON *list, const char *name, Soup *soup, LwError *error);
 LwStatus read_faces(const cJSON *list, const char *name, Soup *soup, LwError *error);
 
 /* Adds to the last of reader->envs, with warnings about what looks unintended. `known` may be NULL. */
 LwStatus scene_add(SceneReader *reader, int32_t slot, const LwObstacleDef *def, Known *known, LwError *error);
+
+/* Takes the pose of the robot's root link in the frame of the last environment's file. Returns the pose of that frame
+ * in the environment: the identity if the caller takes the base pose, and else what puts the robot at the origin. */
+Pose scene_place_base(SceneReader *reader, Pose base);
 
 /* cuRobo's format, and MoveIt's. Both add to the last of reader->envs. */
 LwStatus scene_read_kinds(SceneReader *reader, const cJSON *world, LwError *error);

@@ -1,0 +1,270 @@
+/* MoveIt's planning scenes mean what MoveIt means by them, or are refused by name. */
+#include "robot_scratch.h"
+
+ROBOT_SUITE(moveit);
+
+/* A ball of radius 0.1 at `position` in a frame; `more` has other keys, each with a comma before it. */
+#define BALL(id, frame, position, more)       \
+    "{id: " id ", header: {frame_id: '" frame \
+    "'}, primitives: [{type: 2, dimensions: [0.1]}], primitive_poses: [{position: " position "}]" more "}"
+#define OBJECTS(list) "world: {collision_objects: [" list "]}\n"
+#define ONE_BALL(frame, position) OBJECTS(BALL("ball", frame, position, ""))
+/* A quarter turn about z, as x, y, z, w. */
+#define QUARTER "[0, 0, 1, 1]"
+#define FIXED(frame, child, transform) \
+    "{header: {frame_id: " frame "}, child_frame_id: " child ", transform: " transform "}"
+#define BASE_AT(transform)                                                                                             \
+    "robot_state: {multi_dof_joint_state: {header: {frame_id: world}, joint_names: [v], transforms: [" transform "]}}" \
+    "\n"
+#define VIRTUAL(type) "<virtual_joint name='v' type='" type "' parent_frame='world' child_link='base'/>"
+
+/* The hand, with a ball of radius 0.1, slides along x from the base. A camera is fixed to it 1 m up, and a mast to the
+ * base 2 m up. */
+#define ARM                                                             \
+    URDF_LINK("base", "")                                               \
+    URDF_LINK("hand", BALL_OF(0.1))                                     \
+    URDF_LINK("camera", "")                                             \
+    URDF_LINK("mast", "")                                               \
+    SLIDER("base", "hand")                                              \
+    URDF_JOINT("c", "fixed", "hand", "camera", "<origin xyz='0 0 1'/>") \
+    URDF_JOINT("m", "fixed", "base", "mast", "<origin xyz='0 0 2'/>")
+
+static LwWorld *scene_world;
+
+/* Reads a scene into scene_world, which the next call replaces. */
+static LwStatus try_scene(LwModel *model, const char *text, float *base_pose)
+{
+    scene_world = read_inline("{}");
+    LwStatus status = lw_world_read(scene_world,
+                                    LW_DEF(LwSceneDef, .text = text, .warn = note_warning, .model = model,
+                                           .base_poses = base_pose, .base_count = base_pose != NULL),
+                                    &last_error);
+    return status == LW_OK ? lw_world_commit(scene_world, &last_error) : status;
+}
+
+static const LwWorld *scene_for(LwModel *model, const char *text)
+{
+    cr_assert_eq(try_scene(model, text, NULL), LW_OK, "%s", last_error.message);
+    return scene_world;
+}
+
+static void expect_refused_for(LwModel *model, const char *text, const char *cause)
+{
+    cr_expect_eq(try_scene(model, text, NULL), LW_ERROR_INPUT, "%s", cause);
+    EXPECT_SAYS(last_error.message, cause);
+}
+
+#define EXPECT_BALL_AT(world, x, y, z) EXPECT_DISTANCE(world, x, y, z, -0.1)
+
+/* ---- Frames ---- */
+
+Test(moveit, a_fixed_frame_is_the_header_of_its_entry_and_the_planning_frame_is_the_child)
+{
+    const LwWorld *world = read_inline(
+        "fixed_frame_transforms: [" FIXED("table", "odom", "{translation: [0, 0, 5], rotation: " QUARTER "}") "," FIXED(
+            "odom", "odom",
+            "{}") "]\n" OBJECTS(BALL("a", "/table", "[1, 0, 0]", "") "," BALL("b", "odom", "[1, 0, 0]", "")));
+    EXPECT_BALL_AT(world, 0, 1, 5);
+    EXPECT_BALL_AT(world, 1, 0, 0);
+    cr_expect_str_empty(warnings);
+    const char *as_in_tf = "fixed_frame_transforms: [" FIXED(
+        "world", "table", "{translation: [0, 0, 5]}") "]\n" ONE_BALL("table", "[0, 0, 0]");
+    expect_refused(as_in_tf, "does not place the frame \"table\"");
+    expect_refused_for(model_from(ARM, NULL), as_in_tf, "does not place the frame \"table\"");
+}
+
+Test(moveit, an_unknown_frame_is_refused_or_without_a_robot_named)
+{
+    expect_refused_for(model_from(ARM, NULL), ONE_BALL("lidar", "[0, 0, 0]"), "frame \"lidar\"");
+    EXPECT_BALL_AT(read_inline(ONE_BALL("lidar", "[1, 0, 0]")), 1, 0, 0);
+    EXPECT_SAYS(warnings, "frame \"lidar\"");
+    expect_refused("fixed_frame_transforms: [{child_frame_id: world}]\n" ONE_BALL("lidar", "[0, 0, 0]"),
+                   "frame \"lidar\"");
+    expect_refused(OBJECTS(BALL("a", "", "[0, 0, 0]", "") "," BALL("b", "lidar", "[0, 0, 0]", "")), "\"lidar\"");
+    expect_refused(OBJECTS(BALL("a", "lidar", "[0, 0, 0]", "") "," BALL("b", "", "[0, 0, 0]", "")), "\"lidar\"");
+    expect_refused(OBJECTS(BALL("a", "lidar", "[0, 0, 0]", "") "," BALL("b", "world", "[0, 0, 0]", "")), "\"world\"");
+    expect_refused("collision_objects: [{id: a, header: {frame: b}, planes: [{coef: [0, 0, 1, 0]}]}]", "key \"frame\"");
+}
+
+Test(moveit, an_object_in_a_links_frame_is_where_the_scenes_joint_state_puts_that_link)
+{
+    LwModel *model = model_from(ARM, NULL);
+    EXPECT_BALL_AT(scene_for(model, ONE_BALL("mast", "[1, 0, 0]")), 1, 0, 2);
+    EXPECT_BALL_AT(scene_for(model, "robot_state: {joint_state: {name: [other, hand], position: [9, 3]}}\n" ONE_BALL(
+                                        "camera", "[0, 1, 0]")),
+                   3, 1, 1);
+    expect_refused_for(model, ONE_BALL("camera", "[0, 0, 0]"),
+                       "\"camera\" is a link that moves with the joint \"hand\"");
+    /* The scene was made for a robot whose root is the mast. */
+    EXPECT_BALL_AT(scene_for(model, "fixed_frame_transforms: [{child_frame_id: mast}]\n" ONE_BALL("", "[1, 0, 0]")), 1,
+                   0, 2);
+}
+
+Test(moveit, a_robot_that_was_cut_at_its_base_link_stands_where_the_urdf_has_it)
+{
+    model_from(ARM, NULL);
+    LwModel *mast = reopened(load_model((LwModelDef){.text = "--- {urdf_path: robot.urdf, base_link: mast}"}));
+    EXPECT_BALL_AT(scene_for(mast, ONE_BALL("", "[1, 0, 0]")), 1, 0, -2);
+    EXPECT_BALL_AT(scene_for(mast, ONE_BALL("base", "[1, 0, 0]")), 1, 0, -2);
+    EXPECT_BALL_AT(scene_for(mast, ONE_BALL("mast", "[1, 0, 0]")), 1, 0, 0);
+    expect_refused_for(load_model((LwModelDef){.text = "--- {urdf_path: robot.urdf, base_link: hand}"}),
+                       ONE_BALL("", "[1, 0, 0]"), "movable joint");
+}
+
+Test(moveit, objects_and_their_subframes_are_frames)
+{
+    const LwWorld *world = read_inline(OBJECTS(BALL(
+        "a", "world", "[0, 0, 7]",
+        ", pose: {position: [2, 0, 0], orientation: " QUARTER "}, subframe_names: [other, tip],"
+        "subframe_poses: [{}, {position: [1, 0, 0]}]") "," BALL("b", "a", "[3, 0, 0]",
+                                                                "") "," BALL("c", "a/tip", "[0, 0, 1]",
+                                                                             "") "," BALL("d", "b", "[0, 0, -1]", "")));
+    EXPECT_BALL_AT(world, 2, 0, 7);
+    EXPECT_BALL_AT(world, 2, 3, 0);
+    EXPECT_BALL_AT(world, 2, 1, 1);
+    EXPECT_BALL_AT(world, 2, 3, -1); /* b has no pose of its own, so its frame is that of its only shape */
+}
+
+/* ---- Operations ---- */
+
+#define A_AND_B \
+    BALL("a", "world", "[1, 0, 0]", ", pose: {orientation: {w: 1}}") "," BALL("b", "world", "[0, 9, 0]", "") ","
+
+Test(moveit, operations_are_applied_in_order)
+{
+    EXPECT_DISTANCE(read_inline(OBJECTS(A_AND_B "{id: a, operation: 1}")), 0, 0, 0, 8.9);
+    EXPECT_DISTANCE(read_inline(OBJECTS(A_AND_B "{id: '', operation: remove}," BALL("a", "world", "[20, 0, 0]", ""))),
+                    0, 0, 0, 19.9);
+    EXPECT_BALL_AT(read_inline(OBJECTS(
+                       A_AND_B "{id: a, operation: \"\\x03\", pose: {position: [0, 0, 4], orientation: " QUARTER "}}")),
+                   0, 1, 4);
+    EXPECT_DISTANCE(read_inline(OBJECTS(A_AND_B BALL("a", "world", "[3, 0, 0]", ""))), 0, 0, 0, 2.9);
+    EXPECT_SAYS(warnings, "\"a\" is added twice");
+    expect_refused(OBJECTS(A_AND_B BALL("a", "world", "[3, 0, 0]", ", operation: 2")), "APPEND");
+    expect_refused(OBJECTS(A_AND_B "{id: a, operation: 3, primitive_poses: [{}]}"), "MOVE");
+    expect_refused(OBJECTS(BALL("a", "world", "[0, 0, 0]", ", pose: {orientation: {z: 1}}")), "no w");
+}
+
+/* ---- The base ---- */
+
+#define TURNED_BASE BASE_AT("{translation: [10, 0, 0], rotation: " QUARTER "}")
+
+Test(moveit, the_virtual_joint_places_the_base_or_the_obstacles_around_it)
+{
+    const char *const srdfs[] = {VIRTUAL("floating"), VIRTUAL("planar"), NULL};
+    const char *text = TURNED_BASE OBJECTS(BALL("a", "world", "[10, 3, 0]", "") "," BALL("b", "mast", "[1, 0, 0]", ""));
+    for (size_t i = 0; i < sizeof srdfs / sizeof *srdfs; i++) {
+        LwModel *model = reopened(model_from(ARM, srdfs[i]));
+        EXPECT_NEAR(clearances_of(model, scene_for(model, text), (float[]){2}, NULL).world, 0.8);
+        float base[7];
+        cr_assert_eq(try_scene(model, text, base), LW_OK);
+        EXPECT_NEAR(clearances_of(model, scene_world, (float[]){2}, base).world, 0.8);
+        EXPECT_BALL_AT(scene_world, 10, 1, 2);
+        cr_expect_str_empty(warnings);
+    }
+}
+
+Test(moveit, a_virtual_joint_keeps_only_what_its_type_allows)
+{
+    const char *lifted = BASE_AT("{translation: [1, 0, 2]}") ONE_BALL("world", "[0, 0, 0]");
+    EXPECT_BALL_AT(scene_for(reopened(model_from(ARM, VIRTUAL("planar"))), lifted), -1, 0, 0);
+    EXPECT_SAYS(warnings, "planar");
+    EXPECT_BALL_AT(scene_for(model_from(ARM, VIRTUAL("fixed")), lifted), 0, 0, 0);
+    EXPECT_SAYS(warnings, "fixed");
+    expect_refused_for(
+        model_from(ARM, "<virtual_joint name='w' type='planar' parent_frame='world' child_link='base'/>"), lifted,
+        "\"v\"");
+    expect_refused_for(model_from(ARM, "<virtual_joint name='v' type='planar' parent_frame='map' child_link='base'/>"),
+                       lifted, "\"map\"");
+    expect_refused("robot_state: {joint_state: {name: [v/theta], position: [1]}}", "v/theta");
+}
+
+/* ---- Padding, scale and pairs ---- */
+
+#define PADDED(link, padding) "link_padding: [{link_name: " link ", padding: " #padding "}]\n"
+#define SCALED(link, scale) "link_scale: [{link_name: " link ", scale: " #scale "}]\n"
+#define BEYOND_D ONE_BALL("a", "[5, 0, 0]")
+static const float a_metre_apart[] = {1, 1, 1};
+
+Test(moveit, padding_and_scale_apply_against_the_world_and_not_between_links)
+{
+    LwModel *model = model_from(FOUR_BALLS, NULL);
+    const LwWorld *world = scene_for(model, PADDED("d", 0.3) SCALED("d", 2) BEYOND_D);
+    Clearances found = clearances_of(model, world, a_metre_apart, NULL);
+    EXPECT_NEAR(found.world, 2 - 0.1 - (2 * 0.1 + 0.3));
+    EXPECT_NEAR(found.self, 1.8);
+    model = model_from(FOUR_BALLS, NULL);
+    found = clearances_of(model, scene_for(model, SCALED("d", 0.5) BEYOND_D), (float[]){3, -1, 0.5f}, NULL);
+    EXPECT_NEAR(found.world, 5 - 3 - 0.2);
+    EXPECT_NEAR(found.self, 0.3);
+    EXPECT_NEAR(lw_robot_info(robot_from(model))->spheres[15], 0.05);
+}
+
+Test(moveit, scenes_that_share_a_robot_give_it_the_largest_padding_once)
+{
+    LwModel *model = model_from(FOUR_BALLS, NULL);
+    scene_for(model, PADDED("d", 0.3) BEYOND_D);
+    model = reopened(model);
+    EXPECT_NEAR(clearances_of(model, scene_for(model, PADDED("d", 0.3) BEYOND_D), a_metre_apart, NULL).world, 1.5);
+    cr_expect_str_empty(warnings);
+    EXPECT_NEAR(clearances_of(model, scene_for(model, PADDED("d", 0.1) BEYOND_D), a_metre_apart, NULL).world, 1.5);
+    EXPECT_SAYS(warnings, "differs from an earlier scene's");
+    Clearances found = clearances_of(model, scene_for(model, PADDED("d", 0.5) BEYOND_D), a_metre_apart, NULL);
+    EXPECT_NEAR(found.world, 1.3);
+    EXPECT_NEAR(found.self, 1.8);
+}
+
+#define MATRIX_CHECKING_AB                                                                                             \
+    "allowed_collision_matrix: {entry_names: [a, b, c, ball], default_entry_names: [d], default_entry_values: [true]," \
+    "entry_values: [{enabled: [0, 0, 1, 0]}, {enabled: [0, 0, 1, 0]}, {enabled: [1, 1, 0, 1]}, {enabled: [0, 0, 1, "   \
+    "0]}]}\n"
+
+Test(moveit, a_refused_scene_leaves_the_model_as_it_was)
+{
+    LwModel *model = model_from(FOUR_BALLS, NULL);
+    expect_refused_for(model, PADDED("dd", 0.3) BEYOND_D, "no link \"dd\"");
+    expect_refused_for(model, PADDED("d", -0.3) BEYOND_D, "padding of \"d\"");
+    expect_refused_for(model, PADDED("d", 0.3) MATRIX_CHECKING_AB OBJECTS("{id: c, primitives: [{type: cone}]}"),
+                       "cone");
+    EXPECT_NEAR(lw_robot_info(robot_from(model))->spheres[15], 0.1);
+    cr_expect_str_eq(checked_pairs(model), "ac ad bd");
+}
+
+Test(moveit, the_collision_matrix_adds_checks_and_says_which_it_would_have_dropped)
+{
+    for (int with_srdf = 0; with_srdf < 2; with_srdf++) {
+        LwModel *model = model_from(
+            FOUR_BALLS, with_srdf ? "<disable_collisions link1='a' link2='b'/>"
+                                    "<disable_collisions link1='b' link2='c'/><disable_collisions link1='c' link2='d'/>"
+                                  : NULL);
+        scene_for(model, MATRIX_CHECKING_AB BEYOND_D);
+        EXPECT_SAYS(warnings, "allows 3 pairs of links, such as \"a\" and \"c\"");
+        EXPECT_SAYS(warnings, "touch \"ball\"");
+        cr_expect_str_eq(checked_pairs(reopened(model)), "ab ac ad bd");
+        cr_assert_eq(lw_model_save(model, LW_DEF(LwModelSaveDef, .srdf = "saved.srdf"), NULL), LW_OK);
+        cr_expect_str_eq(checked_pairs(load_model((LwModelDef){.path = "robot.urdf", .srdf = "saved.srdf"})),
+                         "ab ac ad bd");
+    }
+}
+
+#define HOLDING "robot_state: {attached_collision_objects: [{link_name: hand, object: {id: cup}}]}\n"
+
+Test(moveit, nothing_about_the_robot_is_lost_without_a_word)
+{
+    const char *const cases[][2] = {{PADDED("hand", 0.1), "padding of 0.1"},
+                                    {SCALED("hand", 2), "scale of 2"},
+                                    {TURNED_BASE, "\"v\" moves the robot"},
+                                    {HOLDING, "\"cup\""},
+                                    {"is_diff: 1\n", "is_diff"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        put("scene.yml", "%s" ONE_BALL("world", "[1, 0, 0]"), cases[i][0]);
+        LwWorld *world = read_scene("scene.yml");
+        EXPECT_BALL_AT(world, 1, 0, 0);
+        EXPECT_SAYS(warnings, cases[i][1]);
+        cr_expect_null(lw_world_load(lw_world_device(world), "scene.yml", &last_error));
+        EXPECT_SAYS(last_error.message, cases[i][1]);
+    }
+    read_inline(PADDED("hand", 0) SCALED("hand", 1) BASE_AT("{rotation: [0, 0, 0, 1]}"));
+    cr_expect_str_empty(warnings);
+    expect_refused_for(model_from(ARM, NULL), HOLDING, "\"cup\"");
+}
