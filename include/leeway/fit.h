@@ -7,7 +7,7 @@
 LW_BEGIN_C
 
 /* The spheres hold every point of every triangle, and the inside of every primitive and closed mesh. Their
- * bulge is how far their outer skin stands off the geometry at most. See docs/fitting.md. */
+ * bulge is the greatest distance from their outer surface to the geometry. See docs/fitting.md. */
 
 typedef struct LwFit LwFit;
 

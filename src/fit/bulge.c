@@ -1,5 +1,5 @@
-/* Each sphere's skin is cut into patches, as the faces of a cube seen from its centre. A patch is settled when
- * it is buried in another sphere, or cannot stand much further off than a point that was already seen. */
+/* Bounds the bulge from above. Each sphere's surface is cut into patches, as in a cube map. A patch is settled when
+ * it is buried in another sphere, or cannot be much further from the shape than a point that was already seen. */
 #include "fit/proof.h"
 
 typedef struct Patch {
@@ -8,7 +8,7 @@ typedef struct Patch {
 } Patch;
 typedef LIST(Patch) Patches;
 
-typedef struct Skin {
+typedef struct Surface {
     Shape *shape;
     float tolerance;
     float seen, bound; /* the greatest distance of a point, and of the settled patches */
@@ -17,8 +17,8 @@ typedef struct Skin {
     Balls neighbours;
     Patches patches;
     Samples middles;
-    Ball proudest;
-} Skin;
+    Ball farthest;
+} Surface;
 
 static Float3 patch_direction(Patch patch)
 {
@@ -29,22 +29,22 @@ static Float3 patch_direction(Patch patch)
     return float3_scale(way, 1.0f / float3_length(way));
 }
 
-/* No point of the patch is further from its middle, on a sphere of radius 1. */
+/* Bounds the distance from the patch's middle to any of its points, on a sphere of radius 1. */
 static float patch_chord(Patch patch, float half_side)
 {
     float u = fabsf(patch.u) - half_side, v = fabsf(patch.v) - half_side;
     return 1.4143f * half_side / sqrtf(1.0f + u * u + v * v);
 }
 
-static float gap_to_neighbours(const Skin *skin, Float3 point)
+static float gap_to_neighbours(const Surface *surface, Float3 point)
 {
     float gap = INFINITY;
-    for (size_t i = 0; i < skin->neighbours.count; i++)
-        gap = smaller(gap, ball_gap(skin->neighbours.items[i], point));
+    for (size_t i = 0; i < surface->neighbours.count; i++)
+        gap = smaller(gap, ball_gap(surface->neighbours.items[i], point));
     return gap;
 }
 
-/* Outside, no point of the patch is further from the shape than from the middle's nearest point. */
+/* Bounds the patch's distance from the shape, by its distance from the shape's point that is nearest to its middle. */
 static float patch_bound(Ball sphere, Float3 direction, float chord, Sample middle)
 {
     float plain = middle.distance + chord * sphere.radius;
@@ -57,89 +57,91 @@ static float patch_bound(Ball sphere, Float3 direction, float chord, Sample midd
     return smaller(plain, (float)sqrt(fmax(radius * radius + length * length + 2.0 * radius * most, 0.0)));
 }
 
-/* Into quarters of this size, without the buried ones. */
-static bool split_patches(Skin *skin, float half_side)
+/* Splits each patch into quarters of this size, and drops those that are buried in another sphere. */
+static bool split_patches(Surface *surface, float half_side)
 {
-    size_t count = 4 * skin->patches.count;
-    if (!LIST_RESERVE(&skin->patches, count) || !LIST_RESERVE(&skin->middles, count))
+    size_t count = 4 * surface->patches.count;
+    if (!LIST_RESERVE(&surface->patches, count) || !LIST_RESERVE(&surface->middles, count))
         return false;
-    Patch *patches = skin->patches.items;
+    Patch *patches = surface->patches.items;
     for (size_t i = count; i--;)
         patches[i] = (Patch){patches[i / 4].u + (i & 1 ? half_side : -half_side),
                              patches[i / 4].v + (i & 2 ? half_side : -half_side), patches[i / 4].face};
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        Float3 at = float3_step(skin->sphere.centre, patch_direction(patches[i]), skin->sphere.radius);
-        if (gap_to_neighbours(skin, at) + patch_chord(patches[i], half_side) * skin->sphere.radius >
-            -skin->shape->rounding) {
-            skin->middles.items[kept].at = at;
+        Float3 at = float3_step(surface->sphere.centre, patch_direction(patches[i]), surface->sphere.radius);
+        if (gap_to_neighbours(surface, at) + patch_chord(patches[i], half_side) * surface->sphere.radius >
+            -surface->shape->rounding) {
+            surface->middles.items[kept].at = at;
             patches[kept++] = patches[i];
         }
     }
-    skin->patches.count = skin->middles.count = kept;
+    surface->patches.count = surface->middles.count = kept;
     return true;
 }
 
-static void note_proudest(Skin *skin)
+static void note_farthest(Surface *surface)
 {
-    for (const Sample *middle = skin->middles.items; middle < skin->middles.items + skin->middles.count; middle++)
-        if (middle->distance > skin->proudest.radius && gap_to_neighbours(skin, middle->at) >= 0.0f)
-            skin->proudest = (Ball){middle->at, middle->distance};
-    skin->seen = larger(skin->seen, skin->proudest.radius);
+    for (const Sample *middle = surface->middles.items; middle < surface->middles.items + surface->middles.count;
+         middle++)
+        if (middle->distance > surface->farthest.radius && gap_to_neighbours(surface, middle->at) >= 0.0f)
+            surface->farthest = (Ball){middle->at, middle->distance};
+    surface->seen = larger(surface->seen, surface->farthest.radius);
 }
 
-static void settle_patches(Skin *skin, float half_side, bool last)
+static void settle_patches(Surface *surface, float half_side, bool last)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < skin->patches.count; i++) {
-        Patch patch = skin->patches.items[i];
-        Sample middle = skin->middles.items[i];
-        float bound = patch_bound(skin->sphere, patch_direction(patch), patch_chord(patch, half_side), middle);
+    for (size_t i = 0; i < surface->patches.count; i++) {
+        Patch patch = surface->patches.items[i];
+        Sample middle = surface->middles.items[i];
+        float bound = patch_bound(surface->sphere, patch_direction(patch), patch_chord(patch, half_side), middle);
         /* Through a hole, the distance jumps from deep inside to as far outside. Look closely where it could. */
-        bool doubtful = skin->shape->open && -middle.distance > skin->seen && half_side > 0.05f;
-        if (last || (bound <= skin->seen + skin->tolerance && !doubtful))
-            skin->bound = larger(skin->bound, bound);
+        bool doubtful = surface->shape->open && -middle.distance > surface->seen && half_side > 0.05f;
+        if (last || (bound <= surface->seen + surface->tolerance && !doubtful))
+            surface->bound = larger(surface->bound, bound);
         else
-            skin->patches.items[kept++] = patch;
+            surface->patches.items[kept++] = patch;
     }
-    skin->patches.count = kept;
+    surface->patches.count = kept;
 }
 
-static bool measure_sphere(Skin *skin, const Balls *spheres, size_t index)
+static bool measure_sphere(Surface *surface, const Balls *spheres, size_t index)
 {
     enum { MOST_LEVELS = 10, MOST_PATCHES = 20000 };
-    skin->sphere = spheres->items[index];
-    skin->proudest = (Ball){0};
-    skin->neighbours.count = skin->patches.count = 0;
+    surface->sphere = spheres->items[index];
+    surface->farthest = (Ball){0};
+    surface->neighbours.count = surface->patches.count = 0;
     for (size_t i = 0; i < spheres->count; i++)
-        if (i != index && ball_gap(spheres->items[i], skin->sphere.centre) < skin->sphere.radius &&
-            !LIST_PUSH(&skin->neighbours, spheres->items[i]))
+        if (i != index && ball_gap(spheres->items[i], surface->sphere.centre) < surface->sphere.radius &&
+            !LIST_PUSH(&surface->neighbours, spheres->items[i]))
             return false;
     for (int face = 0; face < 6; face++)
-        if (!LIST_PUSH(&skin->patches, (Patch){0.0f, 0.0f, face}))
+        if (!LIST_PUSH(&surface->patches, (Patch){0.0f, 0.0f, face}))
             return false;
-    for (int level = 1; skin->patches.count; level++) {
+    for (int level = 1; surface->patches.count; level++) {
         float half_side = ldexpf(1.0f, -level);
-        if (!split_patches(skin, half_side) || !shape_ask(skin->shape, VIEW_SOLID, &skin->middles))
+        if (!split_patches(surface, half_side) || !shape_ask(surface->shape, VIEW_SOLID, &surface->middles))
             return false;
-        note_proudest(skin);
-        settle_patches(skin, half_side, level == MOST_LEVELS || skin->patches.count > MOST_PATCHES);
+        note_farthest(surface);
+        settle_patches(surface, half_side, level == MOST_LEVELS || surface->patches.count > MOST_PATCHES);
     }
     return true;
 }
 
-bool prove_bulge(Shape *shape, float tolerance, const Balls *spheres, float expected, Balls *proud, float *bulge)
+bool prove_bulge(Shape *shape, float tolerance, const Balls *spheres, float expected, Balls *protruding, float *bulge)
 {
-    Skin skin = {shape, tolerance};
+    Surface surface = {shape, tolerance};
     bool done = true;
     for (size_t i = 0; done && i < spheres->count; i++) {
-        done = measure_sphere(&skin, spheres, i);
-        if (done && skin.proudest.radius > expected)
-            done = LIST_PUSH(proud, (Ball){skin.proudest.centre, smaller(skin.proudest.radius, 1.25f * expected)});
+        done = measure_sphere(&surface, spheres, i);
+        if (done && surface.farthest.radius > expected)
+            done = LIST_PUSH(protruding,
+                             (Ball){surface.farthest.centre, smaller(surface.farthest.radius, 1.25f * expected)});
     }
-    *bulge = skin.bound + shape->rounding;
-    free(skin.neighbours.items);
-    free(skin.patches.items);
-    free(skin.middles.items);
+    *bulge = surface.bound + shape->rounding;
+    free(surface.neighbours.items);
+    free(surface.patches.items);
+    free(surface.middles.items);
     return done;
 }

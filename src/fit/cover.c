@@ -1,5 +1,5 @@
-/* An octree over each piece of the shape. A cell is settled only when all that it can have of the piece lies within
- * one sphere, or when its centre is further from the piece than from its own corners.
+/* Proves that the spheres cover the shape, with an octree over each of its pieces. A cell is settled when it is too far
+ * from the piece to touch it, or when any part of the piece in it must lie within one sphere.
  * Spheres grow to hold the cells that are left at the end. */
 #include "fit/proof.h"
 
@@ -14,7 +14,7 @@ typedef struct Covering {
 
 enum { RUN = 32 };
 
-/* At the start of each run. */
+/* Cells are taken in runs of RUN. At the first cell of each, this lists the spheres that can be nearest to the run. */
 static void find_near(Covering *covering, size_t first, float margin)
 {
     if (first % RUN)
@@ -81,7 +81,8 @@ static bool held_behind_plane(Ball sphere, Sample cell, float reach, float round
     return along > 0.0f && sqrtf(larger(farthest_squared, 0.0f)) + rounding <= sphere.radius;
 }
 
-/* Growing at once for a point that is known to be missed saves refining all the cells around it. */
+/* Drops the cells that need no more proof. A sphere grows at once for a point that is known to be uncovered, which
+ * saves refining all the cells around that point. */
 static bool drop_empty(Covering *covering, float reach, float tolerance)
 {
     size_t kept = 0;

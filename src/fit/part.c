@@ -3,25 +3,25 @@
 #include "fit/proof.h"
 
 enum { STEPS = 45 };
-#define HEAT 0.12f
+#define TEMPERATURE 0.12f
 #define TOLERANCE 0.008f /* of the bulge, for each of the two proofs */
 
 void part_free(Part *part)
 {
     free(part->spheres.items);
-    free(part->lids.items);
+    free(part->holes.items);
     shape_free(&part->shape);
     relaxation_free(&part->relaxation);
 }
 
-/* Under this, rounding and the proofs' tolerance decide the bulge. */
+/* The least bulge worth aiming for: under it, rounding and the proofs' tolerance decide. */
 static float least_bulge(const Part *part)
 {
     return 1e-3f * part->shape.bound.radius + 10.0f * part->shape.rounding;
 }
 
-/* Beyond the probes, a centre would seem to be deep inside. */
-static bool recall_strays(Part *part, float bulge)
+/* Moves centres that lie beyond the probes back to the surface, since out there they would seem to be deep inside. */
+static bool return_outside_sites(Part *part, float bulge)
 {
     Sites *sites = &part->relaxation.sites;
     Samples centres = {NEW_ARRAY(Sample, sites->count), sites->count};
@@ -35,25 +35,26 @@ static bool recall_strays(Part *part, float bulge)
     return done;
 }
 
-static bool refresh_marks(Part *part, size_t count)
+static bool resample(Part *part, size_t count)
 {
     Relaxation *relaxation = &part->relaxation;
     float bulge = larger(relaxation->estimate, least_bulge(part));
-    if (count <= part->marked_count + part->marked_count / 2 + 2 && bulge > 0.8f * part->marked_bulge &&
-        part->marked_count)
+    if (count <= part->sampled_count + part->sampled_count / 2 + 2 && bulge > 0.8f * part->sampled_bulge &&
+        part->sampled_count)
         return true;
-    part->marked_count = count;
-    part->marked_bulge = bulge;
-    return marks_find_targets(&part->shape, count, bulge, &relaxation->targets) &&
-           marks_find_probes(&part->shape, count, bulge, &part->lids, &relaxation->probes) &&
-           recall_strays(part, bulge) && relax_assess(relaxation);
+    part->sampled_count = count;
+    part->sampled_bulge = bulge;
+    return sample_targets(&part->shape, count, bulge, &relaxation->targets) &&
+           sample_probes(&part->shape, count, bulge, &part->holes, &relaxation->probes) &&
+           return_outside_sites(part, bulge) && relax_assess(relaxation);
 }
 
 /* Brings the estimate close to what a proof would give. */
 static bool settle(Part *part, int rounds)
 {
     for (; rounds > 0; rounds--)
-        if (!relax_sharpen(&part->relaxation, &part->shape) || !relax_run(&part->relaxation, STEPS / 3, 0.2f * HEAT))
+        if (!relax_sharpen(&part->relaxation, &part->shape) ||
+            !relax_run(&part->relaxation, STEPS / 3, 0.2f * TEMPERATURE))
             return false;
     return true;
 }
@@ -64,14 +65,14 @@ bool part_start(Part *part)
     part->bulge = part->gained_bulge = INFINITY;
     relaxation->estimate = 1.5f * part->shape.bound.radius;
     return LIST_PUSH(&relaxation->sites, (Site){part->shape.bound.centre}) &&
-           marks_find_lids(&part->shape, &part->lids) && part_grow(part, 0) && part_grow(part, 0);
+           sample_holes(&part->shape, &part->holes) && part_grow(part, 0) && part_grow(part, 0);
 }
 
 bool part_grow(Part *part, size_t extra)
 {
     Relaxation *relaxation = &part->relaxation;
-    return refresh_marks(part, relaxation->sites.count + extra) && relax_add(relaxation, extra) &&
-           relax_run(relaxation, STEPS, HEAT);
+    return resample(part, relaxation->sites.count + extra) && relax_add(relaxation, extra) &&
+           relax_run(relaxation, STEPS, TEMPERATURE);
 }
 
 bool part_shuffle(Part *part, int tries)
@@ -79,12 +80,12 @@ bool part_shuffle(Part *part, int tries)
     Relaxation *relaxation = &part->relaxation;
     size_t count = relaxation->sites.count, moved = 1 + count / 24;
     Sites kept = {0};
-    bool done = refresh_marks(part, count);
+    bool done = resample(part, count);
     for (; done && tries > 0 && count > 1; tries--) {
         float before = relaxation->estimate;
         done = sites_copy(&kept, &relaxation->sites) && relax_add(relaxation, moved) &&
-               relax_run(relaxation, STEPS / 3, HEAT) && relax_remove(relaxation, moved) &&
-               relax_run(relaxation, STEPS, HEAT);
+               relax_run(relaxation, STEPS / 3, TEMPERATURE) && relax_remove(relaxation, moved) &&
+               relax_run(relaxation, STEPS, TEMPERATURE);
         if (done && relaxation->estimate < before)
             done = settle(part, 2);
         if (done && relaxation->estimate >= before)
@@ -99,7 +100,7 @@ bool part_shrink(Part *part, float limit, bool *shrunk)
     Relaxation *relaxation = &part->relaxation;
     Sites kept = {0};
     bool done = sites_copy(&kept, &relaxation->sites) && relax_remove(relaxation, 1) &&
-                relax_run(relaxation, 2 * STEPS, HEAT) && (relaxation->estimate >= limit || settle(part, 2));
+                relax_run(relaxation, 2 * STEPS, TEMPERATURE) && (relaxation->estimate >= limit || settle(part, 2));
     *shrunk = done && relaxation->estimate < limit;
     if (*shrunk)
         part->bulge = part->gained_bulge = INFINITY;
@@ -124,7 +125,7 @@ static bool prove_once(Part *part, Balls *spheres, Balls *cores, float *bulge)
         part->bulge = *bulge;
         *spheres = worse;
     }
-    return marks_pack(&relaxation->targets) && marks_pack(&relaxation->probes) && relax_assess(relaxation);
+    return point_set_pack(&relaxation->targets) && point_set_pack(&relaxation->probes) && relax_assess(relaxation);
 }
 
 /* A cube gains little from its second to its eighth sphere, so a part has to stall for long before it is given up. */
@@ -147,7 +148,8 @@ bool part_prove(Part *part, int most_rounds)
     for (int round = 1; done; round++) {
         done = settle(part, 3);
         float estimate = relaxation->estimate, bulge = 0.0f;
-        done = done && prove_once(part, &spheres, &cores, &bulge) && relax_run(relaxation, STEPS / 2, 0.2f * HEAT);
+        done =
+            done && prove_once(part, &spheres, &cores, &bulge) && relax_run(relaxation, STEPS / 2, 0.2f * TEMPERATURE);
         if (round == most_rounds || bulge < 1.035f * estimate || part->bulge < 1.02f * relaxation->estimate)
             break;
     }
@@ -159,7 +161,8 @@ bool part_prove(Part *part, int most_rounds)
     return done;
 }
 
-/* The bulge of a rod falls with the square of the count, and that of anything else more slowly. */
+/* How many spheres to add without overshooting the goal. A rod's bulge falls with the square of their count, and that
+ * of any other shape more slowly. */
 static size_t fewest_more(const Part *part, float bulge, size_t most)
 {
     size_t count = part->relaxation.sites.count;
@@ -174,8 +177,8 @@ static bool try_fewer(Part *part, bool *reached)
     Relaxation *relaxation = &part->relaxation;
     size_t count = relaxation->sites.count;
     *reached = false;
-    if (!relax_remove(relaxation, 1 + count / 50) || !relax_run(relaxation, 2 * STEPS, HEAT) || !settle(part, 1) ||
-        !part_shuffle(part, count < 64 ? 12 : 2))
+    if (!relax_remove(relaxation, 1 + count / 50) || !relax_run(relaxation, 2 * STEPS, TEMPERATURE) ||
+        !settle(part, 1) || !part_shuffle(part, count < 64 ? 12 : 2))
         return false;
     if (relaxation->estimate > 0.985f * part->goal)
         return true;
@@ -204,7 +207,7 @@ bool part_reach_goal(Part *part, size_t most, FitTask *task, double share)
         double grown = fmax(reported, 0.8 * share * pow(smaller(part->goal / estimate, 1.0f), 2.0));
         fit_task_advance(task, grown - reported);
         reported = grown;
-        /* Growing on to the limit would take minutes, to no end. */
+        /* Growing to the limit would take minutes, and still miss the goal. */
         bool hopeless = count > 128 && (float)count * sqrtf(estimate / part->goal) > 0.5f * MOST_PART_SPHERES;
         bool last = count >= most || hopeless || estimate < least_bulge(part);
         if (estimate < 1.1f * part->goal && !part_shuffle(part, count < 64 ? 6 : 1))

@@ -11,16 +11,17 @@ typedef struct Part {
     float goal; /* the bulge that is enough; 0 for as little as can be */
     bool own_goal;
 
-    /* The best that is proven. A part that starts with spheres and finished keeps them, and needs no shape. */
+    /* The best spheres that are proven so far. A part that starts out finished keeps its spheres, and needs no shape.
+     */
     Balls spheres;
     float bulge;
     bool finished; /* more spheres would not help */
 
     Shape shape;
-    Balls lids;
+    Balls holes;
     Relaxation relaxation;
-    size_t marked_count; /* of sites, when the marks were found */
-    float marked_bulge;
+    size_t sampled_count; /* of sites, when the targets and probes were sampled */
+    float sampled_bulge;
     size_t proven_count; /* of sites, at the last proof */
     float proven_estimate;
     size_t gained_count; /* of sites, when the bulge last fell by much */
@@ -35,13 +36,13 @@ static inline size_t part_size(const Part *part)
     return part->finished ? part->spheres.count : part->relaxation.sites.count;
 }
 
-/* With one sphere, and nothing proven. */
+/* Starts with one sphere, and nothing proven. */
 bool part_start(Part *part);
 bool part_grow(Part *part, size_t extra);
 /* Tries to get out of a poor arrangement by moving spheres from where they are idle to where they are needed. */
 bool part_shuffle(Part *part, int tries);
-/* Proves the present arrangement, learns from what the marks missed, and keeps it if it is the best.
- * It goes round again while that is likely to gain. */
+/* Proves the present arrangement, keeps it if it is the best so far, and adds the points that the targets and probes
+ * had missed. Repeats while that is likely to gain. */
 bool part_prove(Part *part, int most_rounds);
 /* Gives up a sphere if the estimate then stays under `limit`. What was proven is then forgotten. */
 bool part_shrink(Part *part, float limit, bool *shrunk);

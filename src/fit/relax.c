@@ -2,15 +2,16 @@
 
 #include "base/hash.h"
 
-/* Smoothing is a length: targets and probes within about four times it of the worst one share its pull. */
-#define FINAL_HEAT 0.006f /* of the estimate */
-#define STRIDE 1.0f       /* of the smoothing, for each unit of gradient */
+/* The descent follows a soft maximum. Its smoothing is a length: the targets or probes that are within about four
+ * smoothings of the worst one all pull on a site. The temperature is the smoothing over the estimate. */
+#define FINAL_TEMPERATURE 0.006f
+#define STEP_SIZE 1.0f /* a step's length over the smoothing, for each unit of gradient */
 #define MOMENTUM 0.75f
 
 void relaxation_free(Relaxation *relaxation)
 {
-    marks_free(&relaxation->targets);
-    marks_free(&relaxation->probes);
+    point_set_free(&relaxation->targets);
+    point_set_free(&relaxation->probes);
     free(relaxation->sites.items);
     free(relaxation->excess.items);
     free(relaxation->weight.items);
@@ -42,14 +43,14 @@ static Lanes fourth_power(Lanes value)
     return (value * value) * (value * value);
 }
 
-/* Lists the rows that may have a mark within `reach` of `point`, and returns the end of the list. */
-static const uint32_t *find_near(const Marks *marks, Float3 point, float reach, uint32_t *rows)
+/* Lists the rows that may have a point within `reach` of `point`, and returns the end of the list. */
+static const uint32_t *find_near(const PointSet *points, Float3 point, float reach, uint32_t *rows)
 {
     Vec3 from = vec3_of(point);
     reach = smaller(reach, FLT_MAX);
-    for (size_t i = 0; i < marks->bounds.count; i++) {
-        Vec3 offset = vec3_sub(marks->bounds.items[i].centre, from);
-        Lanes limit = marks->bounds.items[i].radius + reach;
+    for (size_t i = 0; i < points->bounds.count; i++) {
+        Vec3 offset = vec3_sub(points->bounds.items[i].centre, from);
+        Lanes limit = points->bounds.items[i].radius + reach;
         EACH_BIT(lane, mask_bits(vec3_dot(offset, offset) <= limit * lanes_abs(limit)))
             for (uint32_t row = 0; row < CHUNK_ROWS; row++)
                 *rows++ = ((uint32_t)i * LW_LANES + lane) * CHUNK_ROWS + row;
@@ -57,9 +58,9 @@ static const uint32_t *find_near(const Marks *marks, Float3 point, float reach, 
     return rows;
 }
 
-#define EACH_NEAR(row, relaxation, marks, point, reach)                                                       \
-    for (const uint32_t *row = (relaxation)->near.items,                                                      \
-                        *row##_end = find_near(&(relaxation)->marks, point, reach, (relaxation)->near.items); \
+#define EACH_NEAR(row, relaxation, points, point, reach)                                                       \
+    for (const uint32_t *row = (relaxation)->near.items,                                                       \
+                        *row##_end = find_near(&(relaxation)->points, point, reach, (relaxation)->near.items); \
          row < row##_end; row++)
 
 /* A weighted mean of directions. */
@@ -80,7 +81,7 @@ static Float3 pull_mean(Pull pull)
                         1.0f / (sum_of(pull.weight) + TINY));
 }
 
-/* The site's depth is at most `most`. */
+/* Sets the site's depth and the direction in which it grows. `most` is a known upper bound on the depth. */
 static void find_depth(Relaxation *relaxation, Site *site, float most, float smoothing)
 {
     const BallLanes *probes = relaxation->probes.rows.items;
@@ -112,7 +113,7 @@ static void offer_site(Relaxation *relaxation, const Site *site, float most)
         excess[*row] = lanes_min(excess[*row], vec3_length(vec3_sub(targets[*row].centre, centre)) - depth);
 }
 
-/* The estimate is at most `most`. */
+/* Sets each target's excess, and the estimate. `most` is a known upper bound on the estimate. */
 static void find_excess(Relaxation *relaxation, float most)
 {
     Lanes worst = lanes_of(0.0f);
@@ -170,7 +171,7 @@ static void step(Relaxation *relaxation, float smoothing)
     weigh_targets(relaxation, smoothing);
     for (Site *site = first; site < end; site++) {
         Float3 way = float3_add(pull_of_targets(relaxation, site, smoothing), site->inward);
-        site->velocity = float3_step(float3_scale(site->velocity, MOMENTUM), way, STRIDE * smoothing);
+        site->velocity = float3_step(float3_scale(site->velocity, MOMENTUM), way, STEP_SIZE * smoothing);
     }
     float farthest = 0.0f;
     for (Site *site = first; site < end; site++) {
@@ -182,12 +183,12 @@ static void step(Relaxation *relaxation, float smoothing)
     find_excess(relaxation, relaxation->estimate + 2.0f * farthest);
 }
 
-bool relax_run(Relaxation *relaxation, int steps, float heat)
+bool relax_run(Relaxation *relaxation, int steps, float temperature)
 {
     float least = relaxation->estimate;
     for (Site *site = relaxation->sites.items; site < relaxation->sites.items + relaxation->sites.count; site++) {
         site->velocity = float3_of(0.0f, 0.0f, 0.0f);
-        find_depth(relaxation, site, site->depth, heat * least);
+        find_depth(relaxation, site, site->depth, temperature * least);
     }
     if (!sites_copy(&relaxation->best, &relaxation->sites))
         return false;
@@ -195,7 +196,7 @@ bool relax_run(Relaxation *relaxation, int steps, float heat)
         if (atomic_load_explicit(relaxation->cancelled, memory_order_relaxed))
             return false;
         float left = 1.0f - (float)done / (float)steps;
-        step(relaxation, (FINAL_HEAT + heat * left * left) * least);
+        step(relaxation, (FINAL_TEMPERATURE + temperature * left * left) * least);
         if (relaxation->estimate < least) {
             least = relaxation->estimate;
             sites_copy(&relaxation->best, &relaxation->sites);
@@ -206,7 +207,7 @@ bool relax_run(Relaxation *relaxation, int steps, float heat)
     return true;
 }
 
-/* Among the worst, by chance, and not again one near it. */
+/* Picks one of the worst targets at random, and lowers the excess around it so that the next pick is elsewhere. */
 static Float3 take_bad_target(Relaxation *relaxation)
 {
     size_t row = 0;
@@ -220,13 +221,13 @@ static Float3 take_bad_target(Relaxation *relaxation)
     Lanes excess = relaxation->excess.items[row];
     int lane = lowest_bit(mask_bits(excess == -lanes_least(-excess)) | 1u << (LW_LANES - 1));
     Vec3 at = relaxation->targets.rows.items[row].centre;
-    Site blot = {{at.x[lane], at.y[lane], at.z[lane]}, .depth = relaxation->estimate};
-    offer_site(relaxation, &blot, relaxation->estimate);
-    return blot.centre;
+    Site cover = {{at.x[lane], at.y[lane], at.z[lane]}, .depth = relaxation->estimate};
+    offer_site(relaxation, &cover, relaxation->estimate);
+    return cover.centre;
 }
 
-/* Climbs from a target as deep as it can while its excess there stays under `most`. Left to the descent, the long and
- * almost level way to the middle of a thick link would take thousands of steps. */
+/* Starts a new site at a target, and moves it as deep into the shape as keeps that target's excess under `most`. The
+ * descent would take thousands of steps over the long and almost level way to the middle of a thick link. */
 static Site site_behind(Relaxation *relaxation, Float3 target, float most)
 {
     float smoothing = 0.1f * relaxation->estimate, stride = relaxation->estimate;

@@ -1,4 +1,4 @@
-/* Looks between the worst targets, at ever shorter range, for points of the shape that are worse still. */
+/* A random local search around the worst targets, at ever shorter range, for points of the shape with more excess. */
 #include "fit/relax.h"
 
 typedef struct Search {
@@ -28,7 +28,7 @@ static bool find_bad_targets(Search *search, float least)
     return true;
 }
 
-/* Keeps about `wanted` of the points, at random but more of the worse. */
+/* Keeps about `wanted` of the points, at random, favouring those with more excess. */
 static void thin_out(Search *search, float range, size_t wanted)
 {
     Balls *bad = &search->bad;
@@ -82,5 +82,5 @@ bool relax_sharpen(Relaxation *relaxation, Shape *shape)
             done = LIST_PUSH(&relaxation->targets.all, (Ball){search.bad.items[i].centre});
     free(search.bad.items);
     free(search.tried.items);
-    return done && marks_pack(&relaxation->targets) && relax_assess(relaxation);
+    return done && point_set_pack(&relaxation->targets) && relax_assess(relaxation);
 }

@@ -1,4 +1,4 @@
-#include "fit/marks.h"
+#include "fit/point_sets.h"
 
 #include "base/select.h"
 
@@ -38,50 +38,50 @@ static void put_lane(BallLanes *rows, size_t index, Ball ball)
     row->radius[index % LW_LANES] = ball.radius;
 }
 
-static void pack_chunk(Marks *marks, size_t chunk, const Ranked *order, size_t count)
+static void pack_chunk(PointSet *points, size_t chunk, const Ranked *order, size_t count)
 {
-    Ball bound = {aabb_centre(box_of(marks->all.items, order, count)), 0.0f};
+    Ball bound = {aabb_centre(box_of(points->all.items, order, count)), 0.0f};
     for (size_t i = 0; i < CHUNK_POINTS; i++) {
-        Ball ball = marks->all.items[order[i < count ? i : count - 1].index];
-        put_lane(marks->rows.items, chunk * CHUNK_POINTS + i, ball);
+        Ball ball = points->all.items[order[i < count ? i : count - 1].index];
+        put_lane(points->rows.items, chunk * CHUNK_POINTS + i, ball);
         bound.radius = larger(bound.radius, float3_length(float3_sub(ball.centre, bound.centre)) + ball.radius);
     }
-    put_lane(marks->bounds.items, chunk, bound);
+    put_lane(points->bounds.items, chunk, bound);
 }
 
-bool marks_pack(Marks *marks)
+bool point_set_pack(PointSet *points)
 {
-    size_t count = marks->all.count, chunks = round_up(count, CHUNK_POINTS) / CHUNK_POINTS,
+    size_t count = points->all.count, chunks = round_up(count, CHUNK_POINTS) / CHUNK_POINTS,
            bounds = round_up(chunks, LW_LANES) / LW_LANES;
-    if (!LIST_RESERVE(&marks->rows, chunks * CHUNK_ROWS) || !LIST_RESERVE(&marks->bounds, bounds))
+    if (!LIST_RESERVE(&points->rows, chunks * CHUNK_ROWS) || !LIST_RESERVE(&points->bounds, bounds))
         return false;
     Ranked *order = NEW_ARRAY(Ranked, count);
     if (!order)
         return false;
     for (size_t i = 0; i < count; i++)
         order[i].index = (uint32_t)i;
-    gather_neighbours(marks->all.items, order, count);
+    gather_neighbours(points->all.items, order, count);
     for (size_t chunk = 0, first = 0; chunk < bounds * LW_LANES; chunk++, first += CHUNK_POINTS) {
         if (chunk < chunks)
-            pack_chunk(marks, chunk, order + first, count - first < CHUNK_POINTS ? count - first : CHUNK_POINTS);
+            pack_chunk(points, chunk, order + first, count - first < CHUNK_POINTS ? count - first : CHUNK_POINTS);
         else
-            put_lane(marks->bounds.items, chunk, (Ball){.radius = -INFINITY});
+            put_lane(points->bounds.items, chunk, (Ball){.radius = -INFINITY});
     }
-    marks->rows.count = chunks * CHUNK_ROWS;
-    marks->bounds.count = bounds;
+    points->rows.count = chunks * CHUNK_ROWS;
+    points->bounds.count = bounds;
     free(order);
     return true;
 }
 
-void marks_free(Marks *marks)
+void point_set_free(PointSet *points)
 {
-    free(marks->all.items);
-    free(marks->rows.items);
-    free(marks->bounds.items);
+    free(points->all.items);
+    free(points->rows.items);
+    free(points->bounds.items);
 }
 
-/* The cells of this side that lie where the distance is `level`. `inside`, if given, gets the centres of the
- * larger ones that were dropped for lying inside. */
+/* Finds the octree cells of side `finest` that lie where the signed distance is `level`. `inside`, if given, gets the
+ * centres of the larger cells that were dropped for lying inside the shape. */
 static bool find_layer(Shape *shape, View view, float level, float finest, Samples *cells, Balls *inside)
 {
     float side = cells_start(shape, level, finest, cells);
@@ -92,7 +92,7 @@ static bool find_layer(Shape *shape, View view, float level, float finest, Sampl
         if (!cells_split(cells, side) || !shape_ask(shape, view, cells))
             return false;
         size_t kept = 0;
-        float reach = (side > finest ? HALF_DIAGONAL : 0.72f) * side; /* the latter still finds any thin rod */
+        float reach = (side > finest ? HALF_DIAGONAL : 0.72f) * side; /* 0.72 still finds any thin rod */
         for (size_t i = 0; i < cells->count; i++) {
             Sample cell = cells->items[i];
             if (fabsf(cell.distance - level) <= reach)
@@ -105,8 +105,8 @@ static bool find_layer(Shape *shape, View view, float level, float finest, Sampl
     return true;
 }
 
-/* Likewise with about `wanted` cells, unless the shape is too small for so many. Returns their side, or 0 if
- * memory ran out. */
+/* As find_layer, with a side that gives about `wanted` cells, unless the shape is too small for so many. Returns that
+ * side, or 0 on failure. */
 static float sample_layer(Shape *shape, View view, float level, size_t wanted, Samples *cells, Balls *inside)
 {
     size_t inside_before = inside ? inside->count : 0;
@@ -124,30 +124,30 @@ static float sample_layer(Shape *shape, View view, float level, size_t wanted, S
     return side;
 }
 
-static bool add_feet(const Samples *samples, Balls *feet)
+static bool add_projections(const Samples *samples, Balls *projections)
 {
     for (size_t i = 0; i < samples->count; i++)
-        if (!LIST_PUSH(feet, (Ball){sample_foot(samples->items[i])}))
+        if (!LIST_PUSH(projections, (Ball){sample_foot(samples->items[i])}))
             return false;
     return true;
 }
 
-bool marks_find_targets(Shape *shape, size_t spheres, float bulge, Marks *targets)
+bool sample_targets(Shape *shape, size_t spheres, float bulge, PointSet *targets)
 {
     Samples cells = {0};
     Balls *all = &targets->all;
     all->count = 0;
     size_t wanted = 200 + 50 * spheres;
     targets->spacing = sample_layer(shape, VIEW_COVERED, 0.0f, wanted, &cells, all);
-    /* The nearest points to a layer further out gather on edges and corners, which spheres reach last. */
-    bool done = targets->spacing > 0.0f && add_feet(&cells, all) &&
-                sample_layer(shape, VIEW_COVERED, 1.5f * bulge, wanted, &cells, NULL) > 0.0f && add_feet(&cells, all) &&
-                marks_pack(targets);
+    /* Projections from a layer further out gather on the shape's edges and corners, which spheres reach last. */
+    bool done = targets->spacing > 0.0f && add_projections(&cells, all) &&
+                sample_layer(shape, VIEW_COVERED, 1.5f * bulge, wanted, &cells, NULL) > 0.0f &&
+                add_projections(&cells, all) && point_set_pack(targets);
     free(cells.items);
     return done;
 }
 
-bool marks_find_probes(Shape *shape, size_t spheres, float bulge, const Balls *lids, Marks *probes)
+bool sample_probes(Shape *shape, size_t spheres, float bulge, const Balls *holes, PointSet *probes)
 {
     Samples cells = {0};
     float level = PROBE_SHARE * bulge;
@@ -160,31 +160,33 @@ bool marks_find_probes(Shape *shape, size_t spheres, float bulge, const Balls *l
     for (const Sample *cell = cells.items; done && cell < cells.items + cells.count; cell++)
         if (cell->distance > 0.9f * level)
             done = LIST_PUSH(&probes->all, (Ball){cell->at, cell->distance});
-    for (size_t i = 0; done && i < lids->count; i++)
-        if (lids->items[i].radius > level)
-            done = LIST_PUSH(&probes->all, (Ball){lids->items[i].centre, smaller(lids->items[i].radius, 1.2f * bulge)});
+    for (size_t i = 0; done && i < holes->count; i++)
+        if (holes->items[i].radius > level)
+            done =
+                LIST_PUSH(&probes->all, (Ball){holes->items[i].centre, smaller(holes->items[i].radius, 1.2f * bulge)});
     free(cells.items);
-    return done && marks_pack(probes);
+    return done && point_set_pack(probes);
 }
 
-enum { LID_GRID = 32 };
+enum { HOLE_GRID = 32 };
 
-/* Pairs of neighbours in a grid, inside then outside, with no room for a triangle between them. */
+/* Finds pairs of neighbouring grid points, inside then outside, whose distances differ too much for a triangle to lie
+ * between them. Such a pair straddles a hole. */
 static bool find_jumps(Shape *shape, Samples *grid, Samples *pairs)
 {
-    float step = 2.0f * shape->bound.radius / (LID_GRID - 1);
+    float step = 2.0f * shape->bound.radius / (HOLE_GRID - 1);
     Float3 low = aabb_grown((Aabb){shape->bound.centre}, shape->bound.radius).low;
-    for (int x = 0; x < LID_GRID; x++)
-        for (int y = 0; y < LID_GRID; y++)
-            for (int z = 0; z < LID_GRID; z++)
+    for (int x = 0; x < HOLE_GRID; x++)
+        for (int y = 0; y < HOLE_GRID; y++)
+            for (int z = 0; z < HOLE_GRID; z++)
                 if (!LIST_PUSH(grid, (Sample){float3_step(low, float3_of((float)x, (float)y, (float)z), step)}))
                     return false;
     if (!shape_ask(shape, VIEW_SOLID, grid))
         return false;
     for (size_t i = 0; i < grid->count; i++) {
-        for (size_t stride = 1; stride < grid->count && i + stride < grid->count; stride *= LID_GRID) {
+        for (size_t stride = 1; stride < grid->count && i + stride < grid->count; stride *= HOLE_GRID) {
             Sample a = grid->items[i], b = grid->items[i + stride];
-            if (i / stride % LID_GRID < LID_GRID - 1 && fabsf(a.distance - b.distance) > 1.05f * step &&
+            if (i / stride % HOLE_GRID < HOLE_GRID - 1 && fabsf(a.distance - b.distance) > 1.05f * step &&
                 !(LIST_PUSH(pairs, a.distance < 0.0f ? a : b) && LIST_PUSH(pairs, a.distance < 0.0f ? b : a)))
                 return false;
         }
@@ -205,14 +207,14 @@ static bool narrow_jumps(Shape *shape, Samples *pairs, Samples *middles)
     return true;
 }
 
-bool marks_find_lids(Shape *shape, Balls *lids)
+bool sample_holes(Shape *shape, Balls *holes)
 {
     Samples scratch = {0}, pairs = {0};
     bool done = !shape->open || find_jumps(shape, &scratch, &pairs);
     for (int halvings = 0; done && halvings < 5; halvings++)
         done = narrow_jumps(shape, &pairs, &scratch);
     for (size_t i = 0; done && i < pairs.count; i += 2)
-        done = LIST_PUSH(lids, (Ball){pairs.items[i].at, pairs.items[i + 1].distance});
+        done = LIST_PUSH(holes, (Ball){pairs.items[i].at, pairs.items[i + 1].distance});
     free(scratch.items);
     free(pairs.items);
     return done;
