@@ -173,6 +173,16 @@ Test(robot_files, xrdf_self_collision_checks_neighbours_that_it_does_not_ignore)
     cr_expect_str_eq(checked_pairs(load_model((LwModelDef){.path = "robot.xrdf", .urdf = "robot.urdf"})), "ab");
 }
 
+Test(robot_files, curobos_buffer_applies_between_links_too_and_can_switch_a_sphere_on)
+{
+    model_from(URDF_LINK("a", "") URDF_LINK("b", "") SLIDER("a", "b"), NULL);
+    LwModel *model = load_model(
+        (LwModelDef){.text = "urdf_path: robot.urdf\ncollision_sphere_buffer: 0.05\nself_collision_ignore: []\n"
+                             "collision_spheres: {a: " YAML_BALL
+                             ", b: [{center: [0, 0, 0], radius: -0.02}, {center: [-1, 0, 0], radius: -10}]}"});
+    EXPECT_NEAR(self_clearance(model, 1), 1 - 0.15 - 0.03);
+}
+
 /* ---- cuRobo's order of joints ---- */
 
 /* A torso with two arms and a head. The right thumb mimics the left finger. Only the head has a sphere. */

@@ -44,6 +44,8 @@ const char *config_key(const cJSON *value)
 /* Tables are limited in size because each entry is searched for by name, which takes quadratic time. */
 static LwStatus need_table(const cJSON *value, bool list, const char *content, LwError *error)
 {
+    if ((cJSON_IsArray(value) || cJSON_IsObject(value)) && !value->child)
+        return LW_OK; /* cuRobo writes [] for an empty table */
     if (value && (list ? !cJSON_IsArray(value) : !cJSON_IsObject(value)))
         return FAIL_INPUT(error, "%.100s must be %s", config_key(value), content);
     if (cJSON_GetArraySize(value) > MOST_LINKS)

@@ -3,7 +3,7 @@
 
 static LwStatus buffer_of(const cJSON *buffers, const char *link, float *buffer, LwError *error)
 {
-    const cJSON *value = cJSON_IsObject(buffers) ? setting(buffers, link) : buffers;
+    const cJSON *value = cJSON_IsNumber(buffers) ? buffers : setting(buffers, link);
     *buffer = 0.0f;
     return value ? within(config_key(buffers), config_read_finite(value, buffer, error), error) : LW_OK;
 }
@@ -13,8 +13,8 @@ static LwStatus add_sphere(const cJSON *item, int32_t link, float buffer, LwMode
     float centre[3], radius;
     TRY(read_numbers(setting(item, "center"), "center", centre, 3, error));
     TRY(read_number(setting(item, "radius"), "radius", &radius, error));
-    /* A buffer switches a sphere neither on nor off. */
-    float grown = radius >= 0.0f ? larger(radius + buffer, 0.0f) : radius;
+    /* As in cuRobo, a sphere is on if its radius with the buffer is not negative. No buffer switches one off. */
+    float grown = radius >= 0.0f || radius + buffer >= 0.0f ? larger(radius + buffer, 0.0f) : radius;
     return model_add_sphere(model, (ModelSphere){link, float3_at(centre), grown}, error);
 }
 
