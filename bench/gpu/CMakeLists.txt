@@ -1,23 +1,35 @@
-# The GPU benchmark. Only tools/gpu-bundle builds it.
+# The GPU benchmark, on a GPU, on the simulator and on the interpreter. None is built unless it is named.
+set_directory_properties(PROPERTIES EXCLUDE_FROM_ALL ON)
+if(NOT LEEWAY_TESTS)
+  return()
+endif()
 leeway_sources(sources .)
+file(GLOB baselines CONFIGURE_DEPENDS *.cu)
 
-add_executable(leeway-gpu-bench EXCLUDE_FROM_ALL ${sources} baseline.cu)
-target_link_libraries(leeway-gpu-bench PRIVATE leeway_workloads leeway CUDA::cudart_static ${CMAKE_DL_LIBS})
+add_executable(leeway-gpu-bench ${sources} ${baselines})
+target_link_libraries(leeway-gpu-bench PRIVATE leeway_workloads leeway_bundled CUDA::cudart_static ${CMAKE_DL_LIBS})
 target_compile_options(leeway-gpu-bench PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${LEEWAY_NVCC_FLAGS}>")
-set_target_properties(leeway-gpu-bench PROPERTIES LINKER_LANGUAGE C)
+set_target_properties(leeway-gpu-bench PROPERTIES LINKER_LANGUAGE C CUDA_ARCHITECTURES "${LEEWAY_BUNDLE_ARCHITECTURES}")
 
-# The library again, with plain loads in place of lw_ldg. The benchmark opens it beside the real one.
-add_library(leeway-ldg-off MODULE EXCLUDE_FROM_ALL ${LEEWAY_CUDA_SOURCES})
-target_link_libraries(leeway-ldg-off PRIVATE leeway_core leeway_cuda_host CUDA::cudart_static)
-target_compile_definitions(leeway-ldg-off PRIVATE LW_LDG_OFF)
-target_compile_options(leeway-ldg-off PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${LEEWAY_NVCC_FLAGS}>")
-target_link_options(leeway-ldg-off PRIVATE
-  LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/exports.map LINKER:--as-needed LINKER:-Bsymbolic)
-set_target_properties(leeway-ldg-off PROPERTIES LINKER_LANGUAGE C)
+leeway_simulate(simulated_baselines ${baselines})
+add_library(simulated_gpu_bench OBJECT ${sources})
+target_link_libraries(simulated_gpu_bench PUBLIC leeway_workloads)
+target_compile_definitions(simulated_gpu_bench PRIVATE LEEWAY_SIM)
+target_include_directories(simulated_gpu_bench SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 
-if(TARGET leeway_sim)
-  leeway_simulate(simulated_baseline baseline.cu)
-  set_target_properties(simulated_baseline PROPERTIES EXCLUDE_FROM_ALL ON)
-  add_executable(leeway-gpu-bench-sim EXCLUDE_FROM_ALL ${sources})
-  target_link_libraries(leeway-gpu-bench-sim PRIVATE leeway_workloads leeway_core leeway_sim simulated_baseline)
+add_executable(leeway-gpu-bench-sim)
+target_link_libraries(leeway-gpu-bench-sim PRIVATE simulated_gpu_bench leeway_core leeway_sim simulated_baselines)
+
+# The interpreter has no float atomics, so here the baselines link but cannot be launched.
+if(TARGET leeway-sass)
+  add_library(unlisted_baselines OBJECT ${baselines})
+  target_link_libraries(unlisted_baselines PRIVATE leeway_flags)
+  target_compile_options(unlisted_baselines PRIVATE ${LEEWAY_NVCC_FLAGS})
+  foreach(program leeway-gpu-bench-sass leeway-gpu-bench-planted)
+    add_executable(${program})
+    target_link_libraries(${program} PRIVATE simulated_gpu_bench unlisted_baselines leeway_sass_summary leeway_on_sass)
+  endforeach()
+  target_link_libraries(leeway-gpu-bench-planted PRIVATE planted_slow_kernel)
+  target_link_options(leeway-gpu-bench-planted PRIVATE LINKER:--wrap=lw_query_cost)
+  add_dependencies(sass_tests leeway-gpu-bench-sass leeway-gpu-bench-planted)
 endif()

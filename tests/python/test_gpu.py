@@ -1,4 +1,4 @@
-"""Arrays in a GPU's memory, against the CPU's answers. Each test needs a GPU and its framework."""
+"""Queries on a GPU, against the CPU's answers. Each test needs a GPU, and most need a framework that can use it."""
 
 import numpy as np
 import pytest
@@ -78,3 +78,30 @@ def test_jax_arrays_stay_on_their_gpu(world, ball, spheres):
     value = world.distance(points).value
     assert value.device == points.device
     assert_allclose(value, ball.distance(spheres * 2).value, atol=2e-5)
+
+
+def test_a_host_query_follows_poses_that_were_set_on_a_side_stream(torch, world):
+    poses, busy = torch.zeros(1, 1, 7, device="cuda"), torch.ones(4096, 4096, device="cuda")
+    lifted = torch.tensor([[[0, 0, 5, 1.0, 0, 0, 0]]], device="cuda")
+    torch.cuda.synchronize()
+    with torch.cuda.stream(torch.cuda.Stream()):
+        for _ in range(20):
+            busy = busy @ busy
+        world.set_poses(poses.copy_(lifted))
+    assert world.distance(np.array([0, 0, 5, 0.5], np.float32)).value == pytest.approx(-1.5)
+
+
+def test_numpy_spheres_get_the_answers_of_the_cpu(world, ball, spheres):
+    got, expected = world.distance(spheres), ball.distance(spheres)
+    assert_allclose(got.value, np.linalg.norm(spheres[..., :3], axis=-1) - 1 - spheres[..., 3], atol=2e-5)
+    assert_allclose(got.gradient, expected.gradient, atol=1e-4)
+
+
+def test_numpy_configurations_get_the_answers_of_the_cpu(data, arm, cell, random):
+    robot = leeway.Robot(data / "arm.urdf", data / "arm.srdf", "cuda:0")
+    configs = random.uniform(-2, 2, (50, len(arm.joint_names))).astype(np.float32)
+    got = robot.cost(leeway.World(data / "cell.json", "cuda:0"), configs, activation=0.1)
+    expected = arm.cost(cell, configs, activation=0.1)
+    assert expected.value.any()
+    assert_allclose(got.value, expected.value, atol=1e-4)
+    assert_allclose(got.gradient, expected.gradient, atol=1e-2)

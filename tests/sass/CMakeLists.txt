@@ -21,9 +21,10 @@ target_sources(leeway_sass_interpreter INTERFACE
 target_compile_definitions(leeway_sass_interpreter INTERFACE LEEWAY_SIM)
 
 # leeway_interpret(TARGET files...): link TARGET to get the launchers of these .cu files and their kernels' listings.
+# TARGET_objects is what nvcc made, alone. Each file is compiled and disassembled by itself.
 function(leeway_interpret target)
   set(listings)
-  set(objects)
+  add_library(${target}_objects INTERFACE)
   foreach(source IN LISTS ARGN)
     cmake_path(GET source FILENAME name)
     cmake_path(GET source STEM stem)
@@ -32,6 +33,7 @@ function(leeway_interpret target)
     target_link_libraries(${compiled} PRIVATE leeway_flags)
     target_compile_options(${compiled} PRIVATE ${LEEWAY_NVCC_FLAGS} -lineinfo)
     set_target_properties(${compiled} PROPERTIES CUDA_ARCHITECTURES 90)
+    target_sources(${target}_objects INTERFACE $<TARGET_OBJECTS:${compiled}>)
     set(listing ${CMAKE_CURRENT_BINARY_DIR}/${compiled}.cpp)
     add_custom_command(OUTPUT ${listing}
       COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/disassemble.py --tools ${LEEWAY_DISASSEMBLER} --source ${name}
@@ -39,23 +41,49 @@ function(leeway_interpret target)
       DEPENDS disassemble.py ${compiled} $<TARGET_OBJECTS:${compiled}>
       WORKING_DIRECTORY ${PROJECT_BINARY_DIR} COMMENT "Disassembling ${name}")
     list(APPEND listings ${listing})
-    list(APPEND objects $<TARGET_OBJECTS:${compiled}>)
   endforeach()
-  add_library(${target} OBJECT ${listings})
-  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-  target_sources(${target} INTERFACE ${objects})
+  add_library(${target}_listings OBJECT ${listings})
+  target_include_directories(${target}_listings PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  add_library(${target} INTERFACE)
+  target_link_libraries(${target} INTERFACE ${target}_objects $<TARGET_OBJECTS:${target}_listings>)
 endfunction()
+
+leeway_interpret(leeway_sass_kernels ${LEEWAY_CUDA_SOURCES})
+leeway_interpret(sass_probes checks/probes.cu)
+leeway_interpret(planted_slow_kernel checks/planted_slow_kernel.cu)
+
+# The library, with the interpreter as its GPU.
+add_library(leeway_on_sass INTERFACE)
+target_link_libraries(leeway_on_sass INTERFACE leeway_core leeway_sass_kernels leeway_sass_interpreter
+  $<TARGET_OBJECTS:leeway_core> $<TARGET_OBJECTS:leeway_cuda_host> $<TARGET_OBJECTS:leeway_sass_interpreter>)
 
 add_library(leeway_sass_summary OBJECT summary.cpp)
 target_link_libraries(leeway_sass_summary PRIVATE leeway_flags)
+target_include_directories(leeway_sass_summary SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 
-# Up to here the targets are defined in any case, so that the linters know how to read their files.
+add_executable(leeway-sass-kernels list_kernels.cpp)
+target_link_libraries(leeway-sass-kernels PRIVATE leeway_sass_kernels leeway_sass_interpreter)
+
+add_executable(test_interpreter checks/interpreter.cpp)
+target_link_libraries(test_interpreter PRIVATE sass_probes leeway_sass_interpreter ${CRITERION_LIBRARY})
+target_include_directories(test_interpreter SYSTEM PRIVATE ${CRITERION_INCLUDE})
+set_target_properties(test_interpreter PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+# The targets above exist in any case: the GPU bundle takes nvcc's objects, and the linters need to know the files.
 if(NOT LEEWAY_DISASSEMBLER)
   return()
 endif()
 
-leeway_interpret(leeway_sass_kernels ${LEEWAY_CUDA_SOURCES})
-
 add_executable(leeway-sass)
-target_link_libraries(leeway-sass PRIVATE
-  leeway_cli leeway_core leeway_cuda_host leeway_sass_kernels leeway_sass_interpreter leeway_sass_summary)
+target_link_libraries(leeway-sass PRIVATE leeway_cli leeway_sass_summary leeway_on_sass)
+
+# All that .ci/steps/sass.sh runs. The suites are the usual ones, linked again.
+add_custom_target(sass_tests)
+add_dependencies(sass_tests leeway-sass leeway-sass-kernels test_interpreter)
+foreach(suite cuda queries robots sensed worlds)
+  add_executable(sass_test_${suite} "$<FILTER:$<TARGET_OBJECTS:test_${suite}>,EXCLUDE,/kernels/>")
+  target_link_libraries(sass_test_${suite} PRIVATE leeway_support leeway_on_sass)
+  set_target_properties(sass_test_${suite} PROPERTIES
+    OUTPUT_NAME test_${suite} RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_dependencies(sass_tests sass_test_${suite})
+endforeach()

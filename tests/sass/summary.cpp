@@ -1,6 +1,8 @@
-/* What leeway-sass prints after the command's own summary. */
+/* The counts that a program on the interpreter prints: when it ends, or for each stretch between cudaProfilerStart and
+ * cudaProfilerStop if it marks any. */
 #include "interpreter/profile.h"
 
+#include <cuda_profiler_api.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,12 +18,10 @@ bool belongs_to_query(const Kernel &kernel)
     return strcmp(kernel.listing->file, "edits.cu") != 0;
 }
 
-void print_summary(int status, void *)
+void print_summary()
 {
     Counts total;
     uint64_t longest = 0;
-    if (status != EXIT_SUCCESS || loaded_kernels().empty())
-        return;
     for (const Kernel *kernel : loaded_kernels()) {
         if (!kernel->launches)
             continue;
@@ -45,9 +45,34 @@ void print_summary(int status, void *)
             print_profile(*kernel);
 }
 
-__attribute__((constructor)) void print_summary_at_exit()
+bool marks_stretches;
+
+void print_at_exit(int status, void *)
 {
-    on_exit(print_summary, nullptr);
+    if (status == EXIT_SUCCESS && !marks_stretches && !loaded_kernels().empty())
+        print_summary();
+}
+
+__attribute__((constructor)) void arrange_to_print()
+{
+    on_exit(print_at_exit, nullptr);
 }
 
 } // namespace
+
+cudaError_t cudaProfilerStart()
+{
+    marks_stretches = true;
+    for (Kernel *kernel : loaded_kernels()) {
+        kernel->launches = kernel->warps = kernel->longest_warps = 0;
+        for (Instruction &op : kernel->code)
+            op.counts = {};
+    }
+    return cudaSuccess;
+}
+
+cudaError_t cudaProfilerStop()
+{
+    print_summary();
+    return cudaSuccess;
+}

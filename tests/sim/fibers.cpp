@@ -2,6 +2,7 @@
  * turns until all have ended or reached the block's barrier, and only then does the next group start. */
 #include "fibers.h"
 
+#include <cuda_profiler_api.h>
 #include <sys/mman.h>
 
 uint3 threadIdx, blockIdx;
@@ -169,3 +170,14 @@ void run_grid(Kernel kernel, unsigned blocks, unsigned threads, const void *args
 }
 
 } // namespace sim
+
+/* Fibers count nothing. The interpreter of tests/sass has its own two. */
+cudaError_t cudaProfilerStart()
+{
+    return cudaSuccess;
+}
+
+cudaError_t cudaProfilerStop()
+{
+    return cudaSuccess;
+}

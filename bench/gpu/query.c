@@ -1,0 +1,255 @@
+#include "query.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void *copy_in(LwMemory memory, const void *from, size_t bytes)
+{
+    return memory == LW_MEMORY_DEVICE ? copy_to_gpu(from, bytes) : duplicate(from, 1, bytes);
+}
+
+static void free_in(LwMemory memory, void *array)
+{
+    memory == LW_MEMORY_DEVICE ? release_on_gpu(array) : free(array);
+}
+
+static int64_t between_one_and(int64_t most, int64_t count)
+{
+    return count < 1 ? 1 : count < most ? count : most;
+}
+
+Batch bench_batch_make(const Workload *workload, int64_t rows, LwMemory memory)
+{
+    Workload shape = {.input = workload->input, .width = workload->width};
+    shape.sphere_count = between_one_and(workload->sphere_count, rows);
+    shape.horizon = between_one_and(workload->horizon, rows / shape.sphere_count);
+    shape.batch = between_one_and(rows, rows / shape.sphere_count / shape.horizon);
+    int64_t whole = workload->horizon * workload->sphere_count * shape.width,
+            taken = shape.horizon * shape.sphere_count * shape.width;
+    float *values = allocate(shape.batch * taken, sizeof *values);
+    int32_t *env_idx = allocate(shape.batch, sizeof *env_idx);
+    for (int64_t entry = 0; entry < shape.batch; entry++) {
+        memcpy(values + entry * taken, workload->values + entry % workload->batch * whole,
+               (size_t)taken * sizeof *values);
+        env_idx[entry] = workload->env_idx[entry % workload->batch];
+    }
+    shape.values = copy_in(memory, values, (size_t)(shape.batch * taken) * sizeof *values);
+    shape.env_idx = copy_in(memory, env_idx, (size_t)shape.batch * sizeof *env_idx);
+    free(values);
+    free(env_idx);
+    return (Batch){shape, memory};
+}
+
+void bench_batch_release(Batch *batch)
+{
+    free_in(batch->memory, batch->shape.values);
+    free_in(batch->memory, batch->shape.env_idx);
+}
+
+Question question_of(const Workload *workload, Ask ask, bool swept)
+{
+    return (Question){ask, swept,
+                      .activation = workload->input == INPUT_SPHERES || ask == COST ? WORKLOAD_ACTIVATION : 0};
+}
+
+bool question_suits(Question question, const Workload *workload)
+{
+    if (question.swept && (question.ask > COLLIDE || workload->horizon < 2))
+        return false;
+    return workload->input == INPUT_SPHERES ? question.ask <= COLLIDE
+                                            : (question.ask == EDGES) == (workload->input == INPUT_EDGES);
+}
+
+QuestionName question_name(Question question)
+{
+    static const char *const asks[ASK_COUNT] = {"cost", "distance", "collide", "edges", "kinematics", "goals"};
+    QuestionName name;
+    snprintf(name.text, sizeof name.text, "%s%s%s", question.swept ? "swept " : "", asks[question.ask],
+             question.everything ? " with everything" : "");
+    return name;
+}
+
+/* A copy in the batch's memory that lasts as long as the query. */
+static void *place(Query *query, const void *from, size_t bytes)
+{
+    return query->placed[query->placed_count++] = copy_in(query->batch->memory, from, bytes);
+}
+
+#define PLACE(query, Type, ...) place(query, (Type[]){__VA_ARGS__}, sizeof((Type[]){__VA_ARGS__}))
+
+/* `count` copies of a word, but 0 for the second if `second_off`. */
+static void *place_words(Query *query, const void *word, int64_t count, bool second_off)
+{
+    uint32_t *words = allocate(count, sizeof *words);
+    for (int64_t i = 0; i < count; i++)
+        if (i != 1 || !second_off)
+            memcpy(words + i, word, sizeof *words);
+    void *placed = place(query, words, (size_t)count * sizeof *words);
+    free(words);
+    return placed;
+}
+
+/* What a buffer of spheres and one of a robot have alike: the second obstacle and the second sphere are left out. */
+#define ADD_SWITCHES(query, def, sphere_count)                                                  \
+    do {                                                                                        \
+        (def).enable_obs_env = PLACE(query, uint8_t, 1, 0);                                     \
+        (def).enable_env_count = 1;                                                             \
+        (def).enable_slot_count = 2;                                                            \
+        (def).sphere_mask = place_words(query, &(uint32_t){~0u}, sphere_count, true);           \
+        if ((query)->question.swept)                                                            \
+            (def).dt = place_words(query, &(float){0.05f}, (query)->batch->shape.batch, false); \
+    } while (0)
+
+static void list_output(Query *query, bool written, Output output)
+{
+    if (written && output.array)
+        query->outputs[query->output_count++] = output;
+}
+
+static void bind_spheres(Query *query)
+{
+    const Workload *shape = &query->batch->shape;
+    Question question = query->question;
+    bool smooth = question.ask != COLLIDE;
+    LwOutput wanted = {sizeof wanted, .omit = smooth ? 0 : LW_OMIT_GRADIENT};
+    LwBufferDef def = {sizeof def,
+                       shape->values,
+                       shape->batch,
+                       shape->horizon,
+                       shape->sphere_count,
+                       shape->env_idx,
+                       .flags = question.swept ? LW_BUFFER_SWEPT : 0,
+                       .memory = query->batch->memory,
+                       .out_buffer = &wanted};
+    if (question.everything) {
+        ADD_SWITCHES(query, def, shape->sphere_count);
+        def.out_buffer_prim = def.out_buffer_mesh = def.out_buffer_voxel = def.out_buffer_cloud = &wanted;
+    }
+    query->spheres = must_have(lw_buffer_create(query->scenario->workload.world, &def, &last_error));
+    for (unsigned checker = LW_CHECKER_COMBINED; checker <= LW_CHECKER_CLOUD; checker = checker ? 2 * checker : 1) {
+        const LwOutput *out = lw_buffer_output(query->spheres, (LwChecker)checker);
+        if (!out)
+            continue;
+        list_output(query, true,
+                    (Output){checker ? "a checker's value" : "value",
+                             smooth    ? MEASURE
+                             : checker ? IDENTITY
+                                       : VERDICT,
+                             out->value, 1});
+        list_output(query, smooth, (Output){"gradient", SLOPE, out->gradient, 3});
+        list_output(query, smooth && question.swept, (Output){"gradient_next", SLOPE, out->gradient_next, 3});
+        list_output(query, question.ask == DISTANCE, (Output){"obstacle", IDENTITY, out->obstacle, 1});
+    }
+}
+
+static void list_robot_outputs(Query *query, const LwRobotInfo *robot)
+{
+    const LwRobotOutput *out = lw_robot_buffer_output(query->robot);
+    Ask ask = query->question.ask;
+    bool checks = ask <= EDGES, smooth = ask == COST || ask == DISTANCE || ask == GOALS;
+    bool places = ask != EDGES && ask != GOALS;
+    list_output(query, ask != KINEMATICS, (Output){"value", smooth ? MEASURE : VERDICT, out->value, 1});
+    /* Which of two obstructions an edge meets first is not fixed, so its parts and contacts are judged by `value`. */
+    list_output(query, ask < EDGES, (Output){"value_world", smooth ? MEASURE : IDENTITY, out->value_world, 1});
+    list_output(query, ask < EDGES, (Output){"value_self", smooth ? MEASURE : IDENTITY, out->value_self, 1});
+    list_output(query, smooth, (Output){"gradient", SLOPE, out->gradient, robot->joint_count});
+    list_output(query, smooth && query->question.swept,
+                (Output){"gradient_next", SLOPE, out->gradient_next, robot->joint_count});
+    list_output(query, checks, (Output){"world_contact", smooth ? IDENTITY : WITNESS, out->world_contact, 2});
+    list_output(query, checks, (Output){"self_contact", smooth ? IDENTITY : WITNESS, out->self_contact, 2});
+    list_output(query, places, (Output){"outside_limits", IDENTITY, out->outside_limits, 1});
+    list_output(query, places, (Output){"link_poses", POSES, out->link_poses, 7 * (int64_t)robot->link_count});
+    list_output(query, places, (Output){"spheres", MEASURE, out->spheres, 4 * (int64_t)robot->sphere_count});
+    list_output(query, ask == EDGES, (Output){"fraction", FRACTION, out->fraction, 1});
+    list_output(query, ask == GOALS, (Output){"goal_choice", IDENTITY, out->goal_choice, 1});
+}
+
+static uint64_t wanted_of_robot(Question question)
+{
+    uint64_t placing = LW_WANT_LIMITS | LW_WANT_LINK_POSES | LW_WANT_SPHERES, naming = LW_WANT_PARTS | LW_WANT_CONTACTS;
+    switch (question.ask) {
+    case COLLIDE:
+        return question.everything ? naming | placing : 0;
+    case EDGES:
+        return question.everything ? naming | LW_WANT_FRACTION : 0;
+    case KINEMATICS:
+        return question.everything ? placing : LW_WANT_SPHERES;
+    case GOALS:
+        return LW_WANT_GRADIENT | (question.everything ? LW_WANT_GOAL_CHOICE : 0);
+    default:
+        return LW_WANT_GRADIENT | (question.everything ? naming | placing : 0);
+    }
+}
+
+static void bind_robot(Query *query)
+{
+    const Workload *shape = &query->batch->shape;
+    Question question = query->question;
+    LwRobot *robot = query->scenario->workload.robot;
+    const LwRobotInfo *info = lw_robot_info(robot);
+    int32_t hand = info->link_count - 1;
+    LwRobotOutput wanted = {sizeof wanted, wanted_of_robot(question)};
+    LwAttachments held = {sizeof held, .env_count = 1, .count = 2};
+    LwGoals goals = {sizeof goals, .goal_count = 1, .choice_count = 2};
+    LwRobotBufferDef def = {sizeof def,
+                            shape->values,
+                            shape->batch,
+                            shape->horizon,
+                            shape->env_idx,
+                            .flags = question.ask == EDGES ? LW_ROBOT_EDGES
+                                     : question.swept      ? LW_ROBOT_SWEPT
+                                                           : 0,
+                            .memory = query->batch->memory,
+                            .out_buffer = &wanted};
+    if (question.everything) {
+        ADD_SWITCHES(query, def, info->sphere_count + held.count);
+        def.base_poses = PLACE(query, float, 0.01f, 0.02f, 0.0f, 0.9998f, 0.0f, 0.0f, 0.02f);
+        def.base_count = 1;
+        held.spheres = PLACE(query, float, 0.1f, 0.0f, 0.15f, 0.01f, 0.12f, 0.0f, 0.15f, 0.01f);
+        held.links = PLACE(query, int32_t, hand, hand);
+        def.attachments = &held;
+    }
+    if (question.ask == GOALS) {
+        goals.poses = PLACE(query, float, 0.4f, 0.0f, 0.4f, 1, 0, 0, 0, 0.2f, 0.3f, 0.5f, 0, 1, 0, 0);
+        goals.links = PLACE(query, int32_t, hand);
+        def.goals = &goals;
+    }
+    query->robot = must_have(lw_robot_buffer_create(robot, &def, &last_error));
+    list_robot_outputs(query, info);
+}
+
+Query query_bind(const Scenario *scenario, const Batch *batch, Question question)
+{
+    Query query = {scenario, batch, question};
+    scenario->workload.robot ? bind_robot(&query) : bind_spheres(&query);
+    return query;
+}
+
+void query_run(const void *context, cudaStream_t stream)
+{
+    static __typeof__(lw_query_cost) *const of_spheres[] = {lw_query_cost, lw_query_distance, lw_query_collide};
+    static __typeof__(lw_robot_cost) *const of_robot[] = {lw_robot_cost, lw_robot_distance, lw_robot_collide,
+                                                          lw_robot_edges};
+    const Query *query = context;
+    const LwWorld *world = query->scenario->workload.world;
+    Ask ask = query->question.ask;
+    float activation = query->question.activation;
+    /* A verdict has one activation distance for the world and for the robot itself, so that one clearance explains it.
+     */
+    const LwRobotQueryDef *def = LW_DEF(LwRobotQueryDef, .activation = activation, .stream = stream,
+                                        .self_activation = ask == COST && !query->question.everything ? 0 : activation);
+    must(query->spheres      ? of_spheres[ask](world, query->spheres,
+                                          LW_DEF(LwQueryDef, .activation = activation, .stream = stream), &last_error)
+         : ask == KINEMATICS ? lw_robot_kinematics(query->robot, def, &last_error)
+         : ask == GOALS      ? lw_robot_goal_cost(query->robot, def, &last_error)
+                             : of_robot[ask](world, query->robot, def, &last_error));
+}
+
+void query_release(Query *query)
+{
+    lw_buffer_release(query->spheres);
+    lw_robot_buffer_release(query->robot);
+    for (int i = 0; i < query->placed_count; i++)
+        free_in(query->batch->memory, query->placed[i]);
+}
