@@ -3,11 +3,13 @@
 #include "base/escape.h"
 #include "base/text.h"
 #include "cli/batch.h"
+#include "cli/robot_model.h"
 
 typedef struct RobotRun {
     Batch batch;
     const RobotOptions *options;
-    LwRobot *robot;
+    LoadedRobot loaded;
+    LwRobot *robot; /* loaded.robot */
     LwRobotBuffer *checks, *goals;
     bool runs_checks, runs_kinematics, runs_goals; /* as the chosen results need */
 
@@ -78,6 +80,8 @@ static LwStatus bind_configs(Batch *batch, LwError *error)
                             batch->switches.envs,
                             batch->switches.slots,
                             .dt = options->common.dt > 0.0f ? batch->dts : NULL,
+                            .base_poses = run->loaded.base_poses,
+                            .base_count = run->loaded.base_count,
                             .flags = options->edges          ? LW_ROBOT_EDGES
                                      : options->common.swept ? LW_ROBOT_SWEPT
                                                              : 0,
@@ -228,8 +232,8 @@ static LwStatus run_steps(RobotRun *run, LwError *error)
     Batch *batch = &run->batch;
     const Texts *files = &batch->options->files;
     TRY(check_options(run->options, error));
-    TRY(load_world(batch->options, files->items + 1, files->count - 2, &batch->world, &batch->device, error));
-    TRY(load_robot(run->options, lw_world_device(batch->world), &run->robot, error));
+    TRY(load_robot_and_world(run->options, &run->loaded, &batch->world, &batch->device, error));
+    run->robot = run->loaded.robot;
     TRY(choose_results(run, error));
     TRY(open_configs(run, files->items[files->count - 1], error));
     if (run->options->goals)
@@ -253,7 +257,7 @@ static LwStatus run_robot(const Options *common, LwError *error)
     LwStatus status = run_steps(&run, error);
     lw_robot_buffer_release(run.checks);
     lw_robot_buffer_release(run.goals);
-    lw_robot_release(run.robot);
+    loaded_robot_release(&run.loaded);
     input_close(&run.goal_poses);
     input_close(&run.goal_idx);
     free(run.goal_floats);
