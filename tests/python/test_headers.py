@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import leeway
-from leeway import _geometry, _library, _model, _obstacle, _robot_binding, _spheres, _structs
+from leeway import _batch, _geometry, _library, _model, _obstacle, _robot_binding, _structs
 from leeway._errors import BY_STATUS
 
 INCLUDE = Path(__file__).resolve().parents[2] / "include"
@@ -23,6 +23,7 @@ SCALARS = {
     ctypes.c_char_p: "const char *",
     ctypes.c_char: "char",
     _structs.TYPES["warn"]: "LwWarn *",
+    _structs.TYPES["progress"]: "LwProgress *",
 }
 POINTER_CLASS = 5  # of __builtin_classify_type
 
@@ -75,7 +76,7 @@ def test_constants_are_those_of_the_headers():
         **{f"LW_{kind.upper()}": number for number, kind in enumerate(_obstacle.KINDS, 1)},
         **{f"LW_JOINT_{kind.upper()}": number for number, kind in enumerate(_model._JOINT_TYPES)},
         **{f"LW_{kind.upper()}": number for number, kind in enumerate(_geometry._NUMBERS)},
-        **{f"LW_CHECKER_{name.upper()}": _spheres.checker_bits([name]) for name in _spheres._CHECKERS},
+        **{f"LW_CHECKER_{name.upper()}": _batch.checker_bits([name]) for name in _batch.CHECKERS},
         "LW_ERROR_SYSTEM": max(BY_STATUS),
         "LW_NO_OBSTACLE": leeway.NO_OBSTACLE,
         "LW_BAD_INPUT": leeway.BAD_INPUT,

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from numbers import Real
 from typing import Any, NoReturn
 
-from ._calls import check_shape, converted, whole
+from ._calls import check_shape, converted
 from ._device import Device
 from ._dlpack import HOST
 from ._errors import ArgumentError
 from ._frameworks import BY_TYPE, Layout, framework_of
+from ._library import lib
 
 Array = Any  # from NumPy, PyTorch, JAX, CuPy or another maker of DLPack arrays
 
@@ -36,7 +36,10 @@ def _refuse(name: str, dtype: str, dtypes: tuple[str, ...]) -> NoReturn:
 class Loan:
     """The arrays of one call or buffer. The first decides the framework, the memory and the stream."""
 
-    __slots__ = ("address", "dtype", "first", "framework", "gpu", "kept", "movable", "name", "shape", "stream")
+    __slots__ = (
+        *("address", "device", "dtype", "first", "framework", "gpu", "home", "kept", "movable", "name", "results"),
+        *("shape", "stream"),
+    )
 
     def __init__(self, device: Device, name: str, first: Array, dtypes: tuple[str, ...] = FLOAT) -> None:
         framework = BY_TYPE.get(type(first))
@@ -44,7 +47,7 @@ class Loan:
             if isinstance(first, _LISTS):
                 first = converted(name, first, dtypes[0])
             framework = framework_of(first)
-        self.name, self.first, self.framework = name, first, framework
+        self.name, self.first, self.framework, self.device = name, first, framework, device
         self.address, self.shape, self.dtype, ordered, self.gpu, keeper = framework.view(name, first, None)
         self.stream = 0 if self.gpu == HOST else framework.stream(name, first)
         if not ordered or self.dtype not in dtypes:
@@ -53,6 +56,7 @@ class Loan:
             raise ArgumentError(f"{name} is on {_place(self.gpu)}, but leeway's device is {device.name}")
         self.kept = [keeper]
         self.movable: list[tuple[str, Array, int]] = []
+        self.results: list[dict[str, Array]] = []  # the combined output's arrays, then each checker's
 
     def borrow(
         self, name: str, array: Array, dtypes: tuple[str, ...], wanted: Sequence[int | str] | None = None
@@ -61,6 +65,7 @@ class Loan:
         if isinstance(array, _LISTS):
             array = converted(name, array, dtypes[0])
             if self.gpu != HOST:
+                self._refuse_in_capture(f"{name} would have to be copied to the GPU; pass an array that is there")
                 array = self.framework.upload(array, self.first)
         framework = framework_of(array)
         address, shape, dtype, ordered, gpu, keeper = framework.view(name, array, self.stream)
@@ -77,7 +82,11 @@ class Loan:
 
     def allocate(self, layout: Layout, output: Any, given: Mapping[str, Array]) -> dict[str, Array]:
         """Returns the arrays for the results, the caller's own where they are `given`, and points `output` at them."""
-        arrays = self.framework.allocate(tuple(row for row in layout if row[0] not in given), self.first, output)
+        missing = tuple(row for row in layout if row[0] not in given) if given else layout
+        arrays = self.framework.allocate(missing, self.first, output)
+        self.results.append(arrays)
+        if not given:
+            return arrays
         for name, shape, dtype in (row for row in layout if row[0] in given):
             array = arrays[name] = given[name]
             writable = getattr(getattr(array, "flags", None), "writeable", framework_of(array).mutable)
@@ -92,17 +101,36 @@ class Loan:
         if not self.framework.mutable:
             raise ArgumentError("JAX arrays never change, so they cannot be bound; make a one-shot query")
 
-    def watch(self, *outputs: dict[str, Array]) -> None:
-        """Notes where a buffer's tensors are, since a tensor can be given other memory."""
-        for arrays in ({self.name: self.first}, *outputs):
-            self.movable += [(name, one, one.data_ptr()) for name, one in arrays.items() if framework_of(one).tracks]
+    def is_captured(self) -> bool:
+        """Whether work on these arrays goes into a CUDA graph."""
+        return self.gpu != HOST and lib.lw_stream_is_capturing(self.device._handle, self.stream, None) > 0
 
-    def renew(self) -> int:
-        """Before each query of a buffer. Returns the stream that is current now."""
+    def _refuse_in_capture(self, why: str) -> None:
+        if self.is_captured():
+            raise ArgumentError(f"a CUDA graph is being captured, and {why}")
+
+    def refuse_commit_in_capture(self) -> None:
+        """Call before an automatic commit, which waits for the GPU and so would spoil a capture."""
+        self._refuse_in_capture("the world has edits that are not committed; call world.commit() before the capture")
+
+    def watch(self) -> None:
+        """Notes where a buffer's tensors are, since a tensor can be given other memory, and on which stream."""
+        for arrays in ({self.name: self.first}, *self.results):
+            self.movable += [(name, one, one.data_ptr()) for name, one in arrays.items() if framework_of(one).tracks]
+        self.home = (self.stream, None if self.gpu == HOST else self.framework.stream_object(self.first))
+
+    def renew(self) -> None:
+        """Before each query of a buffer: takes the stream that is current now."""
         for name, tensor, address in self.movable:
             if tensor.data_ptr() != address:  # the library would use memory that was freed
                 raise ArgumentError(f"{name} has moved to other memory since it was bound; bind it again")
-        return 0 if self.gpu == HOST else self.framework.stream(self.name, self.first)
+        if self.gpu != HOST:
+            self.stream = self.framework.stream(self.name, self.first)
+
+    def note_stream(self) -> None:
+        """After each query of a buffer. Frameworks reuse a freed array at once on the stream that it was made on."""
+        if self.stream != self.home[0] and not self.is_captured():
+            self.framework.hold_for_stream([array for _, array, _ in self.movable], self.first, self.home[1])
 
     def finish(self, arrays: dict[str, Array], smooth: bool = False, reused: bool = False) -> dict[str, Array]:
         """Hands over what a query wrote. A `smooth` value joins PyTorch's graph if the input is in it."""
@@ -115,16 +143,8 @@ class Loan:
 
         return differentiated(self.name, self.first, arrays, reused)
 
-    def borrow_selection(
-        self, definition: Any, batch: int, batch_env_idx: Array | None, enable_obs_env: Array | None, dt: Any
-    ) -> None:
-        """Fills the fields that LwBufferDef and LwRobotBufferDef share."""
-        if batch_env_idx is not None:
-            definition.batch_env_idx = self.borrow("batch_env_idx", batch_env_idx, INDEX, (batch,))[0]
-        if enable_obs_env is not None:
-            address, (envs, slots) = self.borrow("enable_obs_env", enable_obs_env, SWITCH, ("envs", "slots"))
-            definition.enable_obs_env = address if envs and slots else None
-            definition.enable_env_count = whole("the length of enable_obs_env", envs)
-            definition.enable_slot_count = whole("the width of enable_obs_env", slots)
-        if dt is not None:
-            definition.dt = self.borrow("dt", [dt] * batch if isinstance(dt, Real) else dt, FLOAT, (batch,))[0]
+    def finish_bound(self, arrays: dict[str, Array], writes: frozenset[str]) -> dict[str, Array]:
+        """As finish, for those of a buffer's arrays that the query `writes`."""
+        if not writes.issuperset(arrays):
+            arrays = {name: array for name, array in arrays.items() if name in writes}
+        return self.finish(arrays, "gradient" in writes, reused=True)

@@ -31,11 +31,18 @@ class Framework:
 
     mutable = True  # else results pass through finish(), and no buffer can be bound
     tracks = False  # whether an array may need a gradient, or move to other memory
+    graphs_hold_results = False  # whether a CUDA graph keeps the arrays that are made while it is captured
 
     def stream(self, name: str, array: Any) -> int:
         if _dlpack.gpu_of(name, array) != HOST:
             raise ArgumentError(f"{name} is on a GPU, so it must come from PyTorch, JAX or CuPy; use their from_dlpack")
         return 0
+
+    def stream_object(self, like: Any) -> Any:
+        """The framework's own object for the current stream on the GPU of `like`."""
+
+    def hold_for_stream(self, tensors: list[Any], like: Any, home: Any) -> None:
+        """Keeps arrays that were made on the stream `home` from being reused before the current stream is done."""
 
     def view(self, name: str, array: Any, stream: int | None) -> View:
         """`stream` is that of the query; None for the array that decides it."""
@@ -70,7 +77,7 @@ class NumPy(Framework):
 
 
 class Torch(Framework):
-    tracks = True
+    tracks = graphs_hold_results = True
 
     def __init__(self) -> None:
         self.torch = sys.modules["torch"]
@@ -79,6 +86,11 @@ class Torch(Framework):
 
     def stream(self, name: str, array: Any) -> int:
         return self.torch.cuda.current_stream(array.device).cuda_stream if array.is_cuda else 0
+
+    def hold_for_stream(self, tensors: list[Any], like: Any, home: Any) -> None:
+        current = self.torch.cuda.current_stream(like.device)
+        for tensor in tensors:
+            tensor.record_stream(current)
 
     def view(self, name: str, array: Any, stream: int | None) -> View:
         if array.is_cpu:
@@ -113,6 +125,12 @@ class CuPy(Framework):
         if array.device.id != self.cupy.cuda.runtime.getDevice():
             raise ArgumentError(f"{name} is not on CuPy's current device; make the call under `with {name}.device:`")
         return int(self.cupy.cuda.get_current_stream().ptr)
+
+    def stream_object(self, like: Any) -> Any:
+        return self.cupy.cuda.get_current_stream()
+
+    def hold_for_stream(self, tensors: list[Any], like: Any, home: Any) -> None:
+        home.wait_event(self.cupy.cuda.get_current_stream().record())
 
     def allocate(self, layout: Layout, like: Any, output: Any) -> dict[str, Any]:
         arrays = {name: self.cupy.empty(shape, dtype) for name, shape, dtype in layout}

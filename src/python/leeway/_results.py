@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NoReturn
 
 from ._arrays import Array
 
@@ -10,8 +11,18 @@ NO_OBSTACLE = -1  # nothing is nearer than max_distance
 BAD_INPUT = -2  # the sphere or its environment is unusable, so it reads as colliding
 
 
+class _NoTruthValue:
+    __slots__ = ()
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError(
+            f"a {type(self).__name__} is neither true nor false; test its `value`, as in `result.value.any()` "
+            "after collide or edges, or `(result.value < 0).any()` after distance"
+        )
+
+
 @dataclass(slots=True, eq=False)
-class Result:
+class Result(_NoTruthValue):
     value: Array  # the distance, the cost, or 1 for a collision and 0 for none
     gradient: Array = None  # [3]: by the sphere's centre
     gradient_next: Array = None  # [3]: swept only; by the centre at the next step
@@ -20,7 +31,7 @@ class Result:
 
 
 @dataclass(slots=True, eq=False)
-class RobotResult:
+class RobotResult(_NoTruthValue):
     value: Array = None  # world and self folded together; 1 for a blocked edge; or the goal cost
     value_world: Array = None
     value_self: Array = None

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import math
-import threading
 from collections.abc import Mapping, Sequence
 from ctypes import byref
 from typing import TYPE_CHECKING, Any
@@ -12,11 +11,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ._arrays import Array, Loan
+from ._batch import NONE_GIVEN, BoundBuffer
 from ._calls import Handle, PathLike, call, copied, decode_all, define, expect, text, warning_relay
 from ._device import Device, as_device
+from ._dlpack import HOST
 from ._errors import ArgumentError
 from ._library import lib
 from ._model import Model, deserialized
+from ._outputs import ROBOT_OUTPUTS, written_by
 from ._results import RobotResult
 from ._robot_binding import Goals, RobotInputs, Want, array_names, bind
 from ._runner import Runner, Runners
@@ -26,25 +28,17 @@ from ._world import World
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-_NONE_GIVEN: Mapping[str, Array] = {}
-_POSED = ("limits", "link_poses", "spheres")
-
 
 class _Query:
-    def __init__(self, name: str, writes: frozenset[str], needs_world: bool = True) -> None:
-        self.name, self.writes, self.needs_world = name, writes, needs_world
+    def __init__(self, name: str, needs_world: bool = True) -> None:
+        self.name, self.needs_world = name, needs_world
         self.function = getattr(lib, f"lw_robot_{name}")
-        self.smooth = "gradient" in writes
+        self.writes = written_by(ROBOT_OUTPUTS, name)
+        self.smooth = "gradient" in self.writes
 
 
-_DISTANCE = _Query("distance", frozenset(array_names(("parts", "gradient", "contacts", *_POSED))))
-_COST = _Query("cost", _DISTANCE.writes)
-_COLLIDE = _Query("collide", frozenset(array_names(("parts", "contacts", *_POSED))))
-_EDGES = _Query("edges", frozenset(array_names(("contacts", "limits", "fraction"))))
-_KINEMATICS = _Query("kinematics", frozenset(array_names(_POSED)) - {"value"}, needs_world=False)
-_GOAL_COST = _Query(
-    "goal_cost", frozenset(array_names(("gradient", "goal_choice", *_POSED))) - {"gradient_next"}, False
-)
+_DISTANCE, _COST, _COLLIDE, _EDGES = map(_Query, ("distance", "cost", "collide", "edges"))
+_KINEMATICS, _GOAL_COST = _Query("kinematics", needs_world=False), _Query("goal_cost", needs_world=False)
 
 
 @functools.lru_cache(maxsize=256)
@@ -59,7 +53,7 @@ def _run(
     runner: Runner,
     query: _Query,
     world: World | None,
-    stream: int,
+    loan: Loan,
     activation: float = 0.0,
     self_activation: float = 0.0,
     weight: float = 1.0,
@@ -70,8 +64,8 @@ def _run(
         expect("world", world, World)
     if tolerance == 0:  # the library would take it for the default
         raise ArgumentError("tolerance is 0; it must be positive")
-    runner.question.self_activation, runner.question.tolerance = self_activation, tolerance
-    runner.run(query.function, world, stream, activation, weight, max_distance)
+    runner.options.self_activation, runner.options.tolerance = self_activation, tolerance
+    runner.run(query.function, world, loan, activation, weight, max_distance)
 
 
 class Robot(Handle):
@@ -93,6 +87,7 @@ class Robot(Handle):
         with model._lock:
             self._description = model._serialized()
             handle = call(lib.lw_robot_create, self.device._handle, model._handle, byref(definition))
+        model._has_robot = True
         self._own(handle, lib.lw_robot_release)
         info = LwRobotInfo.from_address(lib.lw_robot_info(handle))
         self.joint_names = decode_all(info.joint_names, info.joint_count)
@@ -194,8 +189,10 @@ class Robot(Handle):
         loan = Loan(self.device, "configs", configs)
         runner = self._runners.take(loan.stream)
         try:
-            arrays = bind(runner, self, loan, names, _NONE_GIVEN, query is _EDGES, goals, **inputs)
-            _run(runner, query, world, loan.stream, *numbers)
+            arrays = bind(runner, self, loan, names, NONE_GIVEN, query is _EDGES, goals, **inputs)
+            _run(runner, query, world, loan, *numbers)
+            if loan.gpu != HOST and not loan.framework.graphs_hold_results:
+                runner.keep_if_captured(loan)
         finally:
             self._runners.idle[loan.stream].append(runner)
         return RobotResult(**loan.finish(arrays, query.smooth))
@@ -214,7 +211,7 @@ def _rebuild(kind: type[Robot], description: bytes, device: Device) -> Robot:
     return robot
 
 
-class RobotBuffer:
+class RobotBuffer(BoundBuffer):
     """Configurations and the arrays for their results, bound once, as Buffer is for spheres.
 
     With `edges`, configs is [..., 2, joints]. Each query returns those of the wanted results that it works out.
@@ -228,13 +225,12 @@ class RobotBuffer:
         want: Sequence[Want] = (),
         edges: bool = False,
         goals: Goals | None = None,
-        out: Mapping[str, Array] = _NONE_GIVEN,
+        out: Mapping[str, Array] = NONE_GIVEN,
         **inputs: Unpack[RobotInputs],
     ) -> None:
         expect("robot", robot, Robot)
         self._robot = robot
-        self._lock = threading.Lock()
-        self._runner = Runner("lw_robot_buffer", LwRobotQueryDef)
+        super().__init__("lw_robot_buffer", LwRobotQueryDef)
         self.bind(configs, want=want, edges=edges, goals=goals, out=out, **inputs)
 
     def bind(
@@ -244,16 +240,13 @@ class RobotBuffer:
         want: Sequence[Want] = (),
         edges: bool = False,
         goals: Goals | None = None,
-        out: Mapping[str, Array] = _NONE_GIVEN,
+        out: Mapping[str, Array] = NONE_GIVEN,
         **inputs: Unpack[RobotInputs],
     ) -> None:
         """Binds other arrays or another shape."""
         loan = Loan(self._robot.device, "configs", configs)
-        loan.check_bindable()
-        with self._lock:
+        with self._binding(loan):
             self._arrays = bind(self._runner, self._robot, loan, array_names(want), out, edges, goals, **inputs)
-            self._loan = loan
-            loan.watch(self._arrays)
 
     def distance(self, world: World, *, max_distance: float = math.inf) -> RobotResult:
         return self._query(_DISTANCE, world, 0.0, 0.0, 1.0, max_distance)
@@ -279,6 +272,9 @@ class RobotBuffer:
 
     def _query(self, query: _Query, world: World | None, *numbers: float) -> RobotResult:
         with self._lock:
-            _run(self._runner, query, world, self._loan.renew(), *numbers)
-            arrays = {name: array for name, array in self._arrays.items() if name in query.writes}
-            return RobotResult(**self._loan.finish(arrays, query.smooth, reused=True))
+            loan = self._loan
+            loan.renew()
+            _run(self._runner, query, world, loan, *numbers)
+            if loan.gpu != HOST:
+                self._after_query_on_gpu()
+            return RobotResult(**loan.finish_bound(self._arrays, query.writes))

@@ -8,12 +8,13 @@ from ctypes import addressof, sizeof
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from ._arrays import BITS, FLOAT, INDEX, SWITCH, Array, Loan
+from ._batch import Selection, lend_selection
 from ._calls import choice, define, whole
 from ._dlpack import HOST
 from ._errors import ArgumentError
 from ._frameworks import Layout
+from ._outputs import ROBOT_OUTPUTS, layout_of, written_by
 from ._runner import Runner
-from ._spheres import Checker, Selection, checker_bits
 from ._structs import LwAttachments, LwGoals, LwRobotBufferDef, LwRobotOutput
 
 if TYPE_CHECKING:
@@ -21,17 +22,13 @@ if TYPE_CHECKING:
 
 Want = Literal["parts", "gradient", "contacts", "limits", "link_poses", "spheres", "fraction", "goal_choice"]
 
-ARRAYS_OF: dict[str, tuple[str, ...]] = {
-    "parts": ("value_world", "value_self"),
-    "gradient": ("gradient", "gradient_next"),
-    "contacts": ("world_contact", "self_contact"),
-    "limits": ("outside_limits",),
-    "link_poses": ("link_poses",),
-    "spheres": ("spheres",),
-    "fraction": ("fraction",),
-    "goal_choice": ("goal_choice",),
+ARRAYS_OF = {
+    group: tuple(output.name for output in ROBOT_OUTPUTS if output.group == group)
+    for _, _, _, group, *_ in ROBOT_OUTPUTS
+    if group
 }
-_WHOLE = frozenset(("world_contact", "self_contact", "outside_limits", "goal_choice"))
+_OF_EDGES = written_by(ROBOT_OUTPUTS, "edges")
+_OF_CONFIGS = written_by(ROBOT_OUTPUTS, "distance", "cost", "collide", "kinematics", "goal_cost")
 _SWEPT, _EDGES = 1, 2
 _BLANK_OUTPUT = bytes(define(LwRobotOutput))
 
@@ -109,14 +106,9 @@ def _plan(
     flags = (_SWEPT if swept else 0) | (_EDGES if edges else 0)
     # The library takes a horizon of zero for its default of 1.
     definition = define(LwRobotBufferDef, batch=batch if horizon else 0, horizon=horizon, flags=flags)
-    rows: dict[str, tuple[int, ...]] = {"link_poses": (links, 7), "spheres": (spheres, 4)}
-    rows |= dict.fromkeys(ARRAYS_OF["gradient"], (joints,)) | dict.fromkeys(ARRAYS_OF["contacts"], (2,))
-    layout = [
-        (name, leading + rows.get(name, ()), "int32" if name in _WHOLE else "float32")
-        for name in names
-        if swept or name != "gradient_next"
-    ]
-    return bytes(definition), batch, tuple(layout)
+    possible = (_OF_EDGES if edges else _OF_CONFIGS).intersection(names)
+    lengths = {"joints": joints, "links": links, "spheres": spheres}
+    return bytes(definition), batch, layout_of(ROBOT_OUTPUTS, possible, leading, swept, lengths)
 
 
 def bind(
@@ -128,15 +120,12 @@ def bind(
     edges: bool,
     goals: Goals | None,
     /,
-    batch_env_idx: Array = None,
-    enable_obs_env: Array = None,
-    sphere_mask: Array = None,
     swept: bool = False,
-    dt: Array = None,
-    checkers: Sequence[Checker] = (),
+    sphere_mask: Array = None,
     base_poses: Array = None,
     attachments: Attachments | None = None,
     goal_idx: Array = None,
+    **selection: Any,
 ) -> dict[str, Array]:
     """Returns the arrays for the results that `names` lists."""
     blank, batch, layout = _plan(loan.shape, robot._counts, names, swept, edges)
@@ -144,8 +133,8 @@ def bind(
     definition.configs, definition.out_buffer = loan.address, addressof(output)
     if loan.gpu != HOST:
         definition.memory = 1
-    if batch_env_idx is not None or enable_obs_env is not None or dt is not None:
-        loan.borrow_selection(definition, batch, batch_env_idx, enable_obs_env, dt)
+    if selection:
+        lend_selection(loan, definition, batch, **selection)
     sphere_count = robot._counts[2]
     if attachments is not None:
         held = _lend_attachments(loan, robot, attachments)
@@ -162,8 +151,6 @@ def bind(
     if base_poses is not None:
         address, (count, _) = loan.borrow("base_poses", base_poses, FLOAT, ("envs", 7))
         definition.base_poses, definition.base_count = address if count else None, count
-    if checkers:
-        definition.checkers = checker_bits(checkers)
-    arrays = loan.allocate(layout, output, out) if out else loan.framework.allocate(layout, loan.first, output)
+    arrays = loan.allocate(layout, output, out)
     runner.bind(robot._handle, definition)
     return arrays

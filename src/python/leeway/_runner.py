@@ -5,6 +5,7 @@ from __future__ import annotations
 from ctypes import addressof, byref, sizeof
 from typing import TYPE_CHECKING, Any
 
+from ._arrays import Loan
 from ._calls import Handle, call, fail
 from ._library import lib
 from ._structs import LwError
@@ -16,12 +17,13 @@ _WEIGHT_AND_MAX_DISTANCE_GIVEN = 3
 
 
 class Runner(Handle):
-    def __init__(self, prefix: str, question: Any) -> None:
+    def __init__(self, prefix: str, options: Any) -> None:
         self._prefix, self._handle = prefix, 0
         self._rebind = getattr(lib, f"{prefix}_bind")
         self._error = LwError()
-        self.question = question(sizeof(question), flags=_WEIGHT_AND_MAX_DISTANCE_GIVEN)
-        self._error_address, self._question_address = addressof(self._error), addressof(self.question)
+        self._in_graphs: set[Loan] = set()  # arrays that a replay may read or write at any time
+        self.options = options(sizeof(options), flags=_WEIGHT_AND_MAX_DISTANCE_GIVEN)
+        self._error_address, self._options_address = addressof(self._error), addressof(self.options)
 
     def bind(self, owner: int, definition: Any) -> None:
         if not self._handle:
@@ -31,31 +33,37 @@ class Runner(Handle):
             fail(self._error)
 
     def run(
-        self, function: Any, world: World | None, stream: int, activation: float, weight: float, max_distance: float
+        self, function: Any, world: World | None, loan: Loan, activation: float, weight: float, max_distance: float
     ) -> None:
-        question = self.question
-        question.activation, question.weight = activation, weight
-        question.max_distance, question.stream = max_distance, stream
+        options = self.options
+        options.activation, options.weight = activation, weight
+        options.max_distance, options.stream = max_distance, loan.stream
         if world is None:
-            status = function(self._handle, self._question_address, self._error_address)
+            status = function(self._handle, self._options_address, self._error_address)
         else:
             try:
                 with world._lock:
                     if world._edited:
+                        loan.refuse_commit_in_capture()
                         world.commit()
                     world._running.add(self)
-                status = function(world._handle, self._handle, self._question_address, self._error_address)
+                status = function(world._handle, self._handle, self._options_address, self._error_address)
             finally:
                 world._running.discard(self)
         if status:
             fail(self._error)
 
+    def keep_if_captured(self, loan: Loan) -> None:
+        """Call after a query on a GPU's memory."""
+        if loan.is_captured():
+            self._in_graphs.add(loan)
+
 
 class Runners:
     """Idle runners for one-shot queries. Each keeps to one stream, on which its scratch memory may be in use."""
 
-    def __init__(self, prefix: str, question: Any) -> None:
-        self._kind = prefix, question
+    def __init__(self, prefix: str, options: Any) -> None:
+        self._kind = prefix, options
         self.idle: dict[int, list[Runner]] = {}
 
     def take(self, stream: int) -> Runner:

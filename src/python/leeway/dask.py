@@ -11,7 +11,6 @@ import itertools
 import os
 import pickle
 import tempfile
-import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any, TypeVar
@@ -23,6 +22,7 @@ from dask.delayed import delayed
 from ._calls import converted
 from ._device import Device, gpu_count
 from ._errors import ArgumentError
+from ._locks import new_lock
 from ._results import Result, RobotResult
 from ._robot import Robot
 from ._world import World
@@ -35,7 +35,7 @@ R = TypeVar("R", bound=Result | RobotResult)
 _PER_BATCH = ("batch_env_idx", "dt", "goal_idx")
 _MOST_BUILT = 8  # worlds and robots that a worker keeps
 
-_lock = threading.Lock()
+_lock = new_lock()
 _built: dict[tuple[str, str], Any] = {}
 _claims: list[IO[str]] = []
 
