@@ -91,6 +91,3 @@ LwStatus read_query_options(const LwQueryDef *def, Mode mode, QueryArgs *args, L
 /* Joins the world to the arguments and runs the query, or on a GPU's memory launches it. For a robot, `args` starts a
  * RobotArgs, and `world` is NULL if the task needs none. */
 LwStatus batch_launch(Batch *batch, const LwWorld *world, QueryArgs *args, void *stream, LwError *error);
-
-LwStatus read_question(const LwWorld *world, LwDevice *device, LwMemory memory, const LwQueryDef *def, Mode mode,
-                       QueryArgs *args, LwError *error);

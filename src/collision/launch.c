@@ -90,12 +90,3 @@ LwStatus batch_launch(Batch *batch, const LwWorld *world, QueryArgs *args, void 
     gate_leave(pass);
     return status;
 }
-
-LwStatus read_question(const LwWorld *world, LwDevice *device, LwMemory memory, const LwQueryDef *def, Mode mode,
-                       QueryArgs *args, LwError *error)
-{
-    TRY(read_query_options(def, mode, args, error));
-    if (world && memory == LW_MEMORY_DEVICE)
-        world_note_stream_use(world);
-    return world ? join_world(world, device, args, error) : LW_OK;
-}

@@ -5,14 +5,7 @@
 #include "robot/robot.h"
 
 struct LwRobotBuffer {
-    union {
-        Batch batch;
-        struct {
-            LwDevice *device;
-            LwMemory memory;
-            Scratch *scratch;
-        };
-    };
+    Batch batch;
     LwRobot *robot;
     RobotArgs args; /* all but what a query and its world bring */
     LwRobotOutput output;

@@ -47,22 +47,9 @@ static void need_two_gpus(void)
         cr_skip_test("needs two GPUs");
 }
 
-/* Returns NaN if anything fails, so that any thread may call it. */
-static float distance_from_host(const LwWorld *world)
-{
-    float value = NAN;
-    LwCollisionBuffer *buffer = lw_buffer_create(
-        world,
-        LW_DEF(LwBufferDef, .spheres = probe_sphere, .batch = 1, .out_buffer = LW_DEF(LwOutput, .value = &value)),
-        NULL);
-    lw_query_distance(world, buffer, NULL, NULL);
-    lw_buffer_release(buffer);
-    return value;
-}
-
 static void expect_scene_works(void)
 {
-    Scene scene = scene_open("cuda", 0);
+    Scene scene = scene_open();
     OK(scene_launch(&scene));
     EXPECT_NEAR(scene_distance(&scene), BALL_DISTANCE);
     scene_close(&scene);
@@ -71,7 +58,7 @@ static void expect_scene_works(void)
 Test(contexts, library_that_starts_first_takes_the_primary_context_and_leaves_the_thread_alone)
 {
     CUcontext before = current_context();
-    LwDevice *device = present(lw_device_create(LW_DEF(LwDeviceDef, .name = "cuda"), &failure));
+    LwDevice *device = open_gpu();
     LwWorld *world = ball_world(device);
     EXPECT_NEAR(distance_from_host(world), BALL_DISTANCE);
     cr_expect_eq(current_context(), before);
@@ -109,7 +96,7 @@ Test(contexts, cuda_without_a_number_is_the_current_gpu)
 {
     need_two_gpus();
     CUDA(cudaSetDevice(1));
-    LwDevice *device = present(lw_device_create(LW_DEF(LwDeviceDef, .name = "cuda"), &failure));
+    LwDevice *device = open_gpu();
     cr_expect_str_eq(lw_device_info(device)->name, "cuda:1");
     expect_contexts(1);
     lw_device_release(device);
@@ -118,9 +105,9 @@ Test(contexts, cuda_without_a_number_is_the_current_gpu)
 Test(contexts, two_gpus_work_side_by_side_and_the_current_one_stays)
 {
     need_two_gpus();
-    Scene first = scene_open("cuda:0", 0);
+    Scene first = scene_open_with((SceneOptions){.device = "cuda:0"});
     CUDA(cudaSetDevice(1));
-    Scene second = scene_open("cuda:1", 0);
+    Scene second = scene_open_with((SceneOptions){.device = "cuda:1"});
     OK(lw_obstacle_move(first.world, 0, 0, (float[7]){1, 0, 0, 1}, &failure));
     OK(lw_world_commit(first.world, &failure));
     OK(scene_launch(&first));
@@ -148,7 +135,7 @@ static void *query_repeatedly(void *world)
 
 Test(contexts, threads_that_never_used_cuda_share_one_world)
 {
-    Scene scene = scene_open("cuda", 0);
+    Scene scene = scene_open();
     pthread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++)
         cr_assert(pthread_create(threads + i, NULL, query_repeatedly, scene.world) == 0);
@@ -168,7 +155,7 @@ static LwStatus bind_spheres(const Scene *scene, const float *spheres, LwMemory 
 
 Test(binding, array_on_the_wrong_side_or_misaligned_is_refused_and_the_buffer_still_works)
 {
-    Scene scene = scene_open("cuda", 0);
+    Scene scene = scene_open();
     _Alignas(16) float on_host[4] = {0};
     void *pinned = NULL;
     CUDA(cudaMallocHost(&pinned, sizeof on_host));
@@ -193,7 +180,7 @@ Test(binding, array_on_the_wrong_side_or_misaligned_is_refused_and_the_buffer_st
 Test(binding, array_of_another_gpu_is_refused)
 {
     need_two_gpus();
-    Scene scene = scene_open("cuda:0", 0);
+    Scene scene = scene_open_with((SceneOptions){.device = "cuda:0"});
     CUDA(cudaSetDevice(1));
     bind_spheres(&scene, on_gpu(probe_sphere, sizeof probe_sphere), LW_MEMORY_DEVICE);
     expect_failure(LW_ERROR_ARGUMENT, "spheres is in the memory of cuda:1; copy it to cuda:0");
@@ -202,7 +189,7 @@ Test(binding, array_of_another_gpu_is_refused)
 
 Test(binding, managed_memory_serves_as_either_kind)
 {
-    Scene scene = scene_open("cuda", 0);
+    Scene scene = scene_open();
     void *managed = NULL;
     CUDA(cudaMallocManaged(&managed, sizeof probe_sphere, cudaMemAttachGlobal));
     memcpy(managed, (float[4]){3, 0, 0, 0.1f}, sizeof probe_sphere);

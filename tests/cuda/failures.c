@@ -51,7 +51,7 @@ Test(failures, no_code_for_this_gpu)
 
 Test(failures, out_of_memory_leaves_the_world_and_the_buffer_as_they_were)
 {
-    Scene scene = scene_open("cuda", 0);
+    Scene scene = scene_open();
     OK(lw_buffer_bind(scene.buffer, LW_DEF(LwBufferDef, .spheres = probe_sphere, .batch = 1), &failure));
     size_t all_memory = sim_settings()->memory_bytes;
     sim_settings()->memory_bytes = 0;
@@ -75,7 +75,7 @@ Test(failures, out_of_memory_leaves_the_world_and_the_buffer_as_they_were)
 
 Test(failures, stream_of_another_gpu_is_an_error)
 {
-    Scene scene = scene_open("cuda:0", 0);
+    Scene scene = scene_open_with((SceneOptions){.device = "cuda:0"});
     CUDA(cudaSetDevice(1));
     scene.stream = new_stream(cudaStreamNonBlocking);
     sim_settings()->lenient = true;
@@ -86,9 +86,10 @@ Test(failures, stream_of_another_gpu_is_an_error)
 
 Test(failures, kernel_fault_is_reported_by_the_call_that_waits)
 {
-    Scene scene = scene_open("cuda", 0);
+    Scene scene = scene_open();
     OK(lw_buffer_bind(scene.buffer, LW_DEF(LwBufferDef, .spheres = probe_sphere, .batch = 1), &failure));
-    sim_fail("cudaStreamSynchronize", 1, cudaErrorIllegalAddress);
+    enum { WAITS_BEFORE_THE_KERNEL = 1 };
+    sim_fail("cudaStreamSynchronize", WAITS_BEFORE_THE_KERNEL, cudaErrorIllegalAddress);
     scene_launch(&scene);
     expect_failure(LW_ERROR_DEVICE, "a kernel in this process faulted");
     scene_close(&scene);

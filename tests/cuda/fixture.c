@@ -74,6 +74,16 @@ cudaGraphExec_t end_capture(cudaStream_t stream)
     return runnable;
 }
 
+LwDevice *open_gpu(void)
+{
+    return present(lw_device_create(LW_DEF(LwDeviceDef, .name = "cuda"), &failure));
+}
+
+float *pose_on_gpu(float x)
+{
+    return on_gpu((float[7]){x, 0, 0, 1}, 7 * sizeof(float));
+}
+
 LwWorld *ball_world(LwDevice *device)
 {
     LwWorld *world = present(lw_world_create(device, NULL, &failure));
@@ -82,17 +92,23 @@ LwWorld *ball_world(LwDevice *device)
     return world;
 }
 
-Scene scene_open(const char *device, uint64_t checkers)
+Scene scene_open_with(SceneOptions options)
 {
-    Scene scene = {present(lw_device_create(LW_DEF(LwDeviceDef, .name = device), &failure))};
+    const char *name = options.device ? options.device : "cuda";
+    Scene scene = {present(lw_device_create(LW_DEF(LwDeviceDef, .name = name), &failure))};
     scene.world = ball_world(scene.device);
     scene.sphere = on_gpu(probe_sphere, sizeof probe_sphere);
     scene.stream = new_stream(cudaStreamNonBlocking);
-    scene.buffer = present(lw_buffer_create(
-        scene.world,
-        LW_DEF(LwBufferDef, .spheres = scene.sphere, .batch = 1, .memory = LW_MEMORY_DEVICE, .checkers = checkers),
-        &failure));
+    scene.buffer = present(lw_buffer_create(scene.world,
+                                            LW_DEF(LwBufferDef, .spheres = scene.sphere, .batch = 1,
+                                                   .memory = LW_MEMORY_DEVICE, .checkers = options.checkers),
+                                            &failure));
     return scene;
+}
+
+Scene scene_open(void)
+{
+    return scene_open_with((SceneOptions){0});
 }
 
 void scene_close(Scene *scene)
@@ -118,6 +134,70 @@ float scene_replay(const Scene *scene, cudaGraphExec_t graph)
 {
     CUDA(cudaGraphLaunch(graph, scene->stream));
     return scene_distance(scene);
+}
+
+LwStatus scene_set_pose(const Scene *scene, const float *pose)
+{
+    return lw_world_set_poses(scene->world,
+                              LW_DEF(LwPosesDef, .poses = pose, .env_count = 1, .slot_count = 1,
+                                     .memory = LW_MEMORY_DEVICE, .stream = scene->stream),
+                              &failure);
+}
+
+int32_t add_triangle(LwWorld *world)
+{
+    static const float corners[] = {1.5f, -1, -1, 1.5f, 1, -1, 1.5f, 0, 1};
+    LwMesh *mesh = lw_mesh_create(LW_DEF(LwMeshDef, .vertices = corners, .vertex_count = 3, .face_count = 1), &failure);
+    int32_t slot = lw_obstacle_add(world, 0, LW_DEF(LwObstacleDef, .kind = LW_MESH, .mesh = mesh), &failure);
+    lw_mesh_release(mesh);
+    OK(lw_world_commit(world, &failure));
+    cr_assert(slot >= 0, "%s", failure.message);
+    return slot;
+}
+
+LwVoxels *add_field(LwWorld *world, LwDevice *device)
+{
+    float far[FIELD_CELLS];
+    for (int i = 0; i < FIELD_CELLS; i++)
+        far[i] = 9;
+    LwVoxels *field = present(lw_voxels_create(
+        device,
+        LW_DEF(LwVoxelsDef, .nx = 2, .ny = 2, .nz = 2, .voxel_size = 1, .values = LW_DEF(LwVoxelValues, .values = far)),
+        &failure));
+    lw_obstacle_add(world, 0, LW_DEF(LwObstacleDef, .kind = LW_VOXELS, .voxels = field, .pose = {2}), &failure);
+    OK(lw_world_commit(world, &failure));
+    return field;
+}
+
+LwStatus set_field(LwVoxels *field, const float *values_on_gpu, cudaStream_t stream)
+{
+    return lw_voxels_set(
+        field, LW_DEF(LwVoxelValues, .values = values_on_gpu, .memory = LW_MEMORY_DEVICE, .stream = stream), &failure);
+}
+
+float distance_from_host(const LwWorld *world)
+{
+    float value = NAN;
+    LwCollisionBuffer *buffer = lw_buffer_create(
+        world,
+        LW_DEF(LwBufferDef, .spheres = probe_sphere, .batch = 1, .out_buffer = LW_DEF(LwOutput, .value = &value)),
+        NULL);
+    lw_query_distance(world, buffer, NULL, NULL);
+    lw_buffer_release(buffer);
+    return value;
+}
+
+LwRobot *slider(LwDevice *device)
+{
+    LwModel *model = lw_model_create(NULL, &failure);
+    OK(lw_model_add_link(model, LW_DEF(LwLinkDef, .name = "rail"), &failure));
+    OK(lw_model_add_link(model,
+                         LW_DEF(LwLinkDef, .name = "carriage", .parent = "rail", .type = LW_JOINT_PRISMATIC,
+                                .lower = -9, .upper = 9, .sphere_count = 1, .spheres = (float[4]){0, 0, 0, 0.1f}),
+                         &failure));
+    LwRobot *robot = present(lw_robot_create(device, model, NULL, &failure));
+    lw_model_release(model);
+    return robot;
 }
 
 LwRobot *example_arm(LwDevice *device)

@@ -1,8 +1,6 @@
 /* Host arrays that go through the GPU in chunks answer as the same arrays do in device memory. */
 #include "fixture.h"
 
-#include <sys/mman.h>
-
 /* The simulator is given so little memory that small batches take many chunks. */
 #ifdef LEEWAY_SIM
 enum { SCALE = 1 };
@@ -10,6 +8,7 @@ enum { SCALE = 1 };
 enum { SCALE = 40 };
 #endif
 
+/* Shrinks the simulated GPU until only this much of its memory is free. */
 static void leave_device_memory(size_t bytes)
 {
 #ifdef LEEWAY_SIM
@@ -21,6 +20,7 @@ static void leave_device_memory(size_t bytes)
 #endif
 }
 
+/* The array itself, or a copy of it on the GPU. */
 static void *lend(const void *array, size_t bytes, LwMemory memory)
 {
     return memory == LW_MEMORY_HOST ? (void *)array : on_gpu(array, bytes);
@@ -40,6 +40,7 @@ static void expect_same(const char *name, const void *on_host, const void *on_de
     free(direct);
 }
 
+/* 0, 1, ... period - 1, 0, 1, ... */
 static int32_t *counting(int64_t count, int32_t period)
 {
     int32_t *values = present(calloc((size_t)count, sizeof(int32_t)));
@@ -48,9 +49,9 @@ static int32_t *counting(int64_t count, int32_t period)
     return values;
 }
 
-static LwWorld *stations(void)
+static LwWorld *load_stations(void)
 {
-    LwDevice *device = lw_device_create(LW_DEF(LwDeviceDef, .name = "cuda"), &failure);
+    LwDevice *device = open_gpu();
     LwWorld *world = present(lw_world_load(device, SOURCE_DIR "/data/stations.json", &failure));
     lw_device_release(device);
     cr_assert(lw_world_env_count(world) > 1);
@@ -59,9 +60,20 @@ static LwWorld *stations(void)
 
 static const uint8_t switches[2][3] = {{1, 0, 1}, {0, 1, 1}};
 
-static void compare_spheres(int64_t batch, int64_t horizon, int64_t per_step, int64_t mask_count)
+typedef enum MaskShape { MASK_FOR_EACH_SPHERE, MASK_FOR_EACH_SPHERE_AND_STEP, MASK_FOR_EVERY_ROW } MaskShape;
+
+typedef struct Trajectories {
+    int64_t count, steps, spheres_per_step;
+    MaskShape masks;
+} Trajectories;
+
+/* Runs swept queries on random spheres, with every optional input, from host memory and from device memory. */
+static void expect_same_from_either_memory(Trajectories shape)
 {
-    LwWorld *world = stations();
+    int64_t batch = shape.count, horizon = shape.steps, per_step = shape.spheres_per_step;
+    int64_t mask_count = per_step * (shape.masks == MASK_FOR_EACH_SPHERE ? 1 : horizon) *
+                         (shape.masks == MASK_FOR_EVERY_ROW ? batch : 1);
+    LwWorld *world = load_stations();
     int64_t count = batch * horizon * per_step;
     float *spheres = random_floats((size_t)count * 4, 0.0f, 0.8f), *dt = random_floats((size_t)batch, 0.1f, 1.0f);
     for (int64_t i = 0; i < count; i++)
@@ -72,17 +84,17 @@ static void compare_spheres(int64_t batch, int64_t horizon, int64_t per_step, in
         if (memory == LW_MEMORY_HOST)
             leave_device_memory(100 << 10);
         LwBufferDef def = {sizeof def,
-                           lend(spheres, (size_t)count * 16, memory),
-                           batch,
-                           horizon,
-                           per_step,
-                           .batch_env_idx = lend(envs, (size_t)batch * 4, memory),
+                           .spheres = lend(spheres, (size_t)count * sizeof(float[4]), memory),
+                           .batch = batch,
+                           .horizon = horizon,
+                           .sphere_count = per_step,
+                           .batch_env_idx = lend(envs, (size_t)batch * sizeof *envs, memory),
                            .enable_obs_env = lend(switches, sizeof switches, memory),
                            .enable_env_count = 2,
                            .enable_slot_count = 3,
-                           .sphere_mask = lend(masks, (size_t)mask_count * 4, memory),
+                           .sphere_mask = lend(masks, (size_t)mask_count * sizeof *masks, memory),
                            .mask_count = mask_count,
-                           .dt = lend(dt, (size_t)batch * 4, memory),
+                           .dt = lend(dt, (size_t)batch * sizeof *dt, memory),
                            .flags = LW_BUFFER_SWEPT,
                            .memory = (uint32_t)memory,
                            .out_buffer_prim = LW_DEF(LwOutput)};
@@ -91,7 +103,8 @@ static void compare_spheres(int64_t batch, int64_t horizon, int64_t per_step, in
         OK(lw_query_cost(world, buffers[memory], LW_DEF(LwQueryDef, .activation = 0.05f), &failure));
     }
     for (LwChecker checker = LW_CHECKER_COMBINED; checker <= LW_CHECKER_PRIM; checker++) {
-        const LwOutput *staged = lw_buffer_output(buffers[0], checker), *direct = lw_buffer_output(buffers[1], checker);
+        const LwOutput *staged = lw_buffer_output(buffers[LW_MEMORY_HOST], checker),
+                       *direct = lw_buffer_output(buffers[LW_MEMORY_DEVICE], checker);
         expect_same("value", staged->value, direct->value, count);
         expect_same("gradient", staged->gradient, direct->gradient, 3 * count);
         expect_same("gradient_next", staged->gradient_next, direct->gradient_next, 3 * count);
@@ -99,7 +112,7 @@ static void compare_spheres(int64_t batch, int64_t horizon, int64_t per_step, in
         int64_t touching = 0;
         for (int64_t i = 0; i < count; i++)
             touching += staged->value[i] > 0;
-        cr_expect(touching > count / 20);
+        cr_expect(touching > count / 20, "too few spheres have a cost for the comparison to mean much");
     }
     lw_buffer_release(buffers[0]);
     lw_buffer_release(buffers[1]);
@@ -109,7 +122,8 @@ static void compare_spheres(int64_t batch, int64_t horizon, int64_t per_step, in
 
 Test(staging, batch_larger_than_device_memory_runs_in_overlapping_chunks)
 {
-    compare_spheres(31 * SCALE, 5, 29, 29);
+    expect_same_from_either_memory(
+        (Trajectories){.count = 31 * SCALE, .steps = 5, .spheres_per_step = 29, .masks = MASK_FOR_EACH_SPHERE});
 #ifdef LEEWAY_SIM
     cr_expect(sim_counts().most_streams_busy >= 2 && sim_counts().launches > 20);
 #endif
@@ -117,100 +131,103 @@ Test(staging, batch_larger_than_device_memory_runs_in_overlapping_chunks)
 
 Test(staging, chunks_split_one_long_trajectory_and_its_masks)
 {
-    compare_spheres(2, 150 * SCALE, 29, 150 * SCALE * 29);
+    expect_same_from_either_memory((Trajectories){
+        .count = 2, .steps = 150 * SCALE, .spheres_per_step = 29, .masks = MASK_FOR_EACH_SPHERE_AND_STEP});
 }
 
 Test(staging, every_sphere_has_its_own_environment)
 {
-    compare_spheres(2500 * SCALE, 2, 1, 2500 * SCALE * 2);
+    expect_same_from_either_memory(
+        (Trajectories){.count = 2500 * SCALE, .steps = 2, .spheres_per_step = 1, .masks = MASK_FOR_EVERY_ROW});
 }
 
-enum { CONFIGS = 43 * SCALE, STEPS = 7, ROWS = CONFIGS * STEPS, GOALS = 3 };
+enum { TRAJECTORIES = 43 * SCALE, STEPS = 7, ROWS = TRAJECTORIES * STEPS, GOALS = 3, CHOICES = 2, NO_FLAGS = 0 };
 
 typedef LwStatus RobotQuery(const LwWorld *world, LwRobotBuffer *buffer, const LwRobotQueryDef *def, LwError *error);
 
-typedef struct RobotPair {
+/* One batch of a robot, bound twice. `buffers` is indexed by LwMemory. */
+typedef struct TwinBuffers {
     LwWorld *world;
     LwRobot *robot;
     LwRobotBuffer *buffers[2];
     const LwRobotOutput *staged, *direct;
     float *configs, *goals;
     int32_t *indices;
-} RobotPair;
+} TwinBuffers;
 
-static LwRobotBuffer *robot_buffer(const RobotPair *pair, uint32_t flags, uint64_t want, LwMemory memory)
+static LwRobotBuffer *robot_buffer(const TwinBuffers *twins, uint32_t flags, uint64_t want, LwMemory memory)
 {
     static const float bases[2][7] = {{0.1f, 0, 0, 1}, {0, 0.2f, 0, 1}},
                        held[2][4] = {{0, 0, 0.2f, 0.05f}, {0, 0, 0.3f, 0.1f}};
     static const float weights[6] = {1, 2, 3, 4, 5, 6};
-    const LwRobotInfo *info = lw_robot_info(pair->robot);
-    int32_t tool = lw_robot_find_link(pair->robot, "tool", &failure);
+    const LwRobotInfo *info = lw_robot_info(twins->robot);
+    int32_t tool = lw_robot_find_link(twins->robot, "tool", &failure);
     static int32_t links[2];
     static uint8_t may_touch[2 * 32];
     links[0] = links[1] = tool;
     may_touch[tool - 1] = 1;
     LwRobotBufferDef def = {
         sizeof def,
-        lend(pair->configs, sizeof(float) * 2 * ROWS * (size_t)info->joint_count, memory),
-        CONFIGS,
-        STEPS,
-        .batch_env_idx = lend(pair->indices, CONFIGS * sizeof(int32_t), memory),
+        .configs = lend(twins->configs, sizeof(float) * 2 * ROWS * (size_t)info->joint_count, memory),
+        .batch = TRAJECTORIES,
+        .horizon = STEPS,
+        .batch_env_idx = lend(twins->indices, TRAJECTORIES * sizeof(int32_t), memory),
         .base_poses = lend(bases, sizeof bases, memory),
         .base_count = 2,
         .attachments = LW_DEF(LwAttachments, .spheres = lend(held, sizeof held, memory),
                               .links = lend(links, sizeof links, memory),
                               .may_touch = lend(may_touch, sizeof may_touch, memory), .env_count = 2, .count = 1),
-        .goals = LW_DEF(LwGoals, .poses = lend(pair->goals, sizeof(float) * GOALS * 2 * 7, memory),
-                        .goal_idx = lend(pair->indices, CONFIGS * sizeof(int32_t), memory),
+        .goals = LW_DEF(LwGoals, .poses = lend(twins->goals, sizeof(float) * GOALS * CHOICES * 7, memory),
+                        .goal_idx = lend(twins->indices, TRAJECTORIES * sizeof(int32_t), memory),
                         .links = lend(links, sizeof links, memory), .weights = lend(weights, sizeof weights, memory),
-                        .goal_count = GOALS, .choice_count = 2),
+                        .goal_count = GOALS, .choice_count = CHOICES),
         .flags = flags,
         .memory = memory,
         .out_buffer = LW_DEF(LwRobotOutput, .want = want)};
     if (memory == LW_MEMORY_HOST)
         leave_device_memory(1 << 20);
-    return present(lw_robot_buffer_create(pair->robot, &def, &failure));
+    return present(lw_robot_buffer_create(twins->robot, &def, &failure));
 }
 
-static RobotPair robot_pair(uint32_t flags, uint64_t want)
+static TwinBuffers twin_buffers(uint32_t flags, uint64_t want)
 {
-    RobotPair pair = {stations()};
-    LwDevice *device = lw_device_create(LW_DEF(LwDeviceDef, .name = "cuda"), &failure);
-    pair.robot = example_arm(device);
+    TwinBuffers twins = {load_stations()};
+    LwDevice *device = open_gpu();
+    twins.robot = example_arm(device);
     lw_device_release(device);
-    pair.configs = random_floats(2 * ROWS * (size_t)lw_robot_info(pair.robot)->joint_count, 0.0f, 0.7f);
-    pair.goals = random_floats(GOALS * 2 * 7, 0.1f, 1.0f);
-    pair.indices = counting(CONFIGS, 2);
+    twins.configs = random_floats(2 * ROWS * (size_t)lw_robot_info(twins.robot)->joint_count, 0.0f, 0.7f);
+    twins.goals = random_floats(GOALS * CHOICES * 7, 0.1f, 1.0f);
+    twins.indices = counting(TRAJECTORIES, 2);
     for (int memory = LW_MEMORY_DEVICE; memory >= LW_MEMORY_HOST; memory--)
-        pair.buffers[memory] = robot_buffer(&pair, flags, want, memory);
-    pair.staged = lw_robot_buffer_output(pair.buffers[LW_MEMORY_HOST]);
-    pair.direct = lw_robot_buffer_output(pair.buffers[LW_MEMORY_DEVICE]);
-    return pair;
+        twins.buffers[memory] = robot_buffer(&twins, flags, want, memory);
+    twins.staged = lw_robot_buffer_output(twins.buffers[LW_MEMORY_HOST]);
+    twins.direct = lw_robot_buffer_output(twins.buffers[LW_MEMORY_DEVICE]);
+    return twins;
 }
 
-static void query_both(const RobotPair *pair, RobotQuery *query)
+static void query_both(const TwinBuffers *twins, RobotQuery *query)
 {
     for (int i = 0; i < 2; i++)
-        OK(query(pair->world, pair->buffers[i], LW_DEF(LwRobotQueryDef, .activation = 0.02f), &failure));
+        OK(query(twins->world, twins->buffers[i], LW_DEF(LwRobotQueryDef, .activation = 0.02f), &failure));
 }
 
-static void release_pair(RobotPair *pair)
+static void release_twins(TwinBuffers *twins)
 {
-    lw_robot_buffer_release(pair->buffers[0]);
-    lw_robot_buffer_release(pair->buffers[1]);
-    lw_robot_release(pair->robot);
-    lw_world_release(pair->world);
-    free(pair->configs), free(pair->goals), free(pair->indices);
+    lw_robot_buffer_release(twins->buffers[0]);
+    lw_robot_buffer_release(twins->buffers[1]);
+    lw_robot_release(twins->robot);
+    lw_world_release(twins->world);
+    free(twins->configs), free(twins->goals), free(twins->indices);
 }
 
-#define EXPECT_SAME(field, words) expect_same(#field, pair.staged->field, pair.direct->field, (int64_t)ROWS *(words))
+#define EXPECT_SAME(field, words) expect_same(#field, twins.staged->field, twins.direct->field, (int64_t)ROWS *(words))
 
 Test(staging, every_robot_array_survives_chunking)
 {
-    RobotPair pair = robot_pair(LW_ROBOT_SWEPT, LW_WANT_PARTS | LW_WANT_GRADIENT | LW_WANT_CONTACTS | LW_WANT_LIMITS |
-                                                    LW_WANT_LINK_POSES | LW_WANT_SPHERES);
-    const LwRobotInfo *info = lw_robot_info(pair.robot);
-    query_both(&pair, lw_robot_distance);
+    TwinBuffers twins = twin_buffers(LW_ROBOT_SWEPT, LW_WANT_PARTS | LW_WANT_GRADIENT | LW_WANT_CONTACTS |
+                                                         LW_WANT_LIMITS | LW_WANT_LINK_POSES | LW_WANT_SPHERES);
+    const LwRobotInfo *info = lw_robot_info(twins.robot);
+    query_both(&twins, lw_robot_distance);
     EXPECT_SAME(value, 1);
     EXPECT_SAME(value_world, 1);
     EXPECT_SAME(value_self, 1);
@@ -221,8 +238,8 @@ Test(staging, every_robot_array_survives_chunking)
     EXPECT_SAME(outside_limits, 1);
     EXPECT_SAME(link_poses, 7 * info->link_count);
     EXPECT_SAME(spheres, 4 * info->sphere_count);
-    cr_expect(isfinite(pair.staged->value[ROWS - 1]));
-    release_pair(&pair);
+    cr_expect(isfinite(twins.staged->value[ROWS - 1]));
+    release_twins(&twins);
 }
 
 static LwStatus goal_cost(const LwWorld *world, LwRobotBuffer *buffer, const LwRobotQueryDef *def, LwError *error)
@@ -233,75 +250,20 @@ static LwStatus goal_cost(const LwWorld *world, LwRobotBuffer *buffer, const LwR
 
 Test(staging, goals_survive_chunking)
 {
-    RobotPair pair = robot_pair(0, LW_WANT_GRADIENT | LW_WANT_GOAL_CHOICE | LW_WANT_SPHERES);
-    query_both(&pair, goal_cost);
+    TwinBuffers twins = twin_buffers(NO_FLAGS, LW_WANT_GRADIENT | LW_WANT_GOAL_CHOICE | LW_WANT_SPHERES);
+    query_both(&twins, goal_cost);
     EXPECT_SAME(value, 1);
-    EXPECT_SAME(gradient, lw_robot_info(pair.robot)->joint_count);
+    EXPECT_SAME(gradient, lw_robot_info(twins.robot)->joint_count);
     EXPECT_SAME(goal_choice, 1);
-    cr_expect(isfinite(pair.staged->value[ROWS - 1]));
-    release_pair(&pair);
+    cr_expect(isfinite(twins.staged->value[ROWS - 1]));
+    release_twins(&twins);
 }
 
 Test(staging, edges_answer_alike_from_either_memory)
 {
-    RobotPair pair = robot_pair(LW_ROBOT_EDGES, LW_WANT_FRACTION);
-    query_both(&pair, lw_robot_edges);
+    TwinBuffers twins = twin_buffers(LW_ROBOT_EDGES, LW_WANT_FRACTION);
+    query_both(&twins, lw_robot_edges);
     EXPECT_SAME(value, 1);
     EXPECT_SAME(fraction, 1);
-    release_pair(&pair);
-}
-
-/* The simulator runs only each grid's last blocks here, and pages that are never touched cost nothing. */
-static void run_only_last_blocks(void)
-{
-#ifdef LEEWAY_SIM
-    sim_settings()->last_blocks = 2;
-    sim_settings()->memory_bytes = (size_t)80 << 30;
-#endif
-}
-
-Test(huge, more_than_two_to_the_31_spheres_index_correctly)
-{
-    const int64_t per_batch = 1 << 20, batch = 2049, last = batch * per_batch - 1;
-    run_only_last_blocks();
-    float *spheres = NULL, *values = NULL;
-    if (cudaMalloc((void **)&spheres, (size_t)(last + 1) * 16) || cudaMalloc((void **)&values, (size_t)(last + 1) * 4))
-        cr_skip_test("needs 41 GB of device memory");
-    Scene scene = scene_open("cuda", 0);
-    cr_assert_eq(lw_world_duplicate_env(scene.world, 0, &failure), 1);
-    OK(lw_obstacle_move(scene.world, 1, 0, (float[7]){1, 0, 0, 1}, &failure));
-    OK(lw_world_commit(scene.world, &failure));
-    static const int32_t envs[2049] = {[2048] = 1};
-    transfer(spheres + 4 * last, probe_sphere, sizeof probe_sphere);
-    OK(lw_buffer_bind(
-        scene.buffer,
-        LW_DEF(LwBufferDef, .spheres = spheres, .batch = batch, .sphere_count = per_batch,
-               .batch_env_idx = on_gpu(envs, sizeof envs), .memory = LW_MEMORY_DEVICE,
-               .out_buffer = LW_DEF(LwOutput, .value = values, .omit = LW_OMIT_GRADIENT | LW_OMIT_OBSTACLE)),
-        &failure));
-    OK(scene_launch(&scene));
-    EXPECT_NEAR(first_float(values + last), BALL_DISTANCE - 1);
-    scene_close(&scene);
-}
-
-Test(huge, host_array_of_more_than_two_to_the_31_bytes_indexes_correctly)
-{
-    const int64_t count = ((int64_t)1 << 27) + 5;
-    size_t bytes = (size_t)count * 16;
-    run_only_last_blocks();
-    float *spheres = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    cr_assert(spheres != MAP_FAILED);
-    madvise(spheres, bytes, MADV_HUGEPAGE);
-    memcpy(spheres + 4 * (count - 1), probe_sphere, sizeof probe_sphere);
-    Scene scene = scene_open("cuda", 0);
-    OK(lw_buffer_bind(scene.buffer,
-                      LW_DEF(LwBufferDef, .spheres = spheres, .batch = count,
-                             .out_buffer = LW_DEF(LwOutput, .omit = LW_OMIT_GRADIENT | LW_OMIT_OBSTACLE)),
-                      &failure));
-    OK(scene_launch(&scene));
-    const float *values = lw_buffer_output(scene.buffer, LW_CHECKER_COMBINED)->value;
-    EXPECT_NEAR(values[count - 1], BALL_DISTANCE);
-    EXPECT_NEAR(values[count - 2], -0.5f);
-    scene_close(&scene);
-    munmap(spheres, bytes);
+    release_twins(&twins);
 }

@@ -133,6 +133,7 @@ cudaError_t allocate(void **pointer, size_t bytes, cudaMemoryType type)
     return cudaSuccess;
 }
 
+/* CUDA says only that freeing may wait for running work, so this does not. */
 cudaError_t release(void *pointer, bool pinned)
 {
     current_context();
@@ -142,7 +143,6 @@ cudaError_t release(void *pointer, bool pinned)
     const Block *block = block_at(pointer);
     if (!block || block->start != pointer || (block->type == cudaMemoryTypeHost) != pinned)
         return forbid(cudaErrorInvalidValue, "the pointer did not come from the matching allocator");
-    finish_context(block->context);
     ASAN_UNPOISON_MEMORY_REGION(block->pages, block->start - block->pages);
     ASAN_UNPOISON_MEMORY_REGION(block->start + block->bytes, round_up(block->bytes, ALIGNMENT) - block->bytes);
     reserve(block->pages, block->page_bytes);

@@ -1,0 +1,106 @@
+/* The order of work on streams, and memory that running work still uses. */
+#include "fixture.h"
+
+#ifdef LEEWAY_SIM
+Test(streams, query_on_device_memory_only_launches_one_kernel_for_each_checker)
+{
+    Scene scene = scene_open();
+    add_triangle(scene.world);
+    SimCounts expected = sim_counts();
+    OK(scene_launch(&scene));
+    OK(lw_query_cost(scene.world, scene.buffer, NULL, &failure));
+    OK(lw_query_collide(scene.world, scene.buffer, NULL, &failure));
+    SimCounts got = sim_counts();
+    enum { QUERIES = 3, CHECKERS = 2 };
+    expected.launches += QUERIES * CHECKERS;
+    expected.most_streams_busy = got.most_streams_busy;
+    cr_expect(memcmp(&got, &expected, sizeof got) == 0);
+    scene_close(&scene);
+}
+#endif
+
+Test(streams, query_comes_after_earlier_work_on_its_stream)
+{
+    Scene scene = scene_open();
+    float *farther = on_gpu((float[4]){5, 0, 0, 0.1f}, sizeof probe_sphere);
+    CUDA(cudaMemcpyAsync(scene.sphere, farther, sizeof probe_sphere, cudaMemcpyDeviceToDevice, scene.stream));
+    OK(scene_launch(&scene));
+    EXPECT_NEAR(scene_distance(&scene), BALL_DISTANCE + 3);
+    scene_close(&scene);
+}
+
+Test(streams, commit_waits_for_queries_that_are_still_running)
+{
+    for (int has_own_stream = 0; has_own_stream < 2; has_own_stream++) {
+        Scene scene = scene_open();
+        if (has_own_stream)
+            OK(lw_world_set_stream(scene.world, scene.stream, &failure));
+        OK(scene_launch(&scene));
+        OK(lw_obstacle_move(scene.world, 0, 0, (float[7]){-1, 0, 0, 1}, &failure));
+        OK(lw_world_commit(scene.world, &failure));
+        EXPECT_NEAR(scene_distance(&scene), BALL_DISTANCE);
+        scene_close(&scene);
+    }
+}
+
+Test(streams, world_can_be_released_while_its_query_is_still_running)
+{
+    Scene scene = scene_open();
+    OK(scene_launch(&scene));
+    lw_world_release(scene.world);
+    scene.world = NULL;
+    EXPECT_NEAR(scene_distance(&scene), BALL_DISTANCE);
+    scene_close(&scene);
+}
+
+Test(streams, query_on_host_arrays_sees_poses_set_on_its_stream)
+{
+    Scene scene = scene_open();
+    OK(lw_buffer_bind(scene.buffer, LW_DEF(LwBufferDef, .spheres = probe_sphere, .batch = 1), &failure));
+    OK(scene_set_pose(&scene, pose_on_gpu(1)));
+    OK(scene_launch(&scene));
+    EXPECT_NEAR(lw_buffer_output(scene.buffer, LW_CHECKER_COMBINED)->value[0], BALL_DISTANCE - 1);
+    scene_close(&scene);
+}
+
+Test(streams, query_on_host_arrays_follows_poses_set_on_any_stream)
+{
+    Scene scene = scene_open();
+    OK(scene_set_pose(&scene, pose_on_gpu(1)));
+    EXPECT_NEAR(distance_from_host(scene.world), BALL_DISTANCE - 1);
+
+    OK(scene_set_pose(&scene, pose_on_gpu(-3)));
+    float baked = NAN;
+    OK(lw_world_bake(scene.world,
+                     LW_DEF(LwBakeDef, .values = &baked, .nx = 1, .ny = 1, .nz = 1, .voxel_size = 1, .max_distance = 9),
+                     &failure));
+    EXPECT_NEAR(baked, 2.5f);
+
+    LwDevice *other_device = open_gpu();
+    LwRobot *robot = slider(other_device);
+    LwRobotBuffer *buffer =
+        present(lw_robot_buffer_create(robot, LW_DEF(LwRobotBufferDef, .configs = probe_sphere, .batch = 1), &failure));
+    OK(scene_set_pose(&scene, pose_on_gpu(2)));
+    OK(lw_robot_collide(scene.world, buffer, NULL, &failure));
+    cr_expect_eq(lw_robot_buffer_output(buffer)->value[0], 1.0f);
+    lw_robot_buffer_release(buffer);
+    lw_robot_release(robot);
+    lw_device_release(other_device);
+    scene_close(&scene);
+}
+
+Test(streams, query_on_host_arrays_follows_an_edit_on_a_stream_that_is_long_gone)
+{
+    Scene scene = scene_open(), other = scene;
+    other.world = ball_world(scene.device);
+    const float *pose = pose_on_gpu(1);
+    OK(scene_set_pose(&scene, pose));
+    for (int later_streams = 0; later_streams < 40; later_streams++) {
+        CUDA(cudaStreamDestroy(other.stream));
+        other.stream = new_stream(cudaStreamNonBlocking);
+        OK(scene_set_pose(&other, pose));
+    }
+    EXPECT_NEAR(distance_from_host(scene.world), BALL_DISTANCE - 1);
+    lw_world_release(scene.world);
+    scene_close(&other);
+}
