@@ -42,33 +42,16 @@ static LwStatus apply(LwStatus (*edit)(LwModel *, char *, LwError *), const char
     return status;
 }
 
-LwStatus load_robot(const RobotOptions *options, LwDevice *device, LwRobot **robot, LwError *error)
-{
-    LwModel *model = lw_model_create(LW_DEF(LwModelDef, .path = options->common.files.items[0], .srdf = options->srdf,
-                                            .urdf = options->urdf, .package_path = options->common.package_path,
-                                            .warn = print_warning),
-                                     error);
-    LwStatus status = model ? LW_OK : error->status;
-    if (status == LW_OK && options->joints)
-        status = apply(choose_joints, "--joints", options->joints, model, error);
-    for (size_t i = 0; status == LW_OK && i < options->locks.count; i++)
-        status = apply(lock_joints, "--lock", options->locks.items[i], model, error);
-    if (status == LW_OK && !(*robot = lw_robot_create(device, model, LW_DEF(LwRobotDef, .warn = print_warning), error)))
-        status = error->status;
-    lw_model_release(model);
-    return status;
-}
-
-static LwStatus load_model(const RobotOptions *options, LwModel **model, LwError *error)
+static LwStatus load_model(const RobotOptions *options, const char *path, LwModel **model, LwError *error)
 {
     LwJointOrder order = options->joint_order || options->joints ? LW_JOINT_ORDER_FILE : LW_JOINT_ORDER_DEFAULT;
     if (options->joint_order && options->joints)
         return FAIL_ARGUMENT(error, "--joints gives the order itself, so it does not go with --joint-order");
     if (options->joint_order && strcmp(options->joint_order, "curobo") == 0)
         order = LW_JOINT_ORDER_CUROBO;
-    *model = lw_model_create(LW_DEF(LwModelDef, .path = options->common.files.items[0], .srdf = options->srdf,
-                                    .urdf = options->urdf, .package_path = options->common.package_path,
-                                    .warn = print_warning, .joint_order = order),
+    *model = lw_model_create(LW_DEF(LwModelDef, .path = path, .srdf = options->srdf, .urdf = options->urdf,
+                                    .package_path = options->common.package_path, .warn = print_warning,
+                                    .joint_order = order),
                              error);
     if (!*model)
         return error->status;
@@ -85,38 +68,72 @@ static bool moves_base(const float pose[7])
            pose[6] != 0.0f;
 }
 
-static LwStatus read_scenes(const Options *options, LwModel *model, LoadedRobot *loaded, LwWorld *world, LwError *error)
+typedef struct RobotFiles {
+    const char *robot;
+    const char *const *scenes;
+    size_t scene_count;
+} RobotFiles;
+
+static LwStatus read_files(const RobotOptions *options, RobotFiles files, LwModel **model, LoadedRobot *loaded,
+                           LwWorld *world, LwError *error)
 {
-    /* In any environments beyond these, lw_world_read places the obstacles around a base at the origin instead. */
-    int64_t room = (int64_t)options->files.count + (1 << 16);
-    if (!(loaded->base_poses = NEW_ARRAY(float, 7 * room)))
-        return FAIL_MEMORY(error);
-    for (size_t i = 1; i + 1 < options->files.count; i++)
+    TRY(load_model(options, files.robot, model, error));
+    for (size_t i = 0; i < files.scene_count; i++)
         TRY(lw_world_read(world,
-                          LW_DEF(LwSceneDef, .path = options->files.items[i],
-                                 .first_env = i > 1 ? lw_world_env_count(world) : 0,
-                                 .package_path = options->package_path, .warn = print_warning, .model = model,
-                                 .base_poses = loaded->base_poses, .base_count = room),
+                          LW_DEF(LwSceneDef, .path = files.scenes[i], .first_env = i ? lw_world_env_count(world) : 0,
+                                 .package_path = options->common.package_path, .warn = print_warning, .model = *model,
+                                 .base_poses = loaded->base_poses, .base_count = loaded->base_count),
                           error));
-    for (int64_t env = 0; env < room && env < lw_world_env_count(world); env++)
-        loaded->base_count = moves_base(loaded->base_poses + 7 * env) ? env + 1 : loaded->base_count;
-    if (!loaded->base_count) {
-        free(loaded->base_poses);
-        loaded->base_poses = NULL;
-    }
-    return lw_world_commit(world, error);
+    TRY(lw_world_commit(world, error));
+    loaded->robot = lw_robot_create(lw_world_device(world), *model, LW_DEF(LwRobotDef, .warn = print_warning), error);
+    return loaded->robot ? LW_OK : error->status;
+}
+
+static LwStatus load_files(const RobotOptions *options, RobotFiles files, LoadedRobot *loaded, LwWorld **world,
+                           LwDeviceInfo *device, LwError *error)
+{
+    LwModel *model = NULL;
+    TRY(load_world(&options->common, NULL, 0, world, device, error));
+    LwStatus status = read_files(options, files, &model, loaded, *world, error);
+    lw_model_release(model);
+    return status;
 }
 
 LwStatus load_robot_and_world(const RobotOptions *options, LoadedRobot *loaded, LwWorld **world, LwDeviceInfo *device,
                               LwError *error)
 {
+    const Texts *paths = &options->common.files;
+    /* In any environments beyond these, lw_world_read places the obstacles around a base at the origin instead. */
+    int64_t room = loaded->base_count = (int64_t)paths->count + (1 << 16);
+    if (!(loaded->base_poses = NEW_ARRAY(float, 7 * room)))
+        return FAIL_MEMORY(error);
+    TRY(load_files(options, (RobotFiles){paths->items[0], paths->items + 1, paths->count - 2}, loaded, world, device,
+                   error));
+    loaded->base_count = 0;
+    for (int64_t env = 0; env < room && env < lw_world_env_count(*world); env++)
+        loaded->base_count = moves_base(loaded->base_poses + 7 * env) ? env + 1 : loaded->base_count;
+    if (!loaded->base_count) {
+        free(loaded->base_poses);
+        loaded->base_poses = NULL;
+    }
+    return LW_OK;
+}
+
+LwStatus load_robot_at_origin(const RobotOptions *options, const char *robot_path, const char *scene_path,
+                              LwRobot **robot, LwWorld **world, LwError *error)
+{
+    LoadedRobot loaded = {0};
+    LwDeviceInfo device;
+    TRY(load_files(options, (RobotFiles){robot_path, &scene_path, 1}, &loaded, world, &device, error));
+    *robot = loaded.robot;
+    return LW_OK;
+}
+
+LwStatus load_robot(const RobotOptions *options, LwDevice *device, LwRobot **robot, LwError *error)
+{
     LwModel *model = NULL;
-    TRY(load_world(&options->common, NULL, 0, world, device, error));
-    LwStatus status = load_model(options, &model, error);
-    if (status == LW_OK)
-        status = read_scenes(&options->common, model, loaded, *world, error);
-    if (status == LW_OK && !(loaded->robot = lw_robot_create(lw_world_device(*world), model,
-                                                             LW_DEF(LwRobotDef, .warn = print_warning), error)))
+    LwStatus status = load_model(options, options->common.files.items[0], &model, error);
+    if (status == LW_OK && !(*robot = lw_robot_create(device, model, LW_DEF(LwRobotDef, .warn = print_warning), error)))
         status = error->status;
     lw_model_release(model);
     return status;

@@ -14,3 +14,7 @@ typedef struct LoadedRobot {
 LwStatus load_robot_and_world(const RobotOptions *options, LoadedRobot *loaded, LwWorld **world, LwDeviceInfo *device,
                               LwError *error);
 void loaded_robot_release(LoadedRobot *loaded);
+
+/* The same for one scene, whose obstacles are given in the frame of the robot's root link. */
+LwStatus load_robot_at_origin(const RobotOptions *options, const char *robot_path, const char *scene_path,
+                              LwRobot **robot, LwWorld **world, LwError *error);

@@ -179,6 +179,21 @@ Test(moveit, a_virtual_joint_keeps_only_what_its_type_allows)
     expect_refused("robot_state: {joint_state: {name: [v/theta], position: [1]}}", "v/theta");
 }
 
+Test(moveit, the_command_places_the_base_in_each_scene)
+{
+    model_from(ARM, VIRTUAL("planar"));
+    put("turned.yml", TURNED_BASE ONE_BALL("world", "[10, 3, 0]"));
+    put("plain.yml", ONE_BALL("world", "[5, 0, 0]"));
+    put("q.csv", "2\n2\n");
+    put("envs.csv", "0\n1\n");
+    cr_assert_eq(
+        shell(
+            "$LEEWAY robot robot.urdf plain.yml turned.yml q.csv --srdf robot.srdf --env-idx envs.csv --write-spheres "
+            "--only value,spheres --format csv | awk -F, 'NR > 1 { printf \"%%.3f %%.3f \", $(NF - 4), $(NF - 3) }'"),
+        0);
+    cr_expect_str_eq(contents("out"), "2.800 2.000 0.800 10.000 ");
+}
+
 /* ---- Padding, scale and pairs ---- */
 
 #define PADDED(link, padding) "link_padding: [{link_name: " link ", padding: " #padding "}]\n"
