@@ -279,6 +279,11 @@ Test(moveit, nothing_about_the_robot_is_lost_without_a_word)
         cr_expect_null(lw_world_load(lw_world_device(world), "scene.yml", &last_error));
         EXPECT_SAYS(last_error.message, cases[i][1]);
     }
+    LwDevice *device = lw_world_device(read_inline(MATRIX_CHECKING_AB "world: {}"));
+    EXPECT_SAYS(warnings, "allowed_collision_matrix");
+    LwWorld *unwarned = lw_world_load(device, "scene.yml", &last_error);
+    cr_expect(unwarned, "%s", last_error.message);
+    lw_world_release(unwarned);
     read_inline(PADDED("hand", 0) SCALED("hand", 1) BASE_AT("{rotation: [0, 0, 0, 1]}"));
     cr_expect_str_empty(warnings);
     expect_refused_for(model_from(ARM, NULL), HOLDING, "\"cup\"");

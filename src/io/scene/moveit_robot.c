@@ -73,11 +73,15 @@ static LwStatus read_inflations(const PlanningScene *scene, LinkInflation *links
 LwStatus moveit_read_robot(const PlanningScene *scene, LwError *error)
 {
     TRY(read_attached(scene, error));
+    const cJSON *matrix = member(scene->message, "allowed_collision_matrix");
+    /* Nearly every scene has a matrix, and it changes no obstacle, so this is never an error. */
+    if (!scene->model &&
+        (first_item(member(matrix, "entry_names")) || first_item(member(matrix, "default_entry_names"))))
+        warn(&scene->reader->load, "allowed_collision_matrix is used only if the scene is read with its robot");
     if (!scene->model)
         return read_inflations(scene, NULL, error);
     LinkInflation *links = NEW_ARRAY(LinkInflation, scene->model->links.count);
     LwStatus status = links ? read_inflations(scene, links, error) : FAIL_MEMORY(error);
     free(links);
-    const cJSON *matrix = member(scene->message, "allowed_collision_matrix");
     return status == LW_OK && matrix ? moveit_read_matrix(scene, matrix, error) : status;
 }
