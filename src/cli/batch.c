@@ -3,7 +3,8 @@
 #include <math.h>
 #include <unistd.h>
 
-/* With all their results, about 200 MB. Shorter ones let a terminal show progress, unless the run is timed. */
+/* The spheres in a stretch, which with all their results take about 200 MB. A run on a terminal uses shorter stretches
+ * so that it can show progress, unless it is being timed. */
 enum { STRETCH_SPHERES = 1 << 22, WATCHED_STRETCH_SPHERES = 1 << 17 };
 
 static int64_t least(int64_t a, int64_t b)

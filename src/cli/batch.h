@@ -4,18 +4,19 @@
 #include "cli/input.h"
 #include "cli/results.h"
 
-/* Whole batch entries, or part of one. */
+/* The rows that are in memory at one time: whole batch entries, or part of one entry. */
 typedef struct Stretch {
     int64_t first_row, rows;
     int64_t first_entry, entries;
     int64_t horizon, per_step; /* of each entry */
 } Stretch;
 
+/* What the summary reports, gathered over all stretches. */
 typedef struct Tally {
     int64_t hits, bad; /* rows that collide or have a cost; rows that are not numbers */
     double sum;
     float worst;
-    int64_t worst_row; /* -1 before there is one */
+    int64_t worst_row; /* -1 until a row is found */
     int32_t worst_env;
     int32_t worst_details[3];
 } Tally;
@@ -29,9 +30,9 @@ struct Batch {
     Input rows, env_idx;
     Switches switches;
 
-    int axes;                           /* of rows.array, that are not one row's own */
+    int axes;                           /* the leading axes of rows.array, which count rows */
     int64_t entries, horizon, per_step; /* B, H, N */
-    int64_t row_width;                  /* floats that come in */
+    int64_t row_width;                  /* input floats in a row */
     int64_t row_weight;                 /* about how many spheres' worth of memory a row takes */
 
     Stretch stretch;
@@ -46,17 +47,17 @@ struct Batch {
     /* Binds the stretch and the chosen results, and sets `values`. */
     LwStatus (*bind)(Batch *batch, LwError *error);
     LwStatus (*query)(Batch *batch, LwError *error);
-    /* What the summary should remember of a row, if it turns out the worst. */
+    /* Notes the obstacle and links that the summary names for the worst row so far. */
     void (*describe)(const Batch *batch, int64_t row, int32_t details[3]);
 };
 
-/* After the world, the rows and their shape are set. */
+/* Queries every row and writes the results. Call it once the world, the rows and their shape are set. */
 LwStatus batch_run(Batch *batch, LwError *error);
 void batch_close(Batch *batch);
 
 /* A Result's label; the context is the batch. */
 const char *batch_obstacle_name(const void *context, int64_t row, int32_t slot);
 
-/* Prints all but the last line, which names the worst row. Returns whether there is one, and then starts it. */
+/* Prints the summary. If some row is the worst, returns true and leaves its line open for the caller to end. */
 bool batch_summarise(const Batch *batch, const char *noun, FILE *stream);
 void batch_print_timing(const Batch *batch, FILE *stream);

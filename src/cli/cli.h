@@ -19,8 +19,18 @@ typedef struct Options {
     Texts only; /* each is a comma-separated list of results */
 } Options;
 
-/* Their fields are bool, const char *, Texts, const char *, int64_t twice, and float three times. */
-typedef enum OptionType { FLAG, TEXT, TEXTS, CHOICE, COUNT, INDEX, NUMBER, POSITIVE, NOT_NEGATIVE } OptionType;
+/* What an option takes, and the type of its field. */
+typedef enum OptionType {
+    FLAG,        /* bool */
+    TEXT,        /* const char * */
+    TEXTS,       /* Texts; the option may be repeated */
+    CHOICE,      /* const char * */
+    COUNT,       /* int64_t, from 1 up */
+    INDEX,       /* int64_t, from 0 up */
+    NUMBER,      /* float */
+    POSITIVE,    /* float */
+    NOT_NEGATIVE /* float */
+} OptionType;
 
 typedef struct Option {
     const char *name;
@@ -36,7 +46,8 @@ typedef struct Command {
     char letter;
     size_t fewest_files, most_files;
     LwStatus (*run)(const Options *options, LwError *error);
-    /* Optional: its own, up to one without a name, in a zeroed struct of this size that starts with Options. */
+    /* The command's own options, if any, ending with one that has no name. Their fields are in a zeroed struct of
+     * options_size bytes that starts with Options. */
     const Option *options;
     size_t options_size;
 } Command;
@@ -50,7 +61,7 @@ void options_describe(const Command *command, FILE *stream);
 
 /* An LwWarn. */
 void print_warning(void *context, const char *message);
-/* Opens the device and reads each file's environments after the last one's. */
+/* Opens the device and reads the scenes into one world, each file's environments after those of the file before. */
 LwStatus load_world(const Options *options, const char *const *paths, size_t count, LwWorld **world,
                     LwDeviceInfo *device, LwError *error);
 /* "" if the slot is not an obstacle's. */

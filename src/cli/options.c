@@ -27,7 +27,7 @@ static const Option common[] = {
 };
 // clang-format on
 
-/* The command's own, then the common ones that it takes. */
+/* Steps through a command's own options, then the common ones that it takes. Start from NULL. */
 static const Option *next_option(const Command *command, const Option *option)
 {
     if (!option && command->options)

@@ -33,7 +33,7 @@ LwStatus open_in_folder(const char *folder, const char *name, const char *extens
         return FAIL_MEMORY(error);
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = 0;
-        mkdir(path, 0777); /* if it fails, so does the pending file, with the cause */
+        mkdir(path, 0777); /* if this fails, opening the file reports the cause */
         *slash = '/';
     }
     LwStatus status = atomic_file_open(path, pending, error);
@@ -157,7 +157,7 @@ LwStatus results_publish(Results *results, LwError *error)
 {
     if (results->format == FORMAT_JSON)
         fputs("\n]\n", results->text);
-    /* An interrupt now would leave some results new and some old. It is too late to save any time. */
+    /* An interrupt now would leave some results new and some old. Only renaming is left, so it is ignored. */
     void (*on_interrupt)(int) = signal(SIGINT, SIG_IGN), (*on_end)(int) = signal(SIGTERM, SIG_IGN);
     LwStatus status = publish_files(results, error);
     signal(SIGINT, on_interrupt);

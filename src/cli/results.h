@@ -41,11 +41,11 @@ LwStatus results_allocate(Results *results, int64_t rows, LwError *error);
 /* Points an LwOutput or LwRobotOutput at the chosen results of this source. Returns whether there are any. */
 bool results_bind(const Results *results, int source, void *output);
 
-/* Makes the folder if need be. */
+/* Starts writing FOLDER/NAME.EXTENSION, and makes the folder if need be. */
 LwStatus open_in_folder(const char *folder, const char *name, const char *extension, AtomicFile *pending,
                         LwError *error);
 
-/* After the list is filled in. `shape` is that of the rows. */
+/* Opens the files of the chosen results. `shape` has the input's leading axes. */
 LwStatus results_open(Results *results, const Options *options, const int64_t *shape, int axes, LwError *error);
 LwStatus results_write(Results *results, int64_t rows, LwError *error);
 LwStatus results_publish(Results *results, LwError *error);

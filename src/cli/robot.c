@@ -118,7 +118,8 @@ static LwStatus query_configs(Batch *batch, LwError *error)
     return run->runs_goals ? lw_robot_goal_cost(run->goals, NULL, error) : LW_OK;
 }
 
-/* A link, and a slot or else -1 and another link. The link is -1 if the chosen results do not tell. */
+/* The details are {link, obstacle's slot, -1} or {link, -1, other link}. The link is -1 if the chosen results do not
+ * tell which pair is the worst. */
 static void describe_row(const Batch *batch, int64_t row, int32_t details[3])
 {
     const LwRobotOutput *out = lw_robot_buffer_output(((const RobotRun *)batch)->checks);

@@ -69,6 +69,7 @@ static void free_owned(LwDevice *device, Owned owned)
 static LwStatus grow(Binding *binding, Owned *old, Owned *fresh, const char *name, LwError *error)
 {
     Batch *batch = binding->batch;
+    LW_ASSERT(binding->grown_count < MOST_OUTPUTS);
     if (batch->in_graphs && !LIST_RESERVE(&batch->retired, batch->retired.count + MOST_OUTPUTS))
         return FAIL_MEMORY(error);
     if (fresh->on_device)

@@ -29,7 +29,7 @@ static LwStatus join_world(const LwWorld *world, const LwDevice *device, QueryAr
         return FAIL_ARGUMENT(error, "the world has not been committed; call lw_world_commit before the query");
     args->world = world->params;
     args->checkers |= world_checkers(world);
-    if (!args->checkers) /* one has to write the answers */
+    if (!args->checkers) /* an empty world still needs a checker to write its answers */
         args->checkers = 1u << CHECKER_PRIM;
     return LW_OK;
 }

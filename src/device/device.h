@@ -18,7 +18,8 @@ typedef struct Scratch Scratch;
 typedef struct Backend {
     void (*close)(LwDevice *device);
 
-    /* At a bind. `args` has the shape and the arrays. On success *scratch is the same one or replaces it. */
+    /* Makes *scratch large enough for a batch that is being bound, replacing it if need be. A failure leaves it as it
+     * was. */
     LwStatus (*prepare)(LwDevice *device, const QueryArgs *args, LwMemory memory, Scratch **scratch, LwError *error);
     LwStatus (*query)(LwDevice *device, const QueryArgs *args, LwMemory memory, Scratch *scratch, void *stream,
                       LwError *error);
@@ -29,7 +30,7 @@ typedef struct Backend {
                             LwError *error);
     void (*free_scratch)(LwDevice *device, Scratch *scratch);
 
-    /* These two read the device's own memory. */
+    /* Edits whose input is in the device's own memory. */
     LwStatus (*set_poses)(LwDevice *device, const PosesArgs *args, void *stream, LwError *error);
     LwStatus (*set_voxels)(LwDevice *device, const VoxelsArgs *args, void *stream, LwError *error);
 
@@ -39,7 +40,7 @@ typedef struct Backend {
     void (*free)(LwDevice *device, void *memory);
     /* Refuses an array that is not where `memory` says. */
     LwStatus (*check_array)(LwDevice *device, const void *array, LwMemory memory, const char *name, LwError *error);
-    /* In either direction, and in order. Both sides must stay untouched until finish_copies. */
+    /* Copies go in either direction, and run in order. Both arrays must stay untouched until finish_copies. */
     LwStatus (*start_copy)(LwDevice *device, void *to, const void *from, size_t bytes, LwError *error);
     LwStatus (*finish_copies)(LwDevice *device, LwError *error);
     LwStatus (*wait_for)(LwDevice *device, Readers readers, LwError *error);

@@ -1,7 +1,7 @@
 /* Finding the process's own CUDA context, and borrowing it for the length of a call. */
 #include "device/cuda/gpu.h"
 
-/* The release whose signatures Driver has; CUDA 13 changes that of cuCtxGetDevice. */
+/* The CUDA version whose function signatures the Driver struct declares; CUDA 13 changes that of cuCtxGetDevice. */
 enum { DRIVER_API_VERSION = 12000 };
 
 static cudaError_t find_entry(const char *name, void *function_address)

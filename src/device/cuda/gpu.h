@@ -37,12 +37,13 @@ cudaError_t driver_load(Driver *driver);
 /* The thread's current context if it is on this GPU, else the GPU's primary one. */
 cudaError_t driver_choose_context(const Driver *driver, int index, CUcontext *context);
 
+/* Why the GPU's context is entered. */
 typedef enum Purpose {
-    TO_LAUNCH,
-    TO_MANAGE /* anything else: it goes ahead beside a capture, of which it is no part */
+    TO_LAUNCH, /* work on the caller's stream, which a graph may capture */
+    TO_MANAGE  /* allocating, copying or waiting, which happens at once even while a graph is being captured */
 } Purpose;
 
-/* What gpu_leave has to put back. */
+/* What gpu_enter changed on the calling thread, for gpu_leave to put back. */
 typedef struct Visit {
     const Gpu *gpu;
     bool pushed, relaxed;

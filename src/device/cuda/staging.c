@@ -42,8 +42,8 @@ typedef struct Range {
 /* Some rows, and where their columns lie in a stage. */
 typedef struct Chunk {
     Range rows;
-    size_t columns[MOST_COLUMNS];
-    size_t roles[ROLE_COUNT + 1];
+    size_t columns[MOST_COLUMNS]; /* the byte offset of each column */
+    size_t roles[ROLE_COUNT + 1]; /* the byte offset of the first column of each role, then the end */
 } Chunk;
 
 static Range items_for(const Job *job, const Column *column, Range rows)
@@ -102,7 +102,8 @@ static RobotArgs args_for(const Job *job, const Chunk *chunk, const Stage *stage
     return args;
 }
 
-/* Columns of a role before `from` are in the stage already. */
+/* Uploads a chunk, launches its kernel and starts the download. Columns of a role before `from` are still in the stage
+ * from an earlier chunk. */
 static cudaError_t send(const Job *job, const Chunk *chunk, Role from, const Stage *stage, size_t work_bytes)
 {
     for (int i = 0; i < job->columns.count; i++) {
@@ -148,6 +149,7 @@ static cudaError_t run_chunks(const Job *job, const Scratch *scratch)
         if (turn < chunk_count) {
             int64_t first = turn * rows;
             lay_out(job, (Range){first, count - first < rows ? count - first : rows}, chunk);
+            LW_ASSERT(chunk->roles[ROLE_COUNT] <= scratch->size.chunk_bytes);
             CUDA_TRY(send(job, chunk, turn < stages ? WHOLE_INPUT : ENTRY_INPUT, stage, scratch->size.work_bytes));
         }
     }

@@ -29,7 +29,7 @@ struct Scratch {
     Scratch *retired;             /* the scratch of an earlier bind, kept for its graphs */
 };
 
-/* A sphere query uses only args.query. */
+/* A query with its kernel's launcher. A query of spheres uses only args.query. */
 typedef struct Job {
     RobotArgs args;
     Columns columns;
@@ -40,9 +40,10 @@ typedef struct Job {
 /* Call once job->columns lists the batch's arrays: adds what sending them in chunks needs. */
 void job_split_columns(Job *job);
 
-/* The room for a chunk of this many rows, wherever it starts; and the rows that fit in this much room. */
+/* The most bytes that a chunk of this many rows can take. */
 size_t chunk_bytes(const Columns *columns, int64_t rows);
+/* The rows that fit in a chunk of this many bytes. */
 int64_t chunk_rows(const Columns *columns, size_t bytes);
 
-/* In the GPU's context. Nothing is left running, whatever it returns. */
+/* Runs the whole job. Call it in the GPU's context. Nothing is left running, whatever it returns. */
 cudaError_t run_staged(const Job *job, const Scratch *scratch);

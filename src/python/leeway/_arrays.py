@@ -34,7 +34,11 @@ def _refuse(name: str, dtype: str, dtypes: tuple[str, ...]) -> NoReturn:
 
 
 class Loan:
-    """The arrays of one call or buffer. The first decides the framework, the memory and the stream."""
+    """The arrays of one call or buffer. The first decides the framework, the memory and the stream.
+
+    `kept` holds what keeps them alive, `movable` the tensors whose addresses must be checked before each query, and
+    `home` the stream that was current when a buffer was bound.
+    """
 
     __slots__ = (
         *("address", "device", "dtype", "first", "framework", "gpu", "home", "kept", "movable", "name", "results"),

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any, Literal, TypedDict
 
 from ._arrays import FLOAT, INDEX, SWITCH, Array, Loan
 from ._calls import choice, whole
-from ._locks import new_lock, no_fork
+from ._locks import new_lock
 from ._runner import Runner
 
 Checker = Literal["prim", "mesh", "voxel", "cloud"]
@@ -65,14 +64,10 @@ class BoundBuffer:
         self._lock = new_lock()
         self._runner = Runner(prefix, options)
 
-    @contextmanager
-    def _binding(self, loan: Loan) -> Iterator[None]:
-        """Around a bind. A fork waits for it, so that the child's Python and its library agree on the arrays."""
-        loan.check_bindable()
-        with self._lock, no_fork():
-            yield
-            loan.watch()
-            self._loan = loan
+    def _adopt(self, loan: Loan) -> None:
+        """Ends a bind. Do all of it under no_fork, so that a child's Python and its library agree on the arrays."""
+        loan.watch()
+        self._loan = loan
 
     def _after_query_on_gpu(self) -> None:
         self._runner.keep_if_captured(self._loan)

@@ -1,4 +1,4 @@
-"""Calls into the library: its errors, warnings and handles, and values that ctypes would silently cut short."""
+"""Calls into the library: its errors, warnings and handles, and checks of values that ctypes would truncate."""
 
 from __future__ import annotations
 

@@ -29,7 +29,7 @@ Layout = tuple[tuple[str, tuple[int, ...], str], ...]
 class Framework:
     """Any maker of DLPack arrays in host memory. It gets NumPy arrays back."""
 
-    mutable = True  # else results pass through finish(), and no buffer can be bound
+    mutable = True  # if not, results pass through finish(), and no buffer can be bound
     tracks = False  # whether an array may need a gradient, or move to other memory
     graphs_hold_results = False  # whether a CUDA graph keeps the arrays that are made while it is captured
 
@@ -97,7 +97,9 @@ class Torch(Framework):
             gpu = HOST
         elif array.is_cuda:
             gpu = array.get_device()
-            if stream is not None and stream != self.stream(name, array):  # it is another framework's
+            if stream is not None and stream != self.stream(
+                name, array
+            ):  # the query runs on another framework's stream
                 return _dlpack.view(name, array.detach(), stream)
         else:
             raise ArgumentError(f"{name} is on neither the CPU nor a CUDA GPU")

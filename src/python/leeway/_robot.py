@@ -17,6 +17,7 @@ from ._device import Device, as_device
 from ._dlpack import HOST
 from ._errors import ArgumentError
 from ._library import lib
+from ._locks import no_fork
 from ._model import Model, deserialized
 from ._outputs import ROBOT_OUTPUTS, written_by
 from ._results import RobotResult
@@ -245,8 +246,10 @@ class RobotBuffer(BoundBuffer):
     ) -> None:
         """Binds other arrays or another shape."""
         loan = Loan(self._robot.device, "configs", configs)
-        with self._binding(loan):
+        loan.check_bindable()
+        with self._lock, no_fork():
             self._arrays = bind(self._runner, self._robot, loan, array_names(want), out, edges, goals, **inputs)
+            self._adopt(loan)
 
     def distance(self, world: World, *, max_distance: float = math.inf) -> RobotResult:
         return self._query(_DISTANCE, world, 0.0, 0.0, 1.0, max_distance)

@@ -60,7 +60,7 @@ class Runner(Handle):
 
 
 class Runners:
-    """Idle runners for one-shot queries. Each keeps to one stream, on which its scratch memory may be in use."""
+    """Idle runners for one-shot queries. Each keeps to one stream, so no stream waits for another."""
 
     def __init__(self, prefix: str, options: Any) -> None:
         self._kind = prefix, options

@@ -15,6 +15,7 @@ from ._dlpack import HOST
 from ._errors import ArgumentError
 from ._frameworks import Layout
 from ._library import lib
+from ._locks import no_fork
 from ._outputs import SPHERE_OUTPUTS, layout_of, written_by
 from ._results import Result
 from ._runner import Runner
@@ -146,9 +147,11 @@ class Buffer(BoundBuffer):
     ) -> None:
         """Binds other arrays or another shape."""
         loan = Loan(self._world.device, "spheres", spheres)
+        loan.check_bindable()
         omit = 0 if gradient else OMIT_GRADIENT
-        with self._binding(loan):
+        with self._lock, no_fork():
             self._arrays, self._alone = _bind(self._runner, self._world, loan, omit, out, **inputs)
+            self._adopt(loan)
 
     def distance(self, world: World | None = None, *, max_distance: float = math.inf) -> Result:
         return self._query(world, lib.lw_query_distance, _WRITES["distance"], 0.0, 1.0, max_distance)
