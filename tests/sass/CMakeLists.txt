@@ -1,5 +1,8 @@
 # leeway-sass: the command, with nvcc's sm_90 machine code interpreted behind the simulator's runtime. ./dev sass builds it.
 set(LEEWAY_DISASSEMBLER "" CACHE PATH "The folder of cuobjdump and nvdisasm, for leeway-sass")
+# For ./dev and counts.py. It is empty in a build without CUDA.
+string(REGEX MATCH "^[0-9]+\\.[0-9]+" release "${CMAKE_CUDA_COMPILER_VERSION}")
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/nvcc-release "${release}")
 if(NOT LEEWAY_HAS_CUDA)
   return()
 endif()

@@ -20,12 +20,6 @@ TOLERANCE, TOLERANCE_OF_ANOTHER_NVCC = 0.02, 0.25
 Counts = dict[str, dict[str, int]]  # by query, then by what is counted
 
 
-def nvcc_release(build: Path) -> str:
-    found = re.search(r"^CMAKE_CUDA_COMPILER:\w+=(.*)$", (build / "CMakeCache.txt").read_text(), re.MULTILINE)
-    assert found, f"{build} has no CUDA"
-    return str(re.findall(r"release ([\d.]+)", subprocess.check_output([found[1], "--version"], text=True))[0])
-
-
 def count(program: Path, workloads: list[str]) -> Counts:
     output = subprocess.check_output([program, "--small", "--only", "once", *workloads], text=True)
     counts = {}
@@ -54,7 +48,8 @@ def main() -> int:
     options = parser.parse_args()
     if options.record and options.workloads:
         parser.error("--record takes all the workloads")
-    counts, nvcc = count(options.program, options.workloads), nvcc_release(options.program.parent)
+    counts = count(options.program, options.workloads)
+    nvcc = (options.program.parent / "tests/sass/nvcc-release").read_text()
     if options.record:
         rows = ",\n".join(f"    {json.dumps(query)}: {json.dumps(row)}" for query, row in counts.items())
         RECORD.write_text(f'{{\n  "nvcc": "{nvcc}",\n  "counts": {{\n{rows}\n  }}\n}}\n')
