@@ -41,6 +41,44 @@ static void order_in_bunches(const Builder *builder, Ranked *members, size_t cou
     order_in_bunches(builder, members + rank, count - rank);
 }
 
+/* The squared width of the bunch that holds this place. */
+static float bunch_cost(const Builder *builder, const Ranked *members, size_t count, size_t place)
+{
+    const Float4 *spheres = builder->parts->spheres.items;
+    size_t first = place / BUNCH_SPHERES * BUNCH_SPHERES, end = first + BUNCH_SPHERES < count ? first + BUNCH_SPHERES : count;
+    float width = 0.0f;
+    for (size_t i = first; i < end; i++) {
+        for (size_t j = i; j < end; j++) {
+            Float4 a = spheres[members[i].index], b = spheres[members[j].index];
+            width = larger(width, float3_length(float3_sub(float4_xyz(a), float4_xyz(b))) + a.w + b.w);
+        }
+    }
+    return width * width;
+}
+
+static void swap(Ranked *a, Ranked *b)
+{
+    Ranked first = *a;
+    *a = *b;
+    *b = first;
+}
+
+/* The splits looked only at centres. This swaps spheres between bunches wherever that makes the two narrower. */
+static void tighten_bunches(const Builder *builder, Ranked *members, size_t count)
+{
+    enum { PASSES = 3 };
+    for (int pass = 0; pass < PASSES; pass++) {
+        for (size_t i = 0; i < count; i++) {
+            for (size_t j = (i / BUNCH_SPHERES + 1) * BUNCH_SPHERES; j < count; j++) {
+                float before = bunch_cost(builder, members, count, i) + bunch_cost(builder, members, count, j);
+                swap(members + i, members + j);
+                if (bunch_cost(builder, members, count, i) + bunch_cost(builder, members, count, j) >= before)
+                    swap(members + i, members + j);
+            }
+        }
+    }
+}
+
 /* A little larger than ball_around's, for the rounding of the kinematics. */
 static Float4 padded_ball(const Float4 *spheres, size_t count)
 {
@@ -89,6 +127,7 @@ static bool add_clusters(const Builder *builder, Ranked *members, size_t count)
         return add_clusters(builder, members, rank) && add_clusters(builder, members + rank, count - rank);
     }
     order_in_bunches(builder, members, count);
+    tighten_bunches(builder, members, count);
     return LIST_PUSH(&builder->parts->clusters, cluster_of(builder, members, count));
 }
 
