@@ -8,7 +8,11 @@
  *
  *     d^2 >= (r + e)^2 + c^2 / 4.
  *
- * What this adds to r falls with the square of the samples' spacing.
+ * What this adds to r falls with the square of the samples' spacing. A ball around several spheres can pass in their
+ * place, but only if it passes at every sample: a large ball that passes at one end of a chord says nothing about a
+ * small sphere that passes at the other.
+ *
+ * Functions with a constant `proving` apply this test as well as looking for collisions.
  */
 #pragma once
 
@@ -18,8 +22,8 @@
 /* A cluster's bound in the world, from the anchor. */
 typedef struct ClusterBall {
     Vec3 centre;
-    Lanes radius; /* on an edge, grown so that it passes the test above if it is free */
-    Lanes chord;  /* on an edge, the length of its centre's longer chord from this sample */
+    Lanes radius;        /* when proving, the least distance d that passes the test above */
+    Lanes squared_chord; /* when proving, of the longer of its centre's chords from this sample */
 } ClusterBall;
 
 /* A cluster and an obstacle, or two clusters, that the samples could not prove apart. */
@@ -41,8 +45,9 @@ typedef struct Samples {
 
     const EnvParams *env;
     int32_t env_index;
-    Float3 anchor; /* see robot/joints.h */
-    uint32_t live; /* the lanes that are not known to collide; a collision anywhere on an edge clears them all */
+    Float3 anchor;   /* see robot/joints.h */
+    uint32_t live;   /* the lanes that are not known to collide */
+    bool one_answer; /* the samples are of one edge, so a collision in any of them drops them all */
 
     /* The rest is for edges. */
     float spacing;   /* of the samples, as a share of the edge */
@@ -73,6 +78,33 @@ LW_INLINE bool samples_enter(Samples *samples, int32_t env)
     samples->env_index = env;
     samples->env = query_env(query, lw_ldg(query->world), env);
     return samples->env != NULL;
+}
+
+/* Drops the lanes that collide. Returns whether any are still live. */
+LW_INLINE bool drop_samples(Samples *samples, uint32_t colliding)
+{
+    samples->live &= samples->one_answer && colliding ? 0 : ~colliding;
+    return samples->live != 0;
+}
+
+LW_INLINE int32_t env_of_row(const QueryArgs *query, int64_t row)
+{
+    int64_t place = query->phase + row;
+    return query->batch_env_idx ? query->batch_env_idx[query->per_batch == 1 ? place : place / query->per_batch] : 0;
+}
+
+/* Returns each lane's anchor. Sets *bad to the lanes whose base has no usable pose. */
+LW_INLINE Vec3 place_base(const Samples *samples, Ints envs, uint32_t *bad)
+{
+    const RobotArgs *args = samples->args;
+    Transform base = transform_of(args->robot.bodies->rest);
+    if (args->base_poses) {
+        RobotBatch batch = {.args = args};
+        base = load_poses(&batch, args->base_poses, 7, envs, (envs >= 0) & (envs < (int32_t)args->base_count));
+        *bad = mask_bits(batch.bad);
+    }
+    samples->bodies[0] = (Transform){base.axes, vec3_zero()};
+    return base.origin;
 }
 
 /* Places a body, whose parent is placed, from the configuration's value in its column. Returns the lanes where that
@@ -126,33 +158,34 @@ LW_INLINE Lanes longer_chord(Lanes squared_chords)
 /* What the spheres of a test must keep clear by. */
 typedef struct Clearance {
     Lanes contact; /* added to a radius: a centre that is nearer than the sum collides */
-    Lanes proof;   /* edges: likewise, with the chord error */
-    Lanes chords;  /* edges: c^2 / 4 */
+    Lanes proof;   /* proving: likewise, with the chord error */
+    Lanes chords;  /* proving: c^2 / 4 */
 } Clearance;
 
-/* Under zero where a centre at this squared distance collides, or on an edge where it fails the test above. */
-LW_INLINE Lanes spare(Lanes squared_distance, Lanes radius, const Clearance *clearance, bool edge)
+/* A centre's squared distance, less the square of what the sphere needs. */
+LW_INLINE Lanes spare(Lanes squared_distance, Lanes radius, const Clearance *clearance, bool proving)
 {
-    Lanes reach = radius + (edge ? clearance->proof : clearance->contact);
+    Lanes reach = radius + (proving ? clearance->proof : clearance->contact);
     return squared_distance - reach * reach;
 }
 
-LW_INLINE uint32_t lanes_in_doubt(Lanes least_spare, const Clearance *clearance, bool edge)
+/* The lanes that collide, or when proving those that fail the test above. */
+LW_INLINE uint32_t lanes_in_doubt(Lanes least_spare, const Clearance *clearance, bool proving)
 {
-    return bits_under(least_spare, edge ? clearance->chords : lanes_of(0.0f));
+    return bits_under(least_spare, proving ? clearance->chords : lanes_of(0.0f));
 }
 
-LW_INLINE void place_ball(const Samples *samples, uint32_t index, bool edge)
+LW_INLINE void place_ball(const Samples *samples, uint32_t index, bool proving)
 {
     const Cluster *cluster = samples->args->robot.clusters + index;
     ClusterBall *ball = samples->balls + index;
     Vec3 centre = transform_point(samples->bodies + cluster->body, vec3_of(float4_xyz(cluster->bound)));
     Lanes radius = lanes_of(cluster->bound.w);
-    if (edge) {
+    if (proving) {
         Lanes chords = longer_chord(squared_chord(centre));
         radius += chord_bound_in_world(samples->chains[cluster->body], cluster->lever, samples->spacing).error;
         radius = lanes_sqrt(radius * radius + 0.25f * chords);
-        ball->chord = chords;
+        ball->squared_chord = chords;
     }
     ball->centre = centre;
     ball->radius = radius;
@@ -164,6 +197,7 @@ LW_INLINE void add_suspect(Samples *samples, Suspect suspect, uint32_t unsure)
     if (!unsure)
         return;
     samples->unsure |= unsure;
+    LW_ASSERT(samples->suspect_count <= MOST_SUSPECTS && unsure <= UINT16_MAX);
     if (samples->suspect_count == MOST_SUSPECTS) {
         samples->unsure_lanes[MOST_SUSPECTS] |= (uint16_t)unsure;
         return;

@@ -1,0 +1,58 @@
+/* The sample kernel for configurations. See robot/samples.h. */
+#include "cpu/robot/samples_entry.h"
+#include "cpu/robot/samples_self.h"
+#include "cpu/robot/samples_world.h"
+
+/* Lanes beyond `count` repeat the last row. */
+LW_INLINE uint32_t place_configs(const Samples *samples, const float *configs, int count)
+{
+    const RobotParams *robot = &samples->args->robot;
+    int32_t joints = robot->joint_count;
+    Lanes *columns = (Lanes *)samples->chains /* which only edges have */;
+    if (count == 1) {
+        for (int32_t column = 0; column < joints; column++)
+            columns[column] = lanes_of(configs[column]);
+    } else {
+        const float *rows[LW_LANES];
+        for (int lane = 0; lane < LW_LANES; lane++)
+            rows[lane] = configs + (ptrdiff_t)(lane < count ? lane : count - 1) * joints;
+        for (int32_t column = 0; joints < 4 && column < joints; column++)
+            EACH_OWN_LANE(lane)
+                columns[column][lane] = rows[lane][column];
+        /* Four columns at a time; the last four may overlap those before. */
+        for (int32_t column = 0; joints >= 4 && column < joints; column += 4) {
+            int32_t first = column + 4 < joints ? column : joints - 4;
+            *(Columns *)(columns + first) = lanes_gather(rows, first);
+        }
+    }
+    uint32_t bad = 0;
+    for (int32_t index = 1; index < robot->body_count; index++)
+        bad |= place_body(samples->bodies, index, robot->bodies + index, columns[robot->bodies[index].column]);
+    return bad;
+}
+
+SampleAnswers ISA_NAME(sample_configs)(const RobotArgs *args, int64_t first, int count, void *scratch)
+{
+    Ints envs = count == 1 ? ints_of(env_of_row(&args->query, first))
+                           : load_by_entry(&(RobotBatch){args, .first = first, .last = first + count - 1},
+                                           args->query.batch_env_idx);
+    Samples samples;
+    samples_start(&samples, args, scratch);
+    samples.one_answer = false;
+    uint32_t rows = (1u << count) - 1, bad = 0, live = 0;
+    Vec3 anchors = place_base(&samples, envs, &bad);
+    bad |= place_configs(&samples, args->query.rows + first * args->robot.joint_count, count);
+    uint32_t unknown = (bad | far_from_anchor(&samples)) & rows;
+    for (uint32_t waiting = rows & ~unknown; waiting;) {
+        int32_t env;
+        samples.anchor = lane_group_pick_vec3(anchors, lowest_bit(waiting));
+        samples.live = lane_group_next_env(envs, &waiting, &env);
+        if (!samples_enter(&samples, env))
+            continue;
+        test_against_world(&samples, false);
+        live |= samples.live;
+    }
+    samples.live = live;
+    test_against_itself(&samples, false);
+    return (SampleAnswers){samples.live, unknown};
+}
