@@ -25,11 +25,11 @@ typedef struct Tree {
 typedef struct Planner {
     const LwWorld *world;
     const LwRobotInfo *robot;
-    LwRobotBuffer *buffer;
-    int32_t env;                 /* the buffer reads this */
-    float edge[2 * MOST_JOINTS]; /* and this, at every query */
+    LwValidator *validator;
+    int32_t env;
     uint64_t random;
-    void (*on_edge)(void *context, const float *edge); /* if set, is shown every edge that is asked for */
+    void (*on_edge)(void *context, const Config *from,
+                    const Config *to); /* if set, is shown every edge that is asked for */
     void *context;
     Tree trees[2]; /* from the start and from the goal */
     float gaps[MOST_NODES];
@@ -45,11 +45,8 @@ static Planner *planner_create(const LwWorld *world, LwRobot *robot, LwError *er
         return NULL;
     planner->world = world;
     planner->robot = lw_robot_info(robot);
-    planner->buffer = lw_robot_buffer_create(robot,
-                                             LW_DEF(LwRobotBufferDef, .configs = planner->edge, .batch = 1,
-                                                    .batch_env_idx = &planner->env, .flags = LW_ROBOT_EDGES),
-                                             error);
-    if (planner->buffer)
+    planner->validator = lw_validator_create(robot, LW_DEF(LwRobotQueryDef, .tolerance = TOLERANCE), NULL, error);
+    if (planner->validator)
         return planner;
     free(planner);
     return NULL;
@@ -58,20 +55,15 @@ static Planner *planner_create(const LwWorld *world, LwRobot *robot, LwError *er
 static void planner_release(Planner *planner)
 {
     if (planner)
-        lw_robot_buffer_release(planner->buffer);
+        lw_validator_release(planner->validator);
     free(planner);
 }
 
-/* An edge whose query fails counts as blocked. */
 static bool edge_is_free(Planner *planner, const Config *from, const Config *to)
 {
-    memcpy(planner->edge, from, sizeof *from);
-    memcpy(planner->edge + planner->robot->joint_count, to, sizeof *to);
     if (planner->on_edge)
-        planner->on_edge(planner->context, planner->edge);
-    LwStatus status =
-        lw_robot_edges(planner->world, planner->buffer, LW_DEF(LwRobotQueryDef, .tolerance = TOLERANCE), NULL);
-    return status == LW_OK && lw_robot_buffer_output(planner->buffer)->value[0] == 0.0f;
+        planner->on_edge(planner->context, from, to);
+    return lw_edge_is_free(planner->world, planner->validator, planner->env, from->q, to->q, NULL);
 }
 
 /* From 0 up to 1. */

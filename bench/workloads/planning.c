@@ -69,7 +69,7 @@ typedef struct Recording {
     const Planner *planner;
 } Recording;
 
-static void record_edge(void *context, const float *edge)
+static void record_edge(void *context, const Config *from, const Config *to)
 {
     Recording *recording = context;
     Workload *edges = &recording->edges;
@@ -78,7 +78,9 @@ static void record_edge(void *context, const float *edge)
         edges->values = must_have(realloc(edges->values, (size_t)(recording->room * edges->width) * sizeof(float)));
         edges->env_idx = must_have(realloc(edges->env_idx, (size_t)recording->room * sizeof(int32_t)));
     }
-    memcpy(edges->values + edges->batch * edges->width, edge, (size_t)edges->width * sizeof(float));
+    float *edge = edges->values + edges->batch * edges->width;
+    memcpy(edge, from->q, (size_t)edges->width / 2 * sizeof(float));
+    memcpy(edge + edges->width / 2, to->q, (size_t)edges->width / 2 * sizeof(float));
     edges->env_idx[edges->batch++] = recording->planner->env;
 }
 

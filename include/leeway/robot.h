@@ -151,6 +151,24 @@ LW_API LwStatus lw_robot_edges(const LwWorld *world, LwRobotBuffer *buffer, cons
 LW_API LwStatus lw_robot_kinematics(LwRobotBuffer *buffer, const LwRobotQueryDef *def, LwError *error);
 LW_API LwStatus lw_robot_goal_cost(LwRobotBuffer *buffer, const LwRobotQueryDef *def, LwError *error);
 
+/* ---- One configuration or edge at a time ---- */
+
+/* What a sampling planner asks through: lw_robot_collide and lw_robot_edges without the arrays, and with their options
+ * read only once. It serves one thread at a time. */
+typedef struct LwValidator LwValidator;
+
+/* `options` gives the activation distances and the tolerance. `inputs` gives what a buffer's definition gives beside
+ * its batch, in host memory: switches, masks, base poses, attachments and checkers. Either may be NULL. */
+LW_API LwValidator *lw_validator_create(LwRobot *robot, const LwRobotQueryDef *options, const LwRobotBufferDef *inputs,
+                                        LwError *error);
+LW_API void lw_validator_release(LwValidator *validator);
+/* Each returns 1 if the robot is free in environment `env`, and else 0. A call that fails returns 0 too, and fills
+ * `error`. The configurations are [joints]. */
+LW_API int32_t lw_config_is_free(const LwWorld *world, LwValidator *validator, int32_t env, const float *config,
+                                 LwError *error);
+LW_API int32_t lw_edge_is_free(const LwWorld *world, LwValidator *validator, int32_t env, const float *start,
+                               const float *end, LwError *error);
+
 LW_END_C
 
 #endif

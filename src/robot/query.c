@@ -1,10 +1,16 @@
 /* The queries of a robot. */
+#include "robot/query.h"
+
 #include "base/def.h"
-#include "robot/buffer.h"
 
 /* Metres. Under the least, float rounding would be a good part of it. */
 #define DEFAULT_TOLERANCE 1e-3f
 #define LEAST_TOLERANCE 2e-5f
+
+static bool needs_world(RobotTask task)
+{
+    return task == TASK_CHECK || task == TASK_EDGES;
+}
 
 static RobotOutput what_it_writes(RobotOutput all, RobotTask task, Mode mode)
 {
@@ -31,30 +37,37 @@ static LwStatus check_task(const RobotArgs *args, RobotTask task, LwError *error
     return task == TASK_GOALS && !args->goal_poses ? FAIL_ARGUMENT(error, "the buffer has no goals") : LW_OK;
 }
 
+LwStatus robot_query_args(const LwRobotBuffer *buffer, RobotTask task, Mode mode, const LwRobotQueryDef *def,
+                          RobotArgs *args, LwError *error)
+{
+    TRY(check_task(&buffer->args, task, error));
+    if (!(def->self_activation >= 0.0f && def->self_activation < LARGEST_LENGTH))
+        return FAIL_ARGUMENT(error, "self_activation is %g; it must be finite and not negative", def->self_activation);
+    if (def->tolerance != 0.0f && !(def->tolerance >= LEAST_TOLERANCE && def->tolerance < LARGEST_LENGTH))
+        return FAIL_ARGUMENT(error, "tolerance is %g; it must be finite and at least %g", def->tolerance,
+                             LEAST_TOLERANCE);
+
+    *args = buffer->args;
+    LwQueryDef shared = {sizeof shared, def->activation, def->weight, def->max_distance, def->flags, def->stream};
+    TRY(read_query_options(&shared, mode, &args->query, error));
+    args->task = task;
+    args->self_limit = mode == MODE_DISTANCE ? args->query.limit : def->self_activation;
+    args->tolerance = def->tolerance != 0.0f ? def->tolerance : DEFAULT_TOLERANCE;
+    args->out = what_it_writes(args->out, task, mode);
+    if (!needs_world(task))
+        args->query.next_rows = args->query.dt = NULL;
+    return LW_OK;
+}
+
 static LwStatus query(const LwWorld *world, LwRobotBuffer *buffer, RobotTask task, Mode mode,
                       const LwRobotQueryDef *given, LwError *error)
 {
-    bool needs_world = task == TASK_CHECK || task == TASK_EDGES;
-    if (!buffer || (needs_world && !world))
+    if (!buffer || (needs_world(task) && !world))
         return fail_missing(error, buffer ? "the world" : "the buffer");
     LwRobotQueryDef def;
+    RobotArgs args;
     TRY(DEF_READ(LwRobotQueryDef, &def, given, error));
-    TRY(check_task(&buffer->args, task, error));
-    if (!(def.self_activation >= 0.0f && def.self_activation < LARGEST_LENGTH))
-        return FAIL_ARGUMENT(error, "self_activation is %g; it must be finite and not negative", def.self_activation);
-    if (def.tolerance != 0.0f && !(def.tolerance >= LEAST_TOLERANCE && def.tolerance < LARGEST_LENGTH))
-        return FAIL_ARGUMENT(error, "tolerance is %g; it must be finite and at least %g", def.tolerance,
-                             LEAST_TOLERANCE);
-
-    RobotArgs args = buffer->args;
-    LwQueryDef shared = {sizeof shared, def.activation, def.weight, def.max_distance, def.flags, def.stream};
-    TRY(read_query_options(&shared, mode, &args.query, error));
-    args.task = task;
-    args.self_limit = mode == MODE_DISTANCE ? args.query.limit : def.self_activation;
-    args.tolerance = def.tolerance != 0.0f ? def.tolerance : DEFAULT_TOLERANCE;
-    args.out = what_it_writes(args.out, task, mode);
-    if (!needs_world)
-        args.query.next_rows = args.query.dt = NULL;
+    TRY(robot_query_args(buffer, task, mode, &def, &args, error));
     return batch_launch(&buffer->batch, world, &args.query, def.stream, error);
 }
 

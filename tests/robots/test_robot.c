@@ -23,7 +23,7 @@ static LwLinkDef random_link(LwJointType type, int sphere_count)
     float *spheres = random_spheres(sphere_count, 0.06);
     for (int i = 0; i < sphere_count; i++)
         spheres[4 * i + 3] = (float)random_in(0.01, 0.04);
-    LwLinkDef def = {.type = type, .sphere_count = sphere_count, .spheres = spheres};
+    LwLinkDef def = {.type = type, .sphere_count = sphere_count, .spheres = sphere_count ? spheres : NULL};
     random_pose(def.pose, 0.08);
     def.pose[2] += 0.16f;
     if (random_below(2))
