@@ -36,6 +36,7 @@ def calls_with(make: Callable[[Any], Any], bindable: bool) -> dict[str, Callable
         calls["Buffer.distance"] = leeway.Buffer(world, spheres).distance
         calls["Buffer.cost"] = leeway.Buffer(world, spheres).cost
         calls["RobotBuffer.cost"] = partial(leeway.RobotBuffer(robot, configs, want=["gradient"]).cost, world)
+        calls["Validator.config_is_free"] = partial(leeway.Validator(robot, world).config_is_free, configs[0])
     return calls
 
 
@@ -43,7 +44,7 @@ def main() -> None:
     for module in ("numpy", "torch", "jax.numpy"):
         if importlib.util.find_spec(module.partition(".")[0]):
             for name, call in calls_with(importlib.import_module(module).asarray, module != "jax.numpy").items():
-                print(f"{module:10} {name:18} {microseconds(call):7.1f}")
+                print(f"{module:10} {name:24} {microseconds(call):7.1f}")
 
 
 if __name__ == "__main__":
