@@ -22,6 +22,7 @@ from ._results import BAD_INPUT, NO_OBSTACLE, Result, RobotResult
 from ._robot import Robot, RobotBuffer
 from ._robot_binding import Attachments, Goals
 from ._spheres import Buffer
+from ._validator import Validator
 from ._world import World
 
 __version__: str = _lib.lw_version().decode()
@@ -50,6 +51,7 @@ __all__ = [
     "Robot",
     "RobotBuffer",
     "RobotResult",
+    "Validator",
     "Voxels",
     "World",
     "fit",

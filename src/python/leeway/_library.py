@@ -90,6 +90,10 @@ SIGNATURES = {
     "lw_robot_cost": "u32 pointer pointer pointer pointer",
     "lw_robot_collide": "u32 pointer pointer pointer pointer",
     "lw_robot_edges": "u32 pointer pointer pointer pointer",
+    "lw_validator_create": "pointer pointer pointer pointer pointer",
+    "lw_validator_release": "void pointer",
+    "lw_config_is_free": "i32 pointer pointer i32 pointer pointer",
+    "lw_edge_is_free": "i32 pointer pointer i32 pointer pointer pointer",
     "lw_robot_kinematics": "u32 pointer pointer pointer",
     "lw_robot_goal_cost": "u32 pointer pointer pointer",
 }
