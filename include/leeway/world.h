@@ -49,15 +49,27 @@ LW_API LwStatus lw_world_read(LwWorld *world, const LwSceneDef *def, LwError *er
  * Edits that await a commit are included. */
 LW_API LwStatus lw_world_save(LwWorld *world, const char *path, LwError *error);
 
-/* Makes the edits visible to queries and captured graphs. It costs what changed. */
+/* Makes the edits visible to queries and captured graphs. It costs what changed. A query on another thread sees the
+ * world as it was before the commit or after it. */
 LW_API LwStatus lw_world_commit(LwWorld *world, LwError *error);
 /* On a GPU, a commit first waits for the whole device, in case queries are still running. This promises
  * that they all run on, or before, one cudaStream_t, so that waiting for it is enough. */
 LW_API LwStatus lw_world_set_stream(LwWorld *world, void *stream, LwError *error);
 
+/* Edits that are kept or undone as one. lw_world_begin_edits starts to record them, and one of the other two ends that.
+ * The pairs nest. Undoing puts back every obstacle, pose, slot and environment, at the cost of what changed, and never
+ * runs out of memory. It is itself an edit, so it reaches queries at the next commit; commits in between are allowed.
+ * The values of a voxel field are not part of a world, and stay as they were last set. */
+LW_API LwStatus lw_world_begin_edits(LwWorld *world, LwError *error);
+LW_API LwStatus lw_world_keep_edits(LwWorld *world, LwError *error);
+LW_API LwStatus lw_world_undo_edits(LwWorld *world, LwError *error);
+
 /* Lent for as long as the world lasts. */
 LW_API LwDevice *lw_world_device(const LwWorld *world);
 LW_API int32_t lw_world_env_count(const LwWorld *world);
+/* One past the highest slot that the environment has used, which is the slot of the next lw_obstacle_add; 0 if there is
+ * no such environment. */
+LW_API int64_t lw_world_slot_count(const LwWorld *world, int32_t env);
 /* These two return the new environment's index, or -1. A duplicate shares its original's bulk data. */
 LW_API int32_t lw_world_add_env(LwWorld *world, LwError *error);
 LW_API int32_t lw_world_duplicate_env(LwWorld *world, int32_t env, LwError *error);
@@ -133,7 +145,11 @@ typedef struct LwPosesDef {
 
 /* Moves many obstacles. From host memory it is an edit like any other. From device memory it moves the
  * committed obstacles with one kernel on `stream`, needs no commit, and can be captured in a graph; a pose
- * that is not finite then makes its environment read as colliding until it is set again. */
+ * that is not finite then makes its environment read as colliding until it is set again. A later commit
+ * sorts the obstacles again if they have moved so far that queries would be slow.
+ *
+ * A pose for a slot that no environment has used is refused, unless it is padding: NaN or all zeros. A GPU cannot
+ * refuse what is in its own memory, so there the environment reads as colliding until its poses are set again. */
 LW_API LwStatus lw_world_set_poses(LwWorld *world, const LwPosesDef *def, LwError *error);
 
 LW_END_C

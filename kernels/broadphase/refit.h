@@ -2,6 +2,7 @@
  * GPU's pose kernel both use it. It writes what queries read, so here that data is State. One lane only. */
 #pragma once
 
+#include "layout/index_map.h"
 #include "layout/query_args.h"
 #include "shapes/primitive/primitive.h"
 
@@ -69,14 +70,20 @@ LW_INLINE void blocks_set(AabbBlock *blocks, uint32_t index, Aabb box)
     block->high[2][index] = box.high.z;
 }
 
+LW_INLINE Aabb blocks_get(const AabbBlock *blocks, uint32_t index)
+{
+    const AabbBlock *block = blocks + index / BLOCK_BOXES;
+    index %= BLOCK_BOXES;
+    Aabb box = {{block->low[0][index], block->low[1][index], block->low[2][index]},
+                {block->high[0][index], block->high[1][index], block->high[2][index]}};
+    return box;
+}
+
 LW_INLINE Aabb block_box(const AabbBlock *block)
 {
     Aabb all = aabb_empty();
-    for (int i = 0; i < BLOCK_BOXES; i++) {
-        Aabb box = {{block->low[0][i], block->low[1][i], block->low[2][i]},
-                    {block->high[0][i], block->high[1][i], block->high[2][i]}};
-        all = aabb_join(all, box);
-    }
+    for (uint32_t i = 0; i < BLOCK_BOXES; i++)
+        all = aabb_join(all, blocks_get(block, i));
     return all;
 }
 
@@ -91,49 +98,30 @@ LW_INLINE void refit_over_middle(AabbBlock *blocks, Levels levels, uint32_t bloc
     blocks_set(blocks + levels.low + levels.middle, block, block_box(blocks + levels.low + block));
 }
 
-/* Moves a record and its own box. Returns its table and sets its index there; NULL if it is disabled. */
+LW_INLINE IndexMap env_slot_map(const EnvParams *env)
+{
+    IndexMap map = {AT_OFFSET(MapEntry, env, env->slots), env->slot_places};
+    return map;
+}
+
+/* Moves a record and its own AABB. Returns its table and sets its index there; NULL if it is disabled. */
 LW_INLINE const Table *env_place(EnvParams *env, uint32_t record, const float pose[7], bool own_frame, uint32_t *index)
 {
+    LW_ASSERT(record < env->record_count);
     ObstacleProxy *proxy = AT_OFFSET(ObstacleProxy, env, env->proxies) + record;
     proxy_place(proxy, own_frame ? NULL : AT_OFFSET(const LocalPose, env, env->local_poses) + record, pose);
     for (int checker = 0; checker < CHECKER_COUNT; checker++) {
         const Table *table = env->tables + checker;
-        if (record < table->count) {
-            blocks_set(AT_OFFSET(AabbBlock, env, table->blocks), record, proxy_box(proxy));
-            *index = record;
+        *index = record - (table->proxies - env->proxies) / (uint32_t)sizeof(ObstacleProxy);
+        if (*index < table->count) {
+            blocks_set(AT_OFFSET(AabbBlock, env, table->blocks), *index, proxy_box(proxy));
             return table;
         }
-        record -= table->count;
     }
     return NULL;
 }
 
-/* The steps of setting one environment's poses from device memory. `stride` workers share each step, and
- * all must finish it before any starts the next. */
-
-LW_INLINE void env_set_poses(EnvParams *env, const PosesArgs *args, int64_t row, uint32_t worker, uint32_t stride)
-{
-    const SlotEntry *entries = AT_OFFSET(const SlotEntry, env, env->slots);
-    for (uint32_t column = worker; column < (uint32_t)args->slot_count; column += stride) {
-        int32_t slot = args->slots ? lw_ldg(args->slots + column) : (int32_t)column;
-        uint32_t low = 0, high = env->record_count, index = 0;
-        while (low < high) {
-            uint32_t middle = (low + high) / 2;
-            if (entries[middle].slot < slot)
-                low = middle + 1;
-            else
-                high = middle;
-        }
-        if (low == env->record_count || entries[low].slot != slot)
-            continue;
-        LocalPose *local_pose = AT_OFFSET(LocalPose, env, env->local_poses) + entries[low].record;
-        for (int i = 0; i < 7; i++)
-            local_pose->pose[i] = lw_ldg(args->poses + ((row * args->slot_count + column) * 7 + i));
-        local_pose->set_on_device = 1;
-        env_place(env, entries[low].record, local_pose->pose, false, &index);
-    }
-}
-
+/* One worker's share, of `stride`, in refitting the middle level of every table, or then the top level. */
 LW_INLINE void env_refit(EnvParams *env, bool over_middle, uint32_t worker, uint32_t stride)
 {
     for (int checker = 0; checker < CHECKER_COUNT; checker++) {
@@ -149,12 +137,10 @@ LW_INLINE void env_refit(EnvParams *env, bool over_middle, uint32_t worker, uint
 /* Whether this worker's share of the enabled obstacles has one without a usable pose. */
 LW_INLINE bool env_has_lost_proxy(const EnvParams *env, uint32_t worker, uint32_t stride)
 {
-    uint32_t enabled = 0;
-    for (int checker = 0; checker < CHECKER_COUNT; checker++)
-        enabled += env->tables[checker].count;
     bool lost = false;
-    for (uint32_t record = worker; record < enabled; record += stride)
-        lost |= proxy_is_lost(AT_OFFSET(const ObstacleProxy, env, env->proxies) + record);
+    for (int checker = 0; checker < CHECKER_COUNT; checker++)
+        for (uint32_t index = worker; index < env->tables[checker].count; index += stride)
+            lost |= proxy_is_lost(AT_OFFSET(const ObstacleProxy, env, env->tables[checker].proxies) + index);
     return lost;
 }
 

@@ -1,19 +1,19 @@
 /* The kernels that change what queries read. */
 #define LW_MOST_LANES 1
 
-#include "broadphase/refit.h"
+#include "broadphase/set_poses.h"
 #include "cpu/kernels.h"
 #include "shapes/voxel/values.h"
 
 void cpu_set_poses(const PosesArgs *args, int64_t row)
 {
-    EnvParams *env = (EnvParams *)world_env(lw_ldg(args->world), args->envs ? args->envs[row] : (int32_t)row);
+    EnvParams *env = poses_env(args, (int32_t)row);
     if (!env)
         return;
-    env_set_poses(env, args, row, 0, 1);
+    bool stray = env_set_poses(env, args, row, 0, 1);
     env_refit(env, false, 0, 1);
     env_refit(env, true, 0, 1);
-    env_mark_broken(env, env_has_lost_proxy(env, 0, 1));
+    env_finish_poses(env, args, stray || env_has_lost_proxy(env, 0, 1), env_drift(env, 0, 1));
 }
 
 void cpu_set_voxels(const VoxelsArgs *given)

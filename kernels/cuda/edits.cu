@@ -1,5 +1,5 @@
 /* The kernels that change what queries read: poses and voxel values from device memory. */
-#include "broadphase/refit.h"
+#include "broadphase/set_poses.h"
 #include "cuda/launch.cuh"
 #include "shapes/voxel/values.h"
 
@@ -8,18 +8,25 @@ enum { POSES_THREADS = 64, VOXEL_THREADS = 256, MOST_VOXEL_BLOCKS = 2048 };
 /* One block for each environment. */
 static __global__ void __launch_bounds__(POSES_THREADS) poses_kernel(const __grid_constant__ PosesArgs args)
 {
+    __shared__ float drifts[POSES_THREADS];
     int32_t row = (int32_t)blockIdx.x;
-    EnvParams *env = const_cast<EnvParams *>(world_env(lw_ldg(args.world), args.envs ? lw_ldg(args.envs + row) : row));
+    EnvParams *env = poses_env(&args, row);
     if (!env)
         return;
-    env_set_poses(env, &args, row, threadIdx.x, POSES_THREADS);
+    bool stray = env_set_poses(env, &args, row, threadIdx.x, POSES_THREADS);
     __syncthreads();
     env_refit(env, false, threadIdx.x, POSES_THREADS);
     __syncthreads();
     env_refit(env, true, threadIdx.x, POSES_THREADS);
-    bool broken = __syncthreads_or(env_has_lost_proxy(env, threadIdx.x, POSES_THREADS));
-    if (threadIdx.x == 0)
-        env_mark_broken(env, broken);
+    __syncthreads();
+    drifts[threadIdx.x] = env_drift(env, threadIdx.x, POSES_THREADS);
+    bool broken = __syncthreads_or(stray || env_has_lost_proxy(env, threadIdx.x, POSES_THREADS));
+    if (threadIdx.x != 0)
+        return;
+    float drift = 0.0f;
+    for (int thread = 0; thread < POSES_THREADS; thread++)
+        drift += drifts[thread];
+    env_finish_poses(env, &args, broken, drift);
 }
 
 int launch_poses(const PosesArgs *args, void *stream)

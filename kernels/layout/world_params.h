@@ -1,5 +1,5 @@
 /* A committed world as kernels read it. Everything hangs off one WorldParams at a fixed address, so that a
- * replayed CUDA graph sees later commits. Below it, places are offsets: the same bytes serve host and GPU. */
+ * replayed CUDA graph sees later commits. Below it, arrays are found by offsets: the same bytes serve host and GPU. */
 #pragma once
 
 #include "simd/float3.h"
@@ -46,13 +46,16 @@ typedef struct LW_ALIGN(16) LocalPose {
 
 enum { BLOCK_BOXES = 16 };
 
-/* World-aligned boxes, ready to be tested side by side. Unused places hold empty boxes. */
+/* AABBs, ready to be tested side by side. Unused places hold empty ones. */
 typedef struct LW_ALIGN(64) AabbBlock {
     float low[3][BLOCK_BOXES], high[3][BLOCK_BOXES];
 } AabbBlock;
 
 /* One checker's enabled obstacles in one environment. Its blocks are up to three levels, one after another:
- * a box for each proxy, a box for each block of those, and a box for each block of those. */
+ * an AABB for each proxy, an AABB for each block of proxies, and an AABB for each block of that middle level.
+ *
+ * A table of more than FLAT_BOXES may have vacant records among its `count`, but never only those. A vacant record has
+ * an empty AABB, and a proxy that is infinitely far from everything. */
 typedef struct LW_ALIGN(16) Table {
     uint32_t count;
     uint32_t proxies, blocks; /* byte offsets from the EnvParams */
@@ -82,21 +85,24 @@ LW_INLINE Levels levels_for(uint32_t count)
     return levels;
 }
 
-typedef struct LW_ALIGN(8) SlotEntry {
-    int32_t slot;
-    uint32_t record; /* its index among the environment's proxies, details and local poses */
-} SlotEntry;
-
-/* In EnvParams.needs: an obstacle has no usable pose. No query can meet this need. */
+/* In EnvParams.needs: an obstacle has no usable pose, or a pose had no obstacle. No query can meet this need. */
 #define ENV_BROKEN 0x80000000u
 
-/* Followed by its arrays. Records are ordered by checker, with the disabled ones last. */
+/* In EnvParams.device_flags: since the last commit, poses were set from device memory; they call for sorting. */
+enum { ENV_POSED_ON_DEVICE = 1, ENV_DRIFTED = 2 };
+
+/* Followed by its arrays. An obstacle's record is its index among the proxies, the details and the local poses. Records
+ * are ordered by checker, with the disabled obstacles last, and there may be unused ones after each table. */
 typedef struct LW_ALIGN(64) EnvParams {
     uint32_t needs; /* a bit for each checker with obstacles here, and ENV_BROKEN */
     uint32_t record_count;
     uint32_t proxies, local_poses; /* byte offsets */
     Table tables[CHECKER_COUNT];   /* the first of them share a cache line with `needs` */
-    uint32_t slots;                /* the byte offset of the SlotEntry array, which is sorted by slot */
+
+    /* Only for moving obstacles. */
+    uint32_t slots, slot_places;          /* the byte offset and size of an IndexMap from a slot to its record + 1 */
+    uint32_t sorted_spans[CHECKER_COUNT]; /* byte offsets; see drift.h */
+    uint32_t device_flags;
 } EnvParams;
 
 enum { ENV_UNIT = 64 };
@@ -106,6 +112,17 @@ typedef struct LW_ALIGN(16) WorldParams {
     int32_t env_count;
     uint32_t unused;
 } WorldParams;
+
+/* What lies at a world's fixed address. Queries read only `params`. */
+typedef struct WorldHeader {
+    WorldParams params;
+    uint32_t slot_count; /* no environment has had a slot from this one on */
+    uint32_t drifted;    /* State: some environment has been marked ENV_DRIFTED */
+} WorldHeader;
+
+static_assert(sizeof(ObstacleProxy) == 64 && sizeof(LocalPose) == 64, "one cache line each");
+static_assert(sizeof(Detail) == 32 && sizeof(Table) == 16 && sizeof(WorldParams) == 16, "whole 16-byte loads");
+static_assert(sizeof(AabbBlock) == 6 * 64 && sizeof(EnvParams) % ENV_UNIT == 0, "blocks start on cache lines");
 
 #define AT_OFFSET(Type, base, bytes) ((Type *)((const char *)(base) + (bytes)))
 

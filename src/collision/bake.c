@@ -64,7 +64,7 @@ LwStatus lw_world_bake(const LwWorld *world, const LwBakeDef *given, LwError *er
         return fail_missing(error, "the world");
     TRY(DEF_READ(LwBakeDef, &def, given, error));
     TRY(world_check_env(world, def.env, error));
-    if (def.env >= world->header.env_count)
+    if (def.env >= world->header.params.env_count)
         return FAIL_ARGUMENT(error, "environment %d has not been committed; call lw_world_commit first", def.env);
     if (!def.values || def.nx < 1 || def.ny < 1 || def.nz < 1 || (double)def.nx * def.ny * def.nz > INT32_MAX)
         return FAIL_ARGUMENT(error, "the grid is %d x %d x %d; give values for 1 to 2^31 cells", def.nx, def.ny,

@@ -159,6 +159,10 @@ static LwStatus launch_set(LwVoxels *voxels, const LwVoxelValues *values, LwErro
 {
     LwDevice *device = voxels->bulk.device;
     VoxelsArgs args = args_for(&voxels->info, values, voxels->bulk.params, first_arrays(voxels));
+    bool capturing = false;
+    TRY(device_is_capturing(device, values->stream, &capturing, error));
+    if (capturing)
+        voxels->set_in_graphs = true;
     close_gates(voxels);
     LwStatus status = device->backend->set_voxels(device, &args, values->stream, error);
     open_gates(voxels);
@@ -283,6 +287,8 @@ void lw_voxels_release(LwVoxels *voxels)
 {
     if (!voxels || !reference_drop(&voxels->bulk.references))
         return;
+    if (voxels->set_in_graphs)
+        device_wait_for_replays(voxels->bulk.device);
     free(voxels->gates.items);
     free(voxels->second_arrays);
     bulk_release(bulk_retain(&voxels->bulk)); /* frees the rest */

@@ -8,7 +8,8 @@
 struct LwVoxels {
     Bulk bulk;
     LwVoxelsDef info;
-    Lock lock; /* over what follows, and over setting and getting the values; take it before any gate */
+    atomic_bool set_in_graphs; /* so a graph may be setting it at any time */
+    Lock lock;                 /* over what follows, and over setting and getting the values; take it before any gate */
     /* The gates of the worlds that have the field. They are sorted by address, so that two threads that set two fields
      * close them in the same order. */
     LIST(Gate *) gates;

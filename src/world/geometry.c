@@ -132,6 +132,25 @@ LwStatus geometries_upload(Geometries *all, LwError *error)
     return LW_OK;
 }
 
+void geometries_list_fields(Geometries *all)
+{
+    bool any_unused = false;
+    for (Geometry *geometry = all->pending; geometry; geometry = geometry->next_pending) {
+        any_unused |= geometry->listed && !geometry->users;
+        if (geometry->listed || !geometry->users || !as_voxels(geometry->bulk))
+            continue;
+        geometry->listed = true;
+        geometry->next_field = all->fields;
+        all->fields = geometry;
+    }
+    for (Geometry **link = &all->fields; any_unused && *link;) {
+        if (((*link)->listed = (*link)->users > 0))
+            link = &(*link)->next_field;
+        else
+            *link = (*link)->next_field;
+    }
+}
+
 void geometries_sweep(Geometries *all)
 {
     while (all->pending) {

@@ -15,7 +15,8 @@ typedef struct Geometry {
     void *address;  /* of its Params on the device; NULL before it is committed */
     size_t users;
     Geometries *owner;
-    struct Geometry *next_in_bucket, *next_pending;
+    struct Geometry *next_in_bucket, *next_pending, *next_field;
+    bool listed;  /* among its owner's `fields` */
     bool pending; /* it is new, or has lost its users */
 } Geometry;
 
@@ -25,6 +26,7 @@ struct Geometries {
     Geometry **buckets;
     size_t bucket_count, count;
     Geometry *pending;
+    Geometry *fields; /* the committed voxel fields; queries read this list */
 };
 
 LwStatus geometry_acquire(Geometries *all, Bulk *source, Float3 stretch, Geometry **geometry, LwError *error);
@@ -34,5 +36,7 @@ void geometry_release(Geometry *geometry);
 
 /* Gives every geometry in use an address. */
 LwStatus geometries_upload(Geometries *all, LwError *error);
+/* Brings the list of fields up to date. The gate must be closed. */
+void geometries_list_fields(Geometries *all);
 /* Frees those that nothing uses. No query may be able to reach them. */
 void geometries_sweep(Geometries *all);

@@ -19,6 +19,14 @@ static LwStatus find_obstacle(const LwWorld *world, int32_t env, int32_t slot, s
     return found < 0 ? FAIL_ARGUMENT(error, "environment %d has no obstacle in slot %d", env, slot) : LW_OK;
 }
 
+static LwStatus check_room(const LwWorld *world, int32_t env, int32_t slot, LwError *error)
+{
+    if (env_count(world->envs.items + env) < MOST_OBSTACLES || env_find_slot(world->envs.items + env, slot) >= 0)
+        return LW_OK;
+    return FAIL_ARGUMENT(error, "environment %d has %d obstacles, which is the most that one can hold (2^24)", env,
+                         MOST_OBSTACLES);
+}
+
 LwStatus lw_obstacle_set(LwWorld *world, int32_t env, int32_t slot, const LwObstacleDef *given, LwError *error)
 {
     LwObstacleDef def;
@@ -27,10 +35,12 @@ LwStatus lw_obstacle_set(LwWorld *world, int32_t env, int32_t slot, const LwObst
     if ((def.kind == LW_MESH && !def.mesh) || (def.kind == LW_VOXELS && !def.voxels) ||
         (def.kind == LW_CLOUD && !def.cloud))
         return fail_missing(error, "the obstacle's mesh, voxels or cloud");
+    TRY(check_room(world, env, slot, error));
+    TRY(undo_save_slot(world, env, slot, error));
     LwStatus status = env_define(world->envs.items + env, &world->geometries, slot, &def, error);
     const char *kind = kind_of(def.kind) ? kind_of(def.kind)->name : "obstacle";
     if (status == LW_OK)
-        world_mark(world, env, RESHAPED);
+        world_mark_changed(world, env);
     else if (def.name)
         error_add_place(error, "environment %d: %s \"%s\"", env, kind, def.name);
     else
@@ -64,17 +74,18 @@ int32_t lw_obstacle_next(const LwWorld *world, int32_t env, int32_t slot)
     if (world_check_env(world, env, NULL) != LW_OK)
         return -1;
     const Env *found = world->envs.items + env;
-    size_t index = env_index_from(found, (int64_t)slot + 1);
-    return index < found->obstacles.count ? found->obstacles.items[index].slot : -1;
+    ptrdiff_t index = env_find_from(found, (int64_t)slot + 1);
+    return index >= 0 ? found->obstacles.items[index].slot : -1;
 }
 
 LwStatus lw_obstacle_get(LwWorld *world, int32_t env, int32_t slot, LwObstacleDef *out, LwError *error)
 {
     size_t index = 0;
     TRY(find_obstacle(world, env, slot, &index, error));
-    if (!out || out->size < sizeof out->size)
+    if (!out)
         return FAIL_ARGUMENT(error, "pass an LwObstacleDef whose size is set to sizeof(LwObstacleDef)");
-    TRY(world_pull_poses(world, env, error));
+    TRY(def_check_size(DEF_TYPE(LwObstacleDef), out->size, error));
+    TRY(world_refresh_pose(world, env, index, error));
     obstacle_def(world->envs.items + env, index, out);
     return LW_OK;
 }
@@ -88,8 +99,10 @@ LwStatus lw_obstacle_move(LwWorld *world, int32_t env, int32_t slot, const float
         error_add_place(error, "environment %d: slot %d", env, slot);
         return status;
     }
+    TRY(undo_save_poses(world, LW_DEF(LwPosesDef, .envs = &env, .slots = &slot, .env_count = 1, .slot_count = 1),
+                        error));
     env_move(world->envs.items + env, index, pose);
-    world_mark(world, env, MOVED);
+    world_mark_changed(world, env);
     return LW_OK;
 }
 
@@ -97,10 +110,10 @@ LwStatus lw_obstacle_enable(LwWorld *world, int32_t env, int32_t slot, int enabl
 {
     size_t index = 0;
     TRY(find_obstacle(world, env, slot, &index, error));
-    uint32_t *flags = &world->envs.items[env].obstacles.items[index].flags;
-    if (!enabled == !(*flags & LW_OBSTACLE_DISABLED)) {
-        *flags ^= LW_OBSTACLE_DISABLED;
-        world_mark(world, env, RESHAPED);
+    if (!enabled == !(world->envs.items[env].obstacles.items[index].flags & LW_OBSTACLE_DISABLED)) {
+        TRY(undo_save_slot(world, env, slot, error));
+        env_enable(world->envs.items + env, index, enabled);
+        world_mark_changed(world, env);
     }
     return LW_OK;
 }
@@ -109,7 +122,12 @@ LwStatus lw_obstacle_remove(LwWorld *world, int32_t env, int32_t slot, LwError *
 {
     size_t index = 0;
     TRY(find_obstacle(world, env, slot, &index, error));
-    env_remove(world->envs.items + env, index);
-    world_mark(world, env, RESHAPED);
+    TRY(undo_save_slot(world, env, slot, error));
+    Env *edited = world->envs.items + env;
+    env_remove(edited, index);
+    /* Undoing a removal is quick while the obstacle's entry is still there. */
+    if (edited->removed_count > env_count(edited) && !world->undo.depth)
+        env_compact(edited);
+    world_mark_changed(world, env);
     return LW_OK;
 }

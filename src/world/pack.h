@@ -1,19 +1,47 @@
-/* Writes an environment as kernels read it. Nothing here can fail. */
+/* Writes an environment as kernels read it, whole or only where it was edited. Nothing here can fail. */
 #pragma once
 
 #include "base/select.h"
 #include "world/env.h"
 
-/* Room to order one environment's obstacles. */
+/* Room to sort one environment's obstacles: both have ordering_room(env) items. */
 typedef struct Ordering {
-    Ranked *order;
-    Float3 *centres;
+    LIST(Ranked) order;
+    LIST(Float3) centres;
 } Ordering;
 
-/* Whether env_write is due. Moves alone do not need it, until there were so many that the order is stale. */
-bool env_needs_writing(const Env *env);
+size_t ordering_room(const Env *env);
+
+/* The bytes of an EnvParams and its arrays that were written, for copying to a GPU. */
+typedef struct ByteRange {
+    size_t first, end;
+} ByteRange;
+
+enum { MOST_WRITTEN_RANGES = 24 };
+
+typedef struct Written {
+    ByteRange ranges[MOST_WRITTEN_RANGES];
+    int count;
+} Written;
+
+/* One environment while a commit writes it. */
+typedef struct Packer {
+    Env *env;
+    EnvParams *params;
+    const Ordering *ordering;
+    Written *written; /* NULL if nobody needs to know */
+} Packer;
+
+/* ---- pack.c ---- */
+
+/* The size that env_write will fill. */
 size_t env_bytes(const Env *env);
-void env_write(Env *env, EnvParams *params, Ordering ordering);
-void env_write_moves(Env *env, EnvParams *params, bool posed_on_device);
-/* Takes over the poses that were set from device memory, except where the host has a later one. */
-void env_read_poses(Env *env, const EnvParams *params);
+/* Whether the committed copy has enough spare records for the environment as it is now, and not far too many. */
+bool env_fits_its_records(const Env *env);
+void env_write(const Packer *packer);
+
+/* ---- pack_edits.c ---- */
+
+/* Sets env->must_rewrite if env_write_edits will not do. `params` is NULL before the first commit. */
+void env_plan_commit(Env *env, const EnvParams *params);
+void env_write_edits(const Packer *packer);

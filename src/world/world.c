@@ -12,19 +12,39 @@ LwStatus world_reserve(LwWorld *world, size_t count, LwError *error)
 
 void world_grow(LwWorld *world, size_t count)
 {
-    while (world->envs.count < count) {
-        world->envs.items[world->envs.count++] = (Env){0};
-        world_mark(world, (int32_t)world->envs.count - 1, RESHAPED);
+    while (world->envs_made < count)
+        world->envs.items[world->envs_made++] = (Env){0};
+    while (world->envs.count < count)
+        world_mark_changed(world, (int32_t)world->envs.count++);
+}
+
+void world_shrink(LwWorld *world, size_t count)
+{
+    while (world->envs.count > count) {
+        env_replace(world->envs.items + --world->envs.count, NULL);
+        world_mark_changed(world, (int32_t)world->envs.count);
     }
+}
+
+static size_t end_of_existing(const LwWorld *world, size_t first, size_t count)
+{
+    return first + count < world->envs.count ? first + count : world->envs.count;
+}
+
+LwStatus world_reserve_envs(LwWorld *world, size_t first, size_t count, LwError *error)
+{
+    TRY(world_reserve(world, first + count, error));
+    return undo_reserve_envs(world, first, end_of_existing(world, first, count), error);
 }
 
 LwStatus world_replace_envs(LwWorld *world, size_t first, Env *envs, size_t count, LwError *error)
 {
-    TRY(world_reserve(world, first + count, error));
+    TRY(world_reserve_envs(world, first, count, error));
+    undo_take_envs(world, first, end_of_existing(world, first, count));
     world_grow(world, first + count);
     for (size_t i = 0; i < count; i++) {
         env_replace(world->envs.items + first + i, envs + i);
-        world_mark(world, (int32_t)(first + i), RESHAPED);
+        world_mark_changed(world, (int32_t)(first + i));
     }
     return LW_OK;
 }
@@ -73,8 +93,11 @@ void lw_world_release(LwWorld *world)
 {
     if (!world)
         return;
+    if (world->queried_in_graphs || world->posed_in_graphs)
+        device_wait_for_replays(world->device);
     for (size_t i = 0; i < world->envs.count; i++)
         env_replace(world->envs.items + i, NULL);
+    undo_release(&world->undo);
     geometries_sweep(&world->geometries);
     world_free_arena(world, &world->arena);
     if (device_has_own_memory(world->device))
@@ -82,6 +105,8 @@ void lw_world_release(LwWorld *world)
     lw_device_release(world->device);
     free(world->geometries.buckets);
     free(world->gate);
+    free(world->ordering.order.items);
+    free(world->ordering.centres.items);
     free(world->envs.items);
     free(world->changed.items);
     free(world);
@@ -105,6 +130,11 @@ int32_t lw_world_env_count(const LwWorld *world)
     return world ? (int32_t)world->envs.count : 0;
 }
 
+int64_t lw_world_slot_count(const LwWorld *world, int32_t env)
+{
+    return world_check_env(world, env, NULL) == LW_OK ? world->envs.items[env].next_slot : 0;
+}
+
 int32_t lw_world_add_env(LwWorld *world, LwError *error)
 {
     LwStatus status = world ? world_reserve(world, world->envs.count + 1, error) : fail_missing(error, "the world");
@@ -116,16 +146,13 @@ int32_t lw_world_add_env(LwWorld *world, LwError *error)
 static LwStatus duplicate_env(LwWorld *world, int32_t env, LwError *error)
 {
     TRY(world_check_env(world, env, error));
-    TRY(world_reserve(world, world->envs.count + 1, error));
-    TRY(world_pull_poses(world, env, error));
+    TRY(world_refresh_poses(world, env, error));
     Env copy = {0};
-    if (!env_copy(&copy, world->envs.items + env)) {
-        env_replace(&copy, NULL);
-        return FAIL_MEMORY(error);
-    }
-    world_grow(world, world->envs.count + 1);
-    env_replace(world->envs.items + world->envs.count - 1, &copy);
-    return LW_OK;
+    LwStatus status = env_copy(&copy, world->envs.items + env)
+                          ? world_replace_envs(world, world->envs.count, &copy, 1, error)
+                          : FAIL_MEMORY(error);
+    env_replace(&copy, NULL);
+    return status;
 }
 
 int32_t lw_world_duplicate_env(LwWorld *world, int32_t env, LwError *error)
@@ -137,7 +164,5 @@ int32_t lw_world_duplicate_env(LwWorld *world, int32_t env, LwError *error)
 LwStatus lw_world_clear_env(LwWorld *world, int32_t env, LwError *error)
 {
     TRY(world_check_env(world, env, error));
-    env_replace(world->envs.items + env, NULL);
-    world_mark(world, env, RESHAPED);
-    return LW_OK;
+    return world_replace_envs(world, (size_t)env, &(Env){0}, 1, error);
 }

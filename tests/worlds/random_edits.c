@@ -89,6 +89,9 @@ static void set_poses(Mirror *mirror, int32_t env, LwMemory memory)
         random_pose(poses[i], 0.8);
         memcpy(mirror->obstacles[env][slots[i]].def.pose, poses[i], sizeof poses[i]);
     }
+    for (int i = 0; i < SLOTS; i++)
+        if (slots[i] >= mirror->next_slot[env])
+            poses[i][0] = NAN; /* padding */
     LwPosesDef def = {sizeof def, poses[0], &env, slots, 1, SLOTS, memory};
     if (memory == LW_MEMORY_DEVICE) {
         OK(lw_world_commit(mirror->world, &last_error));

@@ -76,7 +76,8 @@ def _after_fork_in_parent() -> None:
 
 def _after_fork_in_child() -> None:
     _after_fork_in_parent()
-    for lock in (_registry, _forking, *_locks):
+    locks: list[Any] = [_registry, _forking, *_locks]
+    for lock in locks:
         if lock.acquire(blocking=False):
             lock.release()
         else:

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import ctypes
 import sys
+import threading
 import time
 from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 from types import GeneratorType
-from typing import Any
+from typing import Any, TypeVar
 
 from ._errors import ArgumentError
 from ._structs import TYPES
 
 Progress = Callable[[float], object] | bool
+
+_Made = TypeVar("_Made")
 
 _QUIET_SECONDS = 1.0  # a shorter call shows no bar
 _BAR_WIDTH = 30
@@ -78,3 +82,23 @@ def progress_relay(label: str, progress: Progress) -> Iterator[dict[str, Any]]:
             bar.clear()
         if raised:
             raise raised.pop(0) from None
+
+
+def interruptibly(make: Callable[[], _Made], is_long: bool = True) -> _Made:
+    """Calls `make`, which cannot report progress, so that Ctrl-C does not wait for it.
+
+    An interrupted `make` goes on in the background and its result is dropped. So it must change nothing that exists,
+    and itself keep alive what it reads.
+    """
+    if not is_long or threading.current_thread() is not threading.main_thread():
+        return make()
+    future: Future[_Made] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(make())
+        except BaseException as exception:
+            future.set_exception(exception)
+
+    threading.Thread(target=run, name="leeway", daemon=True).start()
+    return future.result()
