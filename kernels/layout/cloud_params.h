@@ -21,6 +21,8 @@ typedef struct LW_ALIGN(64) CloudParams {
     uint32_t point_count;
 } CloudParams;
 
+static_assert(sizeof(CloudNode) == 224 && sizeof(CloudParams) == 128, "kernels load these in 16-byte words");
+
 LW_INLINE const CloudNode *cloud_nodes(const CloudParams *cloud)
 {
     return (const CloudNode *)(cloud + 1);

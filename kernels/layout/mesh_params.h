@@ -22,7 +22,7 @@ typedef struct LW_ALIGN(64) BvhBlock {
     uint32_t links[BVH_WIDTH];
 } BvhBlock;
 
-/* A short boundary is also stored as a plain list, which is summed faster than its BVH is walked.
+/* A short boundary is also stored as a plain list, which is summed faster than its BVH is traversed.
  * Unused places are zero. */
 typedef struct LW_ALIGN(64) EdgeBlock {
     float starts[3][BVH_WIDTH], ends[3][BVH_WIDTH];
@@ -37,8 +37,8 @@ typedef enum Side { SIDE_OUTSIDE, SIDE_INSIDE, SIDE_UNKNOWN } Side;
 /* One cell of a coarse grid over the bounding box. */
 typedef struct LW_ALIGN(16) GridCell {
     Float3 nearest; /* the point of the surface nearest to the cell's centre */
-    /* The Side of every point in the cell that no triangle parts from its centre; plus SIDE_REACHES if that goes
-     * for all within SIDE_REACH. */
+    /* The Side of every point in the cell that has no triangle between itself and the cell's centre; plus SIDE_REACHES
+     * if the same holds for all points within SIDE_REACH of the centre. */
     uint32_t side;
 } GridCell;
 
@@ -64,6 +64,12 @@ typedef struct LW_ALIGN(64) MeshParams {
     uint32_t edge_blocks;            /* 0 if the boundary is too long for them */
     Float3 centre;                   /* of the bounding box, in the coordinates of `vertices` */
 } MeshParams;
+
+/* Kernels load these in whole cache lines or 16-byte words, and the host and the GPU must agree on them. */
+static_assert(sizeof(BvhBlock) == 512 && sizeof(EdgeBlock) == 192 && sizeof(MeshParams) == 128, "whole cache lines");
+static_assert(sizeof(GridCell) == 16 && sizeof(MeshGrid) == 32 && sizeof(Face) == 12, "no padding");
+static_assert((int)SIDE_UNKNOWN <= (int)SIDE_BITS && !(SIDE_BITS & SIDE_REACHES),
+              "a cell's side and flag share a word");
 
 LW_INLINE const BvhBlock *mesh_blocks(const MeshParams *mesh)
 {

@@ -1,4 +1,4 @@
-/* What can be said of any obstacle cheaply, in every lane, before it is asked exactly. */
+/* What can be said of any obstacle cheaply, in every lane, before the narrow phase. */
 #pragma once
 
 #include "shapes/grid.h"

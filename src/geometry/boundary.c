@@ -1,9 +1,9 @@
-/* A mesh's boundary edges, and the BVH over them that shapes/mesh/winding.h walks. Its upper levels group whole
- * loops, and its lower ones cut a loop into runs, so that every child has one chord or none. */
+/* A mesh's boundary edges, and the BVH over them that shapes/mesh/winding.h and holes.h traverse. Its upper levels
+ * group whole loops, and its lower ones cut a loop into runs, so that every child has one chord or none. */
 #include "base/select.h"
 #include "geometry/edges.h"
 
-/* `heads` and `next` chain those that leave each vertex, as index + 1. */
+/* `heads` and `next` are linked lists of the edges that leave each vertex, each as its index + 1. */
 static void chain_into_loops(const Edges *loose, uint32_t *heads, uint32_t *next, Edge *loops)
 {
     for (uint32_t i = 0; i < loose->count; i++) {
@@ -178,15 +178,17 @@ static int divide(const Writer *writer, Bunch bunch, Bunch *parts)
     return count;
 }
 
-static uint32_t write_bunch(Writer *writer, Bunch bunch)
+static uint32_t write_bunch(Writer *writer, Bunch bunch, int depth)
 {
+    LW_ASSERT(depth < BVH_DEPTH); /* a traversal keeps one node for each level */
     uint32_t index = writer->block_count++;
     BvhBlock *block = writer->blocks ? memset(writer->blocks + index, 0, sizeof *block) : NULL;
     Bunch parts[BVH_WIDTH];
     for (int child = 0, count = divide(writer, bunch, parts); child < count; child++) {
+        LW_ASSERT(count <= BVH_WIDTH);
         Bunch part = parts[child];
         bool single_edge = !part.count && part.run.count == 1;
-        uint32_t link = single_edge ? NO_LINK : 2 * write_bunch(writer, part);
+        uint32_t link = single_edge ? NO_LINK : 2 * write_bunch(writer, part, depth + 1);
         if (!block)
             continue;
         block->links[child] = link;
@@ -214,7 +216,7 @@ size_t boundary_write(const Surface *surface, Float3 centre, const Edges *edges,
     if (writer.order) {
         for (uint32_t i = 0; i < writer.loops.count; i++)
             writer.order[i].index = i;
-        write_bunch(&writer, (Bunch){.loops = writer.order, .count = (uint32_t)writer.loops.count});
+        write_bunch(&writer, (Bunch){.loops = writer.order, .count = (uint32_t)writer.loops.count}, 0);
     }
     free(writer.order);
     free(writer.loops.items);

@@ -8,7 +8,8 @@ typedef struct Bulk {
     References references;
     void *params; /* what kernels read */
     size_t bytes;
-    /* If it is set, `params` is in its memory. If not, it is on the host, and the same bytes serve a GPU. */
+    /* The device whose memory holds `params`. NULL if they are on the host, from where they can be copied to any GPU.
+     */
     LwDevice *device;
     Float3 centre, half_size; /* of a box outside which the signed distance is no less than to the box */
 } Bulk;
@@ -19,7 +20,7 @@ static inline Bulk *bulk_retain(Bulk *bulk)
     return bulk;
 }
 
-/* Frees the struct that it starts, with the last reference. Takes NULL. */
+/* Drops a reference. The last one frees the mesh, cloud or field that `bulk` is the start of. Takes NULL. */
 void bulk_release(Bulk *bulk);
 
 /* An array and its count come together or not at all: either one alone would be dropped without a word. */

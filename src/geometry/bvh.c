@@ -11,6 +11,7 @@ typedef struct Children {
     int count;
 } Children;
 
+/* The nodes below this one that fill `places` children of a wide node at the least cost; see SplitNode. */
 static void gather_cheapest(const SplitNode *all, const SplitNode *node, int places, int share, Children *children)
 {
     if (!node->left || !share) {
@@ -22,6 +23,7 @@ static void gather_cheapest(const SplitNode *all, const SplitNode *node, int pla
     gather_cheapest(all, right, places - share, right->shares[places - share - 1], children);
 }
 
+/* The nodes `levels` below this one, which keeps the BVH shallow whatever it costs. */
 static void gather_levels(const SplitNode *all, const SplitNode *node, int levels, Children *children)
 {
     if (!node->left || !levels) {
@@ -48,6 +50,7 @@ static void write_frame(BvhBlock *block, int child, const Frame *frame)
 
 static void write_leaf(const Split *split, const SplitNode *leaf, BvhBlock *block)
 {
+    LW_ASSERT(leaf->count >= 1 && leaf->count <= BVH_WIDTH);
     Frame frame = triangle_frame(split->triangles + leaf->first);
     for (uint32_t child = 0; child < BVH_WIDTH; child++) {
         if (child && child < leaf->count)
@@ -62,6 +65,7 @@ static void write_node(Writer *writer, const SplitNode *node, uint32_t index, ui
     static const Frame nothing = {.size = {-INFINITY, -INFINITY, -INFINITY}};
     const Split *split = writer->split;
     Children children = {.count = 0};
+    LW_ASSERT(depth < BVH_DEPTH); /* a traversal keeps one node for each level */
     if (depth + 1 + (node->height + 1) / 3 < BVH_DEPTH)
         gather_cheapest(split->nodes.items, node, BVH_WIDTH, node->own_share, &children);
     else
@@ -69,6 +73,8 @@ static void write_node(Writer *writer, const SplitNode *node, uint32_t index, ui
 
     uint32_t first_block = writer->block_count;
     writer->block_count += (uint32_t)children.count;
+    LW_ASSERT(children.count <= BVH_WIDTH && index < first_block);
+    LW_ASSERT(writer->block_count <= NO_LINK / 2); /* a link is a block's index and one bit */
     for (int child = 0; child < BVH_WIDTH; child++) {
         const SplitNode *below = child < children.count ? children.nodes[child] : NULL;
         uint32_t block = first_block + (uint32_t)child;

@@ -1,12 +1,15 @@
-/* A closed piece that points inward is a cavity if it lies wholly inside another, and a mistake if not. */
+/* A closed piece that points inward is a cavity if it lies wholly inside another that was given pointing outward. Any
+ * other is turned. */
+#include "geometry/double3.h"
 #include "geometry/pieces.h"
 #include "shapes/mesh/sweep.h"
 
 typedef struct Piece {
     Aabb box;
-    double volume;         /* six times the signed one, about the centre of the mesh's box if the piece is open */
+    double volume;         /* six times the signed one, about the centre of all open pieces if this one is open */
     uint32_t first, count; /* its faces, in Pieces.faces */
-    bool open, two_sided, turn;
+    PieceKind kind;
+    bool turn;
     MeshParams *bvh; /* built when first needed */
     LwMeshInfo info;
 } Piece;
@@ -18,28 +21,22 @@ typedef struct Pieces {
     bool out_of_memory;
 } Pieces;
 
-static bool group_faces(Pieces *pieces, const Membership *members, size_t piece_limit)
+static bool group_faces(Pieces *pieces, const PieceMap *map)
 {
     const Surface *surface = pieces->surface;
-    uint32_t *numbers = NEW_ARRAY(uint32_t, piece_limit); /* place in the list + 1 */
     pieces->faces = NEW_ARRAY(uint32_t, surface->face_count);
-    bool ready = numbers && pieces->faces && LIST_RESERVE(&pieces->list, 1);
-    for (size_t face = 0; ready && face < surface->face_count; face++) {
-        uint32_t id = members[face].piece;
-        if (!numbers[id]) {
-            ready = LIST_PUSH(&pieces->list,
-                              (Piece){aabb_empty(), .open = members[id].open, .two_sided = members[id].two_sided});
-            numbers[id] = (uint32_t)pieces->list.count;
-        }
-        if (ready)
-            pieces->list.items[numbers[id] - 1].count++;
-    }
-    for (size_t i = 0, end = 0; ready && i < pieces->list.count; i++)
-        pieces->list.items[i].first = (uint32_t)(end += pieces->list.items[i].count);
-    for (size_t face = surface->face_count; ready && face-- > 0;)
-        pieces->faces[--pieces->list.items[numbers[members[face].piece] - 1].first] = (uint32_t)face;
-    free(numbers);
-    return ready;
+    if (!pieces->faces || !LIST_RESERVE(&pieces->list, map->kinds.count))
+        return false;
+    Piece *all = pieces->list.items;
+    for (size_t i = 0; i < map->kinds.count; i++)
+        all[pieces->list.count++] = (Piece){aabb_empty(), .kind = map->kinds.items[i]};
+    for (size_t face = 0; face < surface->face_count; face++)
+        all[map->piece_of_face[face]].count++;
+    for (size_t i = 0, end = 0; i < pieces->list.count; i++)
+        all[i].first = (uint32_t)(end += all[i].count);
+    for (size_t face = surface->face_count; face-- > 0;)
+        pieces->faces[--all[map->piece_of_face[face]].first] = (uint32_t)face;
+    return true;
 }
 
 static Float3 piece_corner(const Pieces *pieces, const Piece *piece, uint32_t corner)
@@ -52,15 +49,10 @@ static double piece_volume(const Pieces *pieces, const Piece *piece, Float3 orig
 {
     double volume = 0.0;
     for (uint32_t corner = 0; corner < 3 * piece->count; corner += 3) {
-        double v[3][3];
-        for (uint32_t i = 0; i < 3; i++) {
-            Float3 point = piece_corner(pieces, piece, corner + i);
-            v[i][0] = (double)point.x - origin.x;
-            v[i][1] = (double)point.y - origin.y;
-            v[i][2] = (double)point.z - origin.z;
-        }
-        for (int i = 0; i < 3; i++)
-            volume += v[0][i] * (v[1][(i + 1) % 3] * v[2][(i + 2) % 3] - v[1][(i + 2) % 3] * v[2][(i + 1) % 3]);
+        Double3 v[3];
+        for (uint32_t i = 0; i < 3; i++)
+            v[i] = double3_between(origin, piece_corner(pieces, piece, corner + i));
+        volume += double3_dot(v[0], double3_cross(v[1], v[2]));
     }
     return volume;
 }
@@ -74,10 +66,10 @@ static void measure(Pieces *pieces)
             Float3 point = piece_corner(pieces, piece, corner);
             piece->box = aabb_join(piece->box, (Aabb){point, point});
         }
-        open_box = piece->open ? aabb_join(open_box, piece->box) : open_box;
+        open_box = piece->kind.open ? aabb_join(open_box, piece->box) : open_box;
     }
     for (Piece *piece = begin; piece < end; piece++)
-        piece->volume = piece_volume(pieces, piece, aabb_centre(piece->open ? open_box : piece->box));
+        piece->volume = piece_volume(pieces, piece, aabb_centre(piece->kind.open ? open_box : piece->box));
 }
 
 static const MeshParams *piece_bvh(Pieces *pieces, Piece *piece)
@@ -151,14 +143,21 @@ static void find_mistakes(Pieces *pieces)
     pieces->out_of_memory |= !spanning;
     for (uint32_t i = 0; spanning && i < pieces->list.count; i++) {
         Piece *piece = all + i;
-        piece->turn = piece->volume < 0.0 && (!piece->open || piece->two_sided);
-        for (uint32_t j = 0; piece->turn && !piece->two_sided && j < count;) {
-            if (all[spanning[j]].box.high.x < piece->box.low.x)
+        bool inward = piece->volume < 0.0;
+        int solids_around = 0; /* less the cavities around: within a cavity there is nothing to take away */
+        for (uint32_t j = 0; inward && !piece->kind.open && !piece->kind.undecided && j < count;) {
+            Piece *outer = all + spanning[j];
+            if (outer->box.high.x < piece->box.low.x) {
                 spanning[j] = spanning[--count];
-            else
-                piece->turn = !lies_inside(pieces, piece, all + spanning[j++]);
+                continue;
+            }
+            if (lies_inside(pieces, piece, outer))
+                solids_around += outer->volume < 0.0 ? -1 : 1;
+            j++;
         }
-        spanning[count++] = i;
+        piece->turn = inward && !piece->kind.open && solids_around <= 0;
+        if (!piece->kind.undecided && (!inward || solids_around > 0))
+            spanning[count++] = i;
     }
     free(spanning);
 }
@@ -171,18 +170,18 @@ static void turn_open_pieces_along(Pieces *pieces)
     double open_volume = 0.0;
     bool any_turned = false, all_open = true;
     for (Piece *piece = begin; piece < end; piece++) {
-        open_volume += piece->open && !piece->two_sided ? piece->volume : 0.0;
-        any_turned |= !piece->open && piece->turn;
-        all_open &= piece->open;
+        open_volume += piece->kind.open && !piece->kind.undecided ? piece->volume : 0.0;
+        any_turned |= piece->turn && !piece->kind.undecided;
+        all_open &= piece->kind.open;
     }
     for (Piece *piece = begin; (any_turned || all_open) && open_volume < 0.0 && piece < end; piece++)
-        piece->turn |= piece->open && !piece->two_sided;
+        piece->turn |= piece->kind.open && !piece->kind.undecided;
 }
 
-bool pieces_turn_outward(Surface *surface, const Membership *members, size_t piece_limit)
+bool pieces_turn_outward(Surface *surface, const PieceMap *map)
 {
     Pieces pieces = {.surface = surface};
-    bool ready = group_faces(&pieces, members, piece_limit);
+    bool ready = group_faces(&pieces, map);
     if (ready) {
         measure(&pieces);
         find_mistakes(&pieces);

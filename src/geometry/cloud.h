@@ -1,4 +1,4 @@
-/* Point clouds on the host: cloud.c gathers the points, and cloud_tree.c and cloud_grid.c index them. */
+/* Point clouds on the host: cloud.c gathers the points, and cloud_bvh.c and cloud_grid.c index them. */
 #pragma once
 
 #include "geometry/bulk.h"

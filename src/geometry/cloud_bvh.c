@@ -3,6 +3,7 @@
 #include "geometry/cloud.h"
 
 enum { AXIS_BITS = 7, DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
+static_assert(3 * AXIS_BITS <= 2 * DIGIT_BITS, "two passes must sort a whole key");
 
 typedef struct Range {
     uint32_t first, count;
@@ -18,7 +19,7 @@ static inline uint32_t key_of(Quad point)
     return (uint32_t)((Ints)point)[3];
 }
 
-/* Two passes of a radix sort. Returns false, having done nothing, if all the points are one. */
+/* Two passes of a radix sort. Returns false, having done nothing, if all the points are at one place. */
 static bool sort_along_curve(Quad *points, Quad *spare, uint32_t count)
 {
     Aabb box = points_box(points, count);
@@ -53,12 +54,12 @@ static bool sort_along_curve(Quad *points, Quad *spare, uint32_t count)
     return true;
 }
 
-/* Where to cut; 0 if all the points are one, so that any of them stands for the rest. */
+/* Where to cut; 0 if all the points are at one place, so that the first stands for the rest. */
 static uint32_t find_cut(const Builder *builder, Range range, bool evenly)
 {
     Quad *points = builder->points + range.first;
     if (key_of(points[0]) == key_of(points[range.count - 1])) {
-        /* They share a cell of the curve. A few are cut anyhow; many get a finer curve of their own. */
+        /* The points share a cell of the curve. A few are cut in the middle; many get a finer curve of their own. */
         evenly |= range.count <= 4 * LEAF_POINTS;
         if (!evenly && !sort_along_curve(points, builder->spare, range.count))
             return 0;
@@ -93,6 +94,8 @@ static int divide(const Builder *builder, Range *parts, int depth)
 static bool build_node(Builder *builder, Range range, int depth, Aabb *all)
 {
     size_t index = builder->nodes->count;
+    LW_ASSERT(depth < BVH_DEPTH); /* a traversal keeps one node for each level */
+    LW_ASSERT(index < NO_LINK / 2 && range.first + range.count < NO_LINK / 2); /* a link is an index and one bit */
     if (!LIST_RESERVE(builder->nodes, index + 1))
         return false;
     builder->nodes->count++;

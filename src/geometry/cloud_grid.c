@@ -1,8 +1,9 @@
 /* The gaps between a grid's cells and the nearest that holds a point, one axis after another. */
 #include "geometry/cloud.h"
 
-/* Cells. Longer gaps count as this long; two squares of it must fit a byte. */
+/* In cells. A longer gap counts as this long. */
 enum { LONGEST_GAP = 11, FAR = LONGEST_GAP * LONGEST_GAP };
+static_assert(2 * FAR <= UINT8_MAX, "the sum of two squared gaps must fit a byte");
 
 static void lower(uint8_t *restrict to, const uint8_t *restrict from, size_t count, uint8_t added)
 {
@@ -12,7 +13,8 @@ static void lower(uint8_t *restrict to, const uint8_t *restrict from, size_t cou
     }
 }
 
-/* Within each slab of `slab` cells, along the axis whose neighbours are `stride` apart. */
+/* Extends the squared gaps by one more axis: within each slab of `slab` cells, along the axis whose neighbours are
+ * `stride` apart. */
 static void spread(uint8_t *to, const uint8_t *from, size_t cells, size_t slab, size_t stride)
 {
     memcpy(to, from, cells);

@@ -38,6 +38,7 @@ static void sort_uses(EdgeUse *uses, size_t count)
 
 bool edge_uses_find(const Surface *surface, EdgeUses *uses)
 {
+    LW_ASSERT(surface->face_count <= MOST_FACES); /* uses are counted in 31 bits */
     uint32_t *ends = NEW_ARRAY(uint32_t, surface->vertex_count + 1);
     *uses = (EdgeUses){ends ? allocate_aligned(3 * surface->face_count * sizeof(EdgeUse)) : NULL, 0};
     if (!uses->items) {

@@ -1,21 +1,16 @@
 /* The frames of a BVH's triangles and boxes. */
 #include "geometry/bvh.h"
-
-typedef struct Double3 {
-    double x, y, z;
-} Double3;
+#include "geometry/double3.h"
 
 // clang-format off
 static inline Double3 widen(Quad v) { return (Double3){v[0], v[1], v[2]}; }
 static inline Double3 scaled(Double3 v, double factor) { return (Double3){v.x * factor, v.y * factor, v.z * factor}; }
 static inline Double3 step(Double3 from, Double3 way, double amount) { return (Double3){from.x + way.x * amount, from.y + way.y * amount, from.z + way.z * amount}; }
-static inline double dot(Double3 a, Double3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-static inline Double3 cross(Double3 a, Double3 b) { return (Double3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x}; }
 // clang-format on
 
 static Frame frame_of(Double3 origin, Double3 x, Double3 y)
 {
-    Double3 z = cross(x, y);
+    Double3 z = double3_cross(x, y);
     return (Frame){{origin.x, origin.y, origin.z}, {{x.x, x.y, x.z}, {y.x, y.y, y.z}, {z.x, z.y, z.z}}, {0.0}};
 }
 
@@ -27,8 +22,8 @@ Frame triangle_frame(const Triangle *triangle)
     int base = 0;
     for (int i = 0; i < 3; i++) {
         Double3 edge = step(corners[(i + 1) % 3], corners[i], -1.0);
-        if (dot(edge, edge) > longest) {
-            longest = dot(edge, edge);
+        if (double3_dot(edge, edge) > longest) {
+            longest = double3_dot(edge, edge);
             x = edge;
             base = i;
         }
@@ -36,14 +31,14 @@ Frame triangle_frame(const Triangle *triangle)
     double length = sqrt(longest);
     x = length > 0.0 ? scaled(x, 1.0 / length) : x;
     Double3 to_apex = step(corners[(base + 2) % 3], corners[base], -1.0);
-    double foot = dot(to_apex, x);
+    double foot = double3_dot(to_apex, x);
     Double3 y = step(to_apex, x, -foot);
-    double height = sqrt(dot(y, y));
+    double height = sqrt(double3_dot(y, y));
     if (height > 1e-8 * length) {
         y = scaled(y, 1.0 / height);
     } else { /* a segment or a point: any perpendicular will do */
-        y = cross(x, fabs(x.x) < 0.5 ? (Double3){1.0, 0.0, 0.0} : (Double3){0.0, 1.0, 0.0});
-        y = scaled(y, 1.0 / sqrt(dot(y, y)));
+        y = double3_cross(x, fabs(x.x) < 0.5 ? (Double3){1.0, 0.0, 0.0} : (Double3){0.0, 1.0, 0.0});
+        y = scaled(y, 1.0 / sqrt(double3_dot(y, y)));
     }
     Frame frame = frame_of(step(corners[base], x, foot), x, y);
     frame.size[0] = foot > 0.0 ? foot : 0.0;

@@ -10,7 +10,7 @@ static size_t cells_for(size_t faces)
     return faces / 2 < fewest ? fewest : faces / 2 < most ? faces / 2 : most;
 }
 
-static Aabb surface_box(const Surface *surface)
+Aabb surface_box(const Surface *surface)
 {
     Aabb box = aabb_empty();
     for (size_t i = 0; i < surface->vertex_count; i++)

@@ -1,10 +1,10 @@
-/* Meshes on the host. One is made in steps: weld.c, orient.c and cavities.c mend it; then split.c, bvh.c,
- * boundary.c and grid.c build what kernels read. A step returns false when memory runs out. */
+/* Meshes on the host. One is made in steps: weld.c and orient.c mend it; then split.c, bvh.c, boundary.c and
+ * grid.c build what kernels read. A step returns false when memory runs out. */
 #pragma once
 
 #include "geometry/bulk.h"
 
-/* Edges are numbered face * 3 + corner, in 31 bits. */
+/* The three edges of every face are numbered in 31 bits. */
 enum { MOST_FACES = 1 << 29 };
 
 struct LwMesh {
@@ -43,9 +43,11 @@ static inline Face face_turned(Face face)
     return (Face){face.a, face.c, face.b};
 }
 
+Aabb surface_box(const Surface *surface);
+
 /* Copies the faces and the vertices that they use, with equal vertices as one. */
 bool surface_weld(const LwMeshDef *def, Surface *surface);
-/* Drops doubled faces and turns those that point the wrong way. */
+/* Gives each part of the surface its faces once, and turns those that point the wrong way. */
 bool surface_orient(Surface *surface);
 
 /* Everything but the grid's cells, of which it leaves room for about `cells`. NULL if memory ran out. */

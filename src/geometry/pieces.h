@@ -1,14 +1,18 @@
-/* The connected pieces of a surface whose faces agree with their neighbours. */
+/* The pieces of a surface: its closed parts, and its groups of open patches that touch. */
 #pragma once
 
 #include "geometry/mesh.h"
 
-/* For each face. */
-typedef struct Membership {
-    uint32_t piece; /* the index of a face that stands for the piece */
-    bool open;      /* these two are of the piece, and only set for that face */
-    bool two_sided;
-} Membership;
+typedef struct PieceKind {
+    bool open;
+    bool undecided; /* no way is that of most of its faces as they were given, as in a two-sided piece */
+} PieceKind;
 
-/* Turns the pieces that point inward, unless they are cavities. */
-bool pieces_turn_outward(Surface *surface, const Membership *members, size_t piece_limit);
+typedef struct PieceMap {
+    LIST(PieceKind) kinds;
+    uint32_t *piece_of_face;
+} PieceMap;
+
+/* Turns the closed pieces that point inward, unless they are cavities. Each piece's faces agree with each other, and
+ * point as most of them were given. */
+bool pieces_turn_outward(Surface *surface, const PieceMap *map);

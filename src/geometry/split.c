@@ -41,7 +41,7 @@ static inline Ints bins_of(Binning binning, Bounds box)
 }
 
 typedef struct Cut {
-    int axis, bin; /* the bins below this one go left; 0 if no cut parts anything */
+    int axis, bin; /* the bins below this one go left; 0 if no cut separates any triangles */
 } Cut;
 
 static Cut best_cut(const Bounds *boxes, uint32_t count, Binning binning)
@@ -78,7 +78,7 @@ static Cut best_cut(const Bounds *boxes, uint32_t count, Binning binning)
     return best;
 }
 
-/* Returns how many went left. */
+/* Moves the left half of the triangles to the front, and returns how many those are. */
 static uint32_t halve(Bounds *boxes, uint32_t *faces, uint32_t count, int depth)
 {
     Bounds centres = no_bounds;
@@ -129,6 +129,7 @@ static bool split_node(Splitter *splitter, uint32_t index, int depth, Bounds *bo
 {
     Split *split = splitter->split;
     uint32_t first = split->nodes.items[index].first, count = split->nodes.items[index].count;
+    LW_ASSERT(count > 0 && depth <= SPLIT_DEPTH);
     *bounds = no_bounds;
     if (count <= BVH_WIDTH) {
         for (uint32_t i = first; i < first + count; i++)

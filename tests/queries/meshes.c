@@ -47,7 +47,7 @@ Test(meshes, a_torus_matches_brute_force)
     check_mesh(torus_mesh(8));
 }
 
-Test(meshes, a_deep_tree_matches_brute_force)
+Test(meshes, a_deep_bvh_matches_brute_force)
 {
     TestScene scene = scene_of(mesh_obstacle(torus_mesh(40)));
     random_pose(scene.obstacles->def.pose, 0.05);
@@ -91,7 +91,7 @@ Test(meshes, a_torus_full_of_holes_follows_the_winding_number)
     check_mesh(torus);
 }
 
-/* Its 1,500 boundary edges are too many to be listed, so their tree is walked. */
+/* Its 1,500 boundary edges are too many to be listed, so their BVH is traversed. */
 Test(meshes, a_sieve_follows_the_winding_number)
 {
     Triangles torus = torus_mesh(40);

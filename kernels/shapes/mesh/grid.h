@@ -43,8 +43,8 @@ LW_INLINE Hint mesh_hint(const MeshParams *mesh, Float3 point)
     PlacedCell placed = cell_nearest_to(mesh, grid, within);
     GridCell cell = placed.cell;
 
-    /* A ball around the cell's centre is free of triangles. If the point's own free ball overlaps it, none
-     * parts the two. */
+    /* A ball around the cell's centre is free of triangles. If the point's own free ball overlaps that ball,
+     * no triangle lies between the point and the centre. */
     Float3 centre = placed.centre, beyond = float3_sub(point, within);
     float rounding = 4.0f * mesh_rounding(mesh), beyond_squared = float3_dot(beyond, beyond);
     float depth_in_ball =

@@ -71,7 +71,7 @@ LW_INLINE void search_run(Search *search, bool swept, BvhTraversal *traversal)
     }
 }
 
-/* What a search found. */
+/* The triangle that a search found, as seen from the point or the move. */
 typedef struct Nearest {
     Float3 offset; /* from the surface to the point of the move that is nearest to it */
     Float3 normal; /* of that triangle */
