@@ -39,3 +39,8 @@ if tests/sass/counts.py --program build/leeway-gpu-bench-planted shelves >"$scra
     echo "The recorded counts did not notice a planted slow kernel." && exit 1
 fi
 grep '^shelves cost .*warp_instructions ROSE' "$scratch/planted"
+
+if build/leeway-gpu-bench-planted --quick edges >"$scratch/planted"; then
+    echo "The benchmark excused an edge that was wrongly called free." && exit 1
+fi
+grep '^MISMATCH: edges.* value in 1 of' "$scratch/planted"

@@ -11,7 +11,8 @@ bool timed_question(const Workload *workload, int index, Question *question)
 {
     static const Question all[] = {{COST}, {DISTANCE}, {COLLIDE}, {COST, .swept = true}, {EDGES}};
     for (int i = 0; i < COUNT_OF(all); i++)
-        if (question_suits(all[i], workload) && !index--) {
+        /* A robot's configurations here are random, and no trajectories to sweep along. */
+        if (question_suits(all[i], workload) && !(all[i].swept && workload->robot) && !index--) {
             *question = question_of(workload, all[i].ask, all[i].swept);
             return true;
         }

@@ -53,7 +53,7 @@ endfunction()
 
 leeway_interpret(leeway_sass_kernels ${LEEWAY_CUDA_SOURCES})
 leeway_interpret(sass_probes checks/probes.cu)
-leeway_interpret(planted_slow_kernel checks/planted_slow_kernel.cu)
+leeway_interpret(planted_faults checks/planted_faults.cu)
 
 # The library, with the interpreter as its GPU.
 add_library(leeway_on_sass INTERFACE)
