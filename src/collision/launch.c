@@ -52,6 +52,8 @@ static LwStatus launch_on_stream(Batch *batch, const LwWorld *world, const Query
     bool captured = false;
     TRY(batch->device->backend->note_query(batch->device, stream, &captured, error));
     batch->in_graphs |= captured;
+    if (world && captured)
+        ((LwWorld *)world)->queried_in_graphs = true;
     if (world && !captured && world->device != batch->device)
         TRY(world->device->backend->note_query(world->device, stream, &captured, error));
     return LW_OK;
@@ -65,7 +67,7 @@ static LwStatus run_on_host_arrays(Batch *batch, const LwWorld *world, const Que
     bool capturing = false;
     TRY(device_is_capturing(batch->device, stream, &capturing, error));
     if (world && !capturing)
-        TRY(device_wait_for_edits(world->device, false, error));
+        TRY(world_wait_for_edits(world, error));
     return run_back_end(batch, args, stream, error);
 }
 

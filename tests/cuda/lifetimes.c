@@ -93,6 +93,45 @@ Test(lifetimes, graph_keeps_its_memory_when_the_buffer_is_bound_to_more_rows)
     robot_close(&run);
 }
 
+Test(lifetimes, handles_can_be_released_while_a_replay_is_running)
+{
+    for (int world_first = 0; world_first < 2; world_first++) {
+        RobotRun run = robot_open();
+        const float *values;
+        cudaGraphExec_t graph = robot_capture(&run, FEW_ROWS, &values);
+        CUDA(cudaGraphLaunch(graph, run.scene.stream));
+        CUDA(cudaGraphExecDestroy(graph));
+        if (world_first) {
+            lw_world_release(run.scene.world);
+            run.scene.world = NULL;
+            EXPECT_NEAR(first_float(values), BALL_DISTANCE);
+        }
+        robot_close(&run);
+        CUDA(cudaDeviceSynchronize());
+    }
+}
+
+Test(lifetimes, world_and_field_can_be_released_while_an_edit_is_running)
+{
+    for (int round = 0; round < 4; round++) {
+        bool edits_field = round & 1, captured = round & 2;
+        Scene scene = scene_open();
+        LwVoxels *field = add_field(scene.world, scene.device);
+        const float *pose = pose_on_gpu(1), *cells = on_gpu((float[FIELD_CELLS]){0}, sizeof(float[FIELD_CELLS]));
+        if (captured)
+            begin_capture(scene.stream);
+        OK(edits_field ? set_field(field, cells, scene.stream) : scene_set_pose(&scene, pose));
+        if (captured) {
+            cudaGraphExec_t graph = end_capture(scene.stream);
+            CUDA(cudaGraphLaunch(graph, scene.stream));
+            CUDA(cudaGraphExecDestroy(graph));
+        }
+        lw_voxels_release(field);
+        scene_close(&scene);
+        CUDA(cudaDeviceSynchronize());
+    }
+}
+
 #ifdef LEEWAY_SIM
 /* Reads a value after waiting for this stream alone. */
 static float read_after(cudaStream_t stream, const float *on_device)

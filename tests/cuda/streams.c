@@ -63,6 +63,8 @@ Test(streams, query_on_host_arrays_sees_poses_set_on_its_stream)
     scene_close(&scene);
 }
 
+static const float solid_cells[FIELD_CELLS] = {-1, -1, -1, -1, -1, -1, -1, -1};
+
 Test(streams, query_on_host_arrays_follows_poses_set_on_any_stream)
 {
     Scene scene = scene_open();
@@ -103,4 +105,47 @@ Test(streams, query_on_host_arrays_follows_an_edit_on_a_stream_that_is_long_gone
     EXPECT_NEAR(distance_from_host(scene.world), BALL_DISTANCE - 1);
     lw_world_release(scene.world);
     scene_close(&other);
+}
+
+Test(streams, query_on_host_arrays_follows_a_field_set_on_any_stream)
+{
+    for (int shares_device = 0; shares_device < 2; shares_device++) {
+        Scene scene = scene_open();
+        LwDevice *other_device = open_gpu();
+        LwVoxels *field = add_field(scene.world, shares_device ? scene.device : other_device);
+        OK(set_field(field, on_gpu(solid_cells, sizeof solid_cells), scene.stream));
+        EXPECT_NEAR(distance_from_host(scene.world), -1 - probe_sphere[3]);
+        lw_voxels_release(field);
+        lw_device_release(other_device);
+        scene_close(&scene);
+    }
+}
+
+Test(streams, query_on_host_arrays_follows_edits_in_a_replay)
+{
+    for (int edits_field = 0; edits_field < 2; edits_field++) {
+        Scene scene = scene_open();
+        LwVoxels *field = add_field(scene.world, scene.device);
+        const float *pose = pose_on_gpu(1), *cells = on_gpu(solid_cells, sizeof solid_cells);
+        begin_capture(scene.stream);
+        OK(edits_field ? set_field(field, cells, scene.stream) : scene_set_pose(&scene, pose));
+        cudaGraphExec_t graph = end_capture(scene.stream);
+        EXPECT_NEAR(distance_from_host(scene.world), BALL_DISTANCE);
+        CUDA(cudaGraphLaunch(graph, scene.stream));
+        EXPECT_NEAR(distance_from_host(scene.world), edits_field ? -1 - probe_sphere[3] : BALL_DISTANCE - 1);
+        CUDA(cudaGraphExecDestroy(graph));
+        lw_voxels_release(field);
+        scene_close(&scene);
+    }
+}
+
+Test(streams, pose_is_read_back_after_an_edit_on_another_stream_than_the_worlds)
+{
+    Scene scene = scene_open();
+    OK(lw_world_set_stream(scene.world, new_stream(cudaStreamNonBlocking), &failure));
+    OK(scene_set_pose(&scene, pose_on_gpu(1)));
+    LwObstacleDef ball = {sizeof ball};
+    OK(lw_obstacle_get(scene.world, 0, 0, &ball, &failure));
+    cr_expect_eq(ball.pose[0], 1.0f);
+    scene_close(&scene);
 }
