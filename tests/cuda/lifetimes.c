@@ -8,6 +8,7 @@ typedef struct RobotRun {
     LwRobot *robot;
     LwRobotBuffer *buffer;
     const float *configs;
+    LwGoals goals; /* no query here reads them, but they make every buffer need working memory */
 } RobotRun;
 
 enum { FEW_ROWS = 8, MANY_ROWS = 256 };
@@ -21,6 +22,8 @@ static RobotRun robot_open(void)
     for (int i = 0; i < MANY_ROWS; i++)
         configs[i] = probe_sphere[0];
     run.configs = on_gpu(configs, sizeof configs);
+    run.goals = (LwGoals){sizeof run.goals, .poses = pose_on_gpu(0), .links = on_gpu(&(int32_t){0}, sizeof(int32_t)),
+                          .goal_count = 1};
     run.buffer = present(lw_robot_buffer_create(run.robot, NULL, &failure));
     return run;
 }
@@ -41,8 +44,8 @@ static float *new_values(void)
 static const float *robot_launch(const RobotRun *run, int rows, float *values, cudaStream_t stream)
 {
     OK(lw_robot_buffer_bind(run->buffer,
-                            LW_DEF(LwRobotBufferDef, .configs = run->configs, .batch = rows, .memory = LW_MEMORY_DEVICE,
-                                   .out_buffer = LW_DEF(LwRobotOutput, .value = values)),
+                            LW_DEF(LwRobotBufferDef, .configs = run->configs, .batch = rows, .goals = &run->goals,
+                                   .memory = LW_MEMORY_DEVICE, .out_buffer = LW_DEF(LwRobotOutput, .value = values)),
                             &failure));
     OK(lw_robot_distance(run->scene.world, run->buffer, LW_DEF(LwRobotQueryDef, .stream = stream), &failure));
     return lw_robot_buffer_output(run->buffer)->value;
@@ -162,6 +165,6 @@ Test(lifetimes, working_memory_serves_one_stream_at_a_time_and_a_graph_alone)
         robot_launch(&run, FEW_ROWS, first, run.scene.stream);
     cr_expect_eq(sim_counts().blocks_held, blocks + 2 * blocks_per_bind);
     robot_close(&run);
-    cr_expect_eq(sim_counts().blocks_held, 3, "only the configurations and the two arrays of values are left");
+    cr_expect_eq(sim_counts().blocks_held, 5, "only the test's own arrays are left");
 }
 #endif
