@@ -114,8 +114,8 @@ static Figure solve_in_turns(const Bench *bench, const Row *row, const Workload 
     if (ours.colliding || !ours.solved)
         quit(1, "%s.%s: leeway solved %lld problems, and %lld of its paths collide", row->workload, row->name,
              (long long)ours.solved, (long long)ours.colliding);
-    Figure figure = side_count > 1 ? figure_of(theirs.total_median / ours.total_median, "x as fast", "median solve")
-                                   : figure_of(1e6 * ours.total_median, "us", "median solve");
+    Figure figure = side_count > 1 ? figure_of(theirs.plan_median / ours.plan_median, "x as fast", "median, to plan")
+                                   : figure_of(1e6 * ours.total_median, "us", "median, with shortening");
     figure.solves[0] = ours;
     figure.solves[1] = theirs;
     return figure;

@@ -1,5 +1,9 @@
 /* The sample kernel for edges; see robot/samples.h. The first round of samples covers the whole edge. Each later round
  * covers a stretch that an earlier one left unsure, and tests only the pairs that were in doubt there. */
+
+/* Eight samples find nearly every collision that sixteen do, and AVX-512 takes longer over sixteen. */
+#define LW_MOST_LANES 8
+
 #include "cpu/robot/samples_entry.h"
 #include "cpu/robot/samples_self.h"
 #include "cpu/robot/samples_world.h"
