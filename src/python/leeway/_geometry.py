@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 import weakref
 from collections.abc import Sequence
 from ctypes import addressof, byref
@@ -16,6 +17,8 @@ from ._device import Device, as_device
 from ._dlpack import HOST
 from ._errors import ArgumentError
 from ._library import lib
+from ._locks import no_fork
+from ._progress import interruptibly
 from ._structs import (
     LwCloudDef,
     LwCloudInfo,
@@ -32,6 +35,19 @@ if TYPE_CHECKING:
 
 _NUMBERS = ("float32", "float16", "uint16")  # LwNumber
 _UNOBSERVED_GIVEN = 1
+_MANY_TRIANGLES = 50_000  # they take a tenth of a second to build
+_MANY_POINTS = 1_000_000
+
+SavedFields = dict["Voxels", NDArray[np.float32]]
+
+
+class _OpenBlocks(threading.local):
+    def __init__(self) -> None:
+        self.saved: list[SavedFields] = []
+
+
+# For each `World.editing` block that this thread is in, the values that fields had before the block set them.
+open_blocks = _OpenBlocks()
 
 
 class Geometry(Handle):
@@ -69,8 +85,10 @@ class Mesh(Geometry):
         if not len(points) or (corners is not None and not len(corners)):
             raise ArgumentError("the mesh has no triangles")
         count = len(points) // 3 if corners is None else len(corners)
-        definition = define(LwMeshDef, vertices=points, faces=corners, vertex_count=len(points), face_count=count)
-        self._adopt(call(lib.lw_mesh_create, byref(definition)))
+        fields = {"vertices": points, "faces": corners, "vertex_count": len(points), "face_count": count}
+        interruptibly(
+            lambda: self._adopt(call(lib.lw_mesh_create, byref(define(LwMeshDef, **fields)))), count > _MANY_TRIANGLES
+        )
 
     @classmethod
     def load(cls, path: PathLike, *, up_axis: Literal["y", "z"] | None = None) -> Self:
@@ -80,7 +98,8 @@ class Mesh(Geometry):
         is turned, and glTF gets a warning.
         """
         with warning_relay() as warn:
-            return cls._of(call(lib.lw_mesh_read, byref(define(LwMeshFileDef, path=path, up_axis=up_axis, warn=warn))))
+            definition = define(LwMeshFileDef, path=path, up_axis=up_axis, warn=warn)
+            return interruptibly(lambda: cls._of(call(lib.lw_mesh_read, byref(definition))))
 
     @classmethod
     def from_trimesh(cls, mesh: Any) -> Self:
@@ -91,8 +110,11 @@ class Mesh(Geometry):
     def from_heights(cls, heights: ArrayLike, cell_size: float) -> Self:
         """A closed solid under heights [nx, ny] that are centred on the origin in x and y."""
         grid = converted("heights", heights, np.float32, ("nx", "ny"))
-        definition = define(LwHeightsDef, heights=grid, nx=grid.shape[0], ny=grid.shape[1], cell_size=cell_size)
-        return cls._of(call(lib.lw_mesh_from_heights, byref(definition)))
+        fields = {"heights": grid, "nx": grid.shape[0], "ny": grid.shape[1], "cell_size": cell_size}
+        return interruptibly(
+            lambda: cls._of(call(lib.lw_mesh_from_heights, byref(define(LwHeightsDef, **fields)))),
+            2 * grid.size > _MANY_TRIANGLES,
+        )
 
     @property
     def _info(self) -> Any:
@@ -151,12 +173,12 @@ class Cloud(Geometry):
     ) -> None:
         rows = converted("points", points, np.float32, ("points", 3))
         source = {"points": rows, "point_count": len(rows)} if len(rows) else {}  # C takes no array without a count
-        self._adopt(_make_cloud(sensor_pose, exclude_spheres, exclude_margin, **source))
+        interruptibly(lambda: self._adopt(_make_cloud(sensor_pose, exclude_spheres, exclude_margin, **source)), len(rows) > _MANY_POINTS)
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
         """Reads .npy, PCD or PLY."""
-        return cls._of(call(lib.lw_cloud_load, text("path", path)))
+        return interruptibly(lambda: cls._of(call(lib.lw_cloud_load, text("path", path))))
 
     @classmethod
     def from_depth(
@@ -235,9 +257,18 @@ class Voxels(Geometry):
         return loan, define(LwVoxelValues, values=loan.address, type=kind, memory=loan.gpu != HOST, stream=loan.stream)
 
     def set(self, values: Array) -> None:
-        """Replaces the values in place, for every obstacle that has the field."""
+        """Replaces the values, for every obstacle that has the field. A query sees the old ones or the new.
+
+        A `World.editing` block that raises puts the old values back, unless the new ones came from a GPU's memory.
+        """
         loan, given = self._lend(values, self.shape)
-        call(lib.lw_voxels_set, self._handle, byref(given))
+        unsaved = [saved for saved in open_blocks.saved if self not in saved]
+        if unsaved and loan.gpu == HOST:
+            before = self.get()
+            for saved in unsaved:
+                saved[self] = before
+        with no_fork():
+            call(lib.lw_voxels_set, self._handle, byref(given))
         loan.finish({})
 
     def get(self) -> NDArray[np.float32]:

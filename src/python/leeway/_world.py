@@ -31,8 +31,12 @@ from ._calls import (
 )
 from ._device import Device, as_device
 from ._dlpack import HOST
+from ._geometry import SavedFields, open_blocks
 from ._library import lib
+from ._locks import new_lock, no_fork, watch_forks
+from ._model import Model, scene_robot
 from ._obstacle import Obstacle, from_def, to_def
+from ._progress import Progress, progress_relay
 from ._results import Result
 from ._runner import Runner, Runners
 from ._scene import Scene, to_json
@@ -49,10 +53,10 @@ class World(Handle):
     """A list of environments, each with obstacles in numbered slots.
 
     `scene` is the path of a JSON or YAML scene, a dict of the same form, or a list of dicts, one for each
-    environment. The world has at least `env_count` environments.
+    environment. The world has at least `env_count` environments. `model` is as for `read`.
 
     A query first commits the edits that were made before it. Any threads may query and edit at the same time:
-    an edit waits for the queries that are running.
+    a query sees all of an edit or none of it.
     """
 
     def __init__(
@@ -62,17 +66,20 @@ class World(Handle):
         *,
         env_count: int = 1,
         package_path: PathLike | Sequence[PathLike] | None = None,
+        model: Model | None = None,
     ) -> None:
         self.device = as_device(device)
         definition = define(LwWorldDef, env_count=env_count)
         self._own(call(lib.lw_world_create, self.device._handle, byref(definition)), lib.lw_world_release)
-        self._lock = threading.RLock()
+        self._lock = new_lock()
         self._running: set[Runner] = set()
         self._runners = Runners("lw_buffer", LwQueryDef)
         self._edited = True
-        self._highest_removed: dict[int, int] = {}  # by environment: a copy must not use that slot again either
+        self._blocks: list[SavedFields] = []  # one for each open `editing` block, outermost first
+        self._editor = 0  # the thread that is in those blocks
+        watch_forks(self)
         if scene is not None:
-            self.read(scene, package_path=package_path)
+            self.read(scene, package_path=package_path, model=model)
         self.commit()
 
     # ---- Queries ----
@@ -110,14 +117,19 @@ class World(Handle):
         pose: ArrayLike = IDENTITY,
         env: int = 0,
         max_distance: float | None = None,
+        progress: Progress = True,
     ) -> NDArray[np.float32]:
-        """Samples an environment's signed distance on a grid of cells around `pose`, as Voxels takes it."""
+        """Samples an environment's signed distance on a grid of cells around `pose`, as Voxels takes it.
+
+        `progress` is a function that is given the fraction done and may raise to cancel, True for a bar on a
+        terminal, or False.
+        """
         nx, ny, nz = converted("shape", shape, np.uint32, [3]).tolist()
         values = np.empty((nx, ny, nz), np.float32)
         grid = {"nx": nx, "ny": ny, "nz": nz, "voxel_size": voxel_size, "pose": pose}
-        definition = define(LwBakeDef, values=values, env=env, max_distance=max_distance, **grid)
-        with self._lock:
-            self.commit()
+        with self._lock, progress_relay("bake", progress) as relay:
+            definition = define(LwBakeDef, values=values, env=env, max_distance=max_distance, **grid, **relay)
+            self._commit_edits()
             call(lib.lw_world_bake, self._handle, byref(definition))
         return values
 
@@ -125,41 +137,91 @@ class World(Handle):
 
     @contextmanager
     def editing(self) -> Iterator[None]:
-        """Keeps other threads' queries out, so that they see all the edits made inside or none."""
+        """Makes the edits inside all or nothing.
+
+        Other threads' queries wait for the block to end. If it raises, every edit inside is undone. Blocks may nest,
+        and a query inside one sees the edits so far.
+        """
         with self._lock:
-            while self._running:
-                time.sleep(_POLL_SECONDS)
-            yield
+            self._wait_for_queries()
+            depth, keep = len(self._blocks), False
+            saved: SavedFields = {}
+            try:
+                with no_fork():
+                    call(lib.lw_world_begin_edits, self._handle)
+                    self._blocks.append(saved)
+                    self._editor = threading.get_ident()
+                open_blocks.saved.append(saved)
+                yield
+                keep = True
+            finally:
+                open_blocks.saved = [other for other in open_blocks.saved if other is not saved]
+                self._end_blocks(depth, keep)
+
+    def _end_blocks(self, depth: int, keep: bool) -> None:
+        with no_fork():
+            while len(self._blocks) > depth:
+                saved = self._blocks.pop()
+                self._call(lib.lw_world_keep_edits if keep else lib.lw_world_undo_edits, edits=not keep)
+                for field, values in () if keep else saved.items():
+                    field.set(values)
+
+    def _after_fork(self) -> None:
+        """The other threads are gone, so their queries are over and their blocks will never end."""
+        self._running.clear()
+        if self._blocks and self._editor != threading.get_ident():
+            self._end_blocks(0, keep=False)
+
+    def _wait_for_queries(self) -> None:
+        while self._running:
+            time.sleep(_POLL_SECONDS)
 
     def _call(self, function: Any, *arguments: Any, edits: bool = True) -> Any:
-        with self.editing():
+        with self._lock, no_fork():
             self._edited |= edits
             return call(function, self._handle, *arguments)
 
     def commit(self) -> None:
-        """Makes the edits visible now. Only a captured graph needs this, since it replays without Python."""
+        """Makes the edits visible now, and sorts obstacles that have moved far.
+
+        Only a captured graph, which replays without Python, and poses from a GPU's memory have a use for this.
+        """
         with self._lock:
-            if self._edited:
-                self._call(lib.lw_world_commit)
-                self._edited = False
+            self._wait_for_queries()  # the library would wait too, but deaf to Ctrl-C
+            self._call(lib.lw_world_commit, edits=False)
+            self._edited = False
+
+    def _commit_edits(self) -> None:
+        if self._edited:
+            self.commit()
 
     def set_stream(self, stream: int) -> None:
         """Promises that all queries run on, or before, this cudaStream_t, so that a commit waits for it alone."""
         self._call(lib.lw_world_set_stream, define(LwQueryDef, stream=stream).stream, edits=False)
 
     def read(
-        self, scene: Scene, *, first_env: int = 0, package_path: PathLike | Sequence[PathLike] | None = None
+        self,
+        scene: Scene,
+        *,
+        first_env: int = 0,
+        package_path: PathLike | Sequence[PathLike] | None = None,
+        model: Model | None = None,
+        base_poses: NDArray[np.float32] | None = None,
     ) -> None:
-        """The scene's environments replace the world's from `first_env` on, and the world grows to hold them."""
-        common = {"first_env": first_env, "package_path": folders(package_path)}
-        with warning_relay() as warn, self.editing():
+        """The scene's environments replace the world's from `first_env` on, and the world grows to hold them.
+
+        `model` is the robot that a MoveIt planning scene is for. The scene's padding and checked pairs are applied
+        to it, so make its Robot afterwards. The obstacles are given in the frame of its root link, unless
+        `base_poses` [envs, 7] has a row for their environment, which then gets the pose of that link.
+        """
+        with warning_relay() as warn, scene_robot(model, base_poses, warn) as robot:
+            common = {"first_env": first_env, "package_path": folders(package_path), **robot}
             if isinstance(scene, str | os.PathLike):
                 self._call(lib.lw_world_read, byref(define(LwSceneDef, path=scene, warn=warn, **common)))
             else:
                 with tempfile.TemporaryDirectory(prefix="leeway-") as folder:
                     definition = define(LwSceneDef, text=to_json(scene, folder), warn=warn, **common)
                     self._call(lib.lw_world_read, byref(definition))
-            self._highest_removed = {env: slot for env, slot in self._highest_removed.items() if env < first_env}
 
     def save(self, path: PathLike) -> None:
         """Writes a JSON scene, with its bulk data in files beside it."""
@@ -177,16 +239,21 @@ class World(Handle):
 
     def duplicate_env(self, env: int) -> int:
         """Returns the new environment, which shares its original's bulk data."""
-        with self._lock:
-            new = int(self._call(lib.lw_world_duplicate_env, whole("env", env)))
-            self._highest_removed[new] = self._highest_removed.get(env, -1)
-            return new
+        return int(self._call(lib.lw_world_duplicate_env, whole("env", env)))
 
     def clear_env(self, env: int = 0) -> None:
         """Removes every obstacle; slots count from 0 again."""
+        self._call(lib.lw_world_clear_env, whole("env", env))
+
+    def slot_count(self, env: int = 0) -> int:
+        """One past the highest slot that the environment has used, which is the slot of the next `add`."""
         with self._lock:
-            self._call(lib.lw_world_clear_env, whole("env", env))
-            self._highest_removed.pop(env, None)
+            self._check_env(env)
+            return int(lib.lw_world_slot_count(self._handle, env))
+
+    def _check_env(self, env: int) -> None:
+        if not 0 <= whole("env", env) < self.env_count:
+            self.get(0, env)  # raises the library's message
 
     # ---- Obstacles. `which` is a slot or a name. ----
 
@@ -211,33 +278,37 @@ class World(Handle):
         """Every obstacle of an environment, by slot."""
         found, slot = {}, -1
         with self._lock:
-            if not 0 <= whole("env", env) < self.env_count:
-                self.get(0, env)  # raises the library's message
+            self._check_env(env)
             while (slot := lib.lw_obstacle_next(self._handle, env, slot)) >= 0:
                 found[slot] = self.get(slot, env)
         return found
 
     def set(self, which: int | str, obstacle: Obstacle, env: int = 0) -> None:
         """Puts an obstacle in a slot, in place of what is there."""
-        self._call(lib.lw_obstacle_set, *self._place(which, env), byref(to_def(obstacle)))
+        with self._lock:
+            self._call(lib.lw_obstacle_set, *self._place(which, env), byref(to_def(obstacle)))
 
     def move(self, which: int | str, pose: ArrayLike, env: int = 0) -> None:
         numbers = converted("pose", pose, np.float32, [7])
-        self._call(lib.lw_obstacle_move, *self._place(which, env), numbers.ctypes.data)
+        with self._lock:
+            self._call(lib.lw_obstacle_move, *self._place(which, env), numbers.ctypes.data)
 
     def enable(self, which: int | str, enabled: bool = True, env: int = 0) -> None:
-        self._call(lib.lw_obstacle_enable, *self._place(which, env), bool(enabled))
+        with self._lock:
+            self._call(lib.lw_obstacle_enable, *self._place(which, env), bool(enabled))
 
     def remove(self, which: int | str, env: int = 0) -> None:
         with self._lock:
-            env, slot = self._place(which, env)
-            self._call(lib.lw_obstacle_remove, env, slot)
-            self._highest_removed[env] = max(slot, self._highest_removed.get(env, -1))
+            self._call(lib.lw_obstacle_remove, *self._place(which, env))
 
     def set_poses(self, poses: Array, *, envs: Array = None, slots: Array = None) -> None:
         """Moves many obstacles: poses is [envs, slots, 7], and both default to 0, 1, 2 ...
 
-        From a GPU's memory this is one kernel on the current stream, and can be captured in a graph.
+        Rows for empty slots are ignored. A pose for a slot that no environment has used is refused, unless it is
+        padding: NaN or all zeros.
+
+        From a GPU's memory this is one kernel on the current stream, and can be captured in a graph. After large moves
+        of many obstacles, call `commit` so that they are sorted again.
         """
         loan = Loan(self.device, "poses", poses)
         check_shape("poses", loan.shape, ("envs", "slots", 7))
@@ -254,7 +325,8 @@ class World(Handle):
             stream=loan.stream,
         )
         with self._lock:
-            if on_gpu:
+            if on_gpu and self._edited:
+                loan.refuse_commit_in_capture()
                 self.commit()
             self._call(lib.lw_world_set_poses, byref(definition), edits=not on_gpu)
         loan.finish({})
@@ -264,20 +336,22 @@ class World(Handle):
     def __reduce__(self) -> tuple[Any, ...]:
         with self._lock:
             envs = [self.obstacles(env) for env in range(self.env_count)]
-            return _rebuild, (type(self), self.device, envs, dict(self._highest_removed))
+            highest_slots = {env: self.slot_count(env) - 1 for env in range(self.env_count)}
+            return _rebuild, (type(self), self.device, envs, highest_slots)
 
     def __repr__(self) -> str:
         return f"<leeway.World of {self.env_count} environments on {self.device.name}>"
 
 
-def _rebuild(kind: type[World], device: Device, envs: list[dict[int, Obstacle]], removed: dict[int, int]) -> World:
+def _rebuild(kind: type[World], device: Device, envs: list[dict[int, Obstacle]], highest: dict[int, int]) -> World:
+    """`highest` has the highest slot that each environment has used, which the copy must not give out again."""
     world = kind.__new__(kind)
     World.__init__(world, None, device, env_count=len(envs))
     for env, obstacles in enumerate(envs):
         for slot, obstacle in obstacles.items():
             world.set(slot, obstacle, env)
-        if removed.get(env, -1) > max(obstacles, default=-1):
-            world.set(removed[env], Obstacle("plane"), env)
-            world.remove(removed[env], env)
+        if highest.get(env, -1) > max(obstacles, default=-1):
+            world.set(highest[env], Obstacle("plane"), env)
+            world.remove(highest[env], env)
     world.commit()
     return world
