@@ -182,18 +182,13 @@ LwStatus lw_world_read(LwWorld *world, const LwSceneDef *given, LwError *error)
     plain_numbers_end(locale);
     size_t first = (size_t)def.first_env;
     if (status == LW_OK)
-        status = world_reserve(world, first + reader.envs.count, error);
+        status = world_reserve_envs(world, first, reader.envs.count, error);
     if (status == LW_OK && (status = scene_robot_commit(&reader.robot, error)) == LW_OK)
-        world_grow(world, first + reader.envs.count);
+        status = world_replace_envs(world, first, reader.envs.items, reader.envs.count, error);
     for (size_t i = 0; status == LW_OK && def.base_poses && i < reader.bases.count; i++)
         pose_to_floats(reader.bases.items[i], def.base_poses + 7 * (first + i));
-    for (size_t i = 0; i < reader.envs.count; i++) {
-        if (status == LW_OK) {
-            env_replace(world->envs.items + first + i, reader.envs.items + i);
-            world_mark(world, (int32_t)(first + i), RESHAPED);
-        }
+    for (size_t i = 0; i < reader.envs.count; i++)
         env_replace(reader.envs.items + i, NULL);
-    }
     free(reader.envs.items);
     free(reader.bases.items);
     scene_robot_free(&reader.robot);
