@@ -56,6 +56,15 @@ def scenario_host_query_and_bake_follow_poses_set_on_a_stream():
     expect(world.bake([1, 1, 1], 0.1, max_distance=9), 0.5)
 
 
+def scenario_host_query_follows_a_field_set_on_a_stream():
+    field = leeway.Voxels(np.full((2, 2, 2), 3, np.float32), 9, device="cuda")
+    world, wall = leeway.World(device="cuda"), on_gpu(np.full((2, 2, 2), -1))
+    world.add(leeway.Obstacle("voxels", voxels=field))
+    world.commit()
+    field.set(wall)
+    expect(world.distance(PROBE).value, -1.1)
+
+
 def scenario_captured_one_shot_calls_keep_their_memory():
     world, robot = ball(), slider()
     few, many = on_gpu(np.full((8, 1), 2)), on_gpu(np.full((256, 1), 1))
@@ -81,12 +90,12 @@ def scenario_graph_outlives_binding_its_buffer_again():
 
 def scenario_automatic_commit_is_refused_and_leaves_the_capture_whole():
     world, robot, probe, joint = ball(), slider(), on_gpu(PROBE), on_gpu([[2]])
-    buffer, other = leeway.Buffer(world, probe), ball()
+    buffer, other, poses = leeway.Buffer(world, probe), ball(), on_gpu([[MOVED_TO_X_1]])
     buffer.distance()
     world.move("ball", MOVED_TO_X_1)
     calls = buffer.distance, lambda: world.cost(probe), lambda: robot.collide(world, joint)
     with cupy.capture() as replay:
-        for call in calls:
+        for call in (*calls, lambda: world.set_poses(poses)):
             with refused("call world.commit() before the capture"):
                 call()
         distance = buffer.distance(other).value
