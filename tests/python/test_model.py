@@ -18,6 +18,46 @@ PLATE = """<robot name="r">
 WOULD_TAKE_MINUTES = 4000
 FIRST_RELEASE = Path(__file__).parent / "stored" / "models-0.1.0.pickle"
 
+# The base stands at x = 10, and a ball of radius 1 at x = 13.
+SCENE = {
+    "robot_state": {"multi_dof_joint_state": {"joint_names": ["v"], "transforms": [{"translation": [10, 0, 0]}]}},
+    "link_padding": [{"link_name": "hand", "padding": 0.25}],
+    "world": {
+        "collision_objects": [
+            {"id": "ball", "pose": {"position": [13, 0, 0]}, "primitives": [{"type": 2, "dimensions": [1]}]}
+        ]
+    },
+}
+CLEARANCE = 3 - 1 - 0.1 - 0.25
+HOME = np.zeros(2, np.float32)
+
+
+def test_a_moveit_scene_pads_and_places_its_robot_also_after_pickling():
+    model = leeway.Model(text=SLIDER)
+    world = leeway.World(SCENE, "cpu", model=model)
+    world, robot = pickle.loads(pickle.dumps((world, leeway.Robot(model, device="cpu"))))
+    assert_allclose(robot.distance(world, HOME).value, CLEARANCE, atol=1e-5)
+
+
+def test_base_poses_keep_a_moveit_scene_in_its_own_frame():
+    model, world, bases = leeway.Model(text=SLIDER), leeway.World(device="cpu"), np.zeros((1, 7), np.float32)
+    world.read(SCENE, model=model, base_poses=bases)
+    assert bases.tolist() == [[10, 0, 0, 1, 0, 0, 0]]
+    result = leeway.Robot(model, device="cpu").distance(world, HOME, base_poses=bases)
+    assert_allclose(result.value, CLEARANCE, atol=1e-5)
+    with pytest.raises(leeway.ArgumentError, match="float32"):
+        world.read(SCENE, model=model, base_poses=np.zeros((1, 7)))
+
+
+def test_a_moveit_scene_says_what_does_not_reach_the_robot():
+    with pytest.warns(leeway.InputWarning) as caught:
+        leeway.World(SCENE, "cpu")
+    assert ["moves the robot" in str(caught[0].message), "padding" in str(caught[1].message)] == [True, True]
+    model = leeway.Model(text=SLIDER)
+    leeway.Robot(model, device="cpu")
+    with pytest.warns(leeway.InputWarning, match="make its Robot again"):
+        leeway.World(SCENE, "cpu", model=model)
+
 
 def test_the_order_of_joints_is_the_files_or_curobos(tmp_path):
     (tmp_path / "r.urdf").write_text(SLIDER)
