@@ -161,7 +161,8 @@ LW_OUTLINE DistanceResult mesh_sweep_depth(const DistanceQuery *query, DistanceR
 {
     const MeshParams *mesh = query_mesh(query);
     float crossing = -1.0f; /* the last one so far */
-    for (int index = 0; index < 2 + MOST_STRETCHES && crossing < 1.0f && deepest.distance > -INFINITY; index++) {
+    int count = clearance > 0.0f && !mesh_is_open(mesh) ? 2 : 2 + MOST_STRETCHES;
+    for (int index = 0; index < count && crossing < 1.0f && deepest.distance > -INFINITY; index++) {
         TimeSpan stretch = {(float)index, (float)index}; /* the ends come first, as stretches of no length */
         bool in_pieces = index >= 2 && mesh_is_open(mesh);
         if (index >= 2) {

@@ -24,6 +24,7 @@ typedef struct Ply {
     Scanner scanner; /* in a binary body, only its position is used */
     const char *end;
     Corners corners;
+    size_t strange_line; /* the first header line that was passed over as unknown, or 0 */
 } Ply;
 
 static LwStatus read_type(const Ply *ply, Word word, NumberType *type, LwError *error)
@@ -99,6 +100,8 @@ static LwStatus read_header(Ply *ply, Scanner *header, LwError *error)
             TRY(read_element(ply, header, error));
         } else if (word_is(word, "property")) {
             TRY(read_property(ply, header, error));
+        } else if (word.length && !word_is(word, "comment") && !word_is(word, "obj_info") && !ply->strange_line) {
+            ply->strange_line = header->line;
         }
     }
     return FAIL_INPUT(error, "the header has no \"end_header\"");
@@ -207,6 +210,9 @@ LwStatus ply_read(File *file, Soup *soup, LwError *error)
     ply.scanner = (Scanner){file->data + (header.at - text), header.line};
     if (status == LW_OK)
         status = read_body(&ply, soup, error);
+    if (status == LW_ERROR_INPUT && ply.strange_line)
+        error_add_place(error, "line %zu of its header has no PLY keyword, which may be why this fails",
+                        ply.strange_line);
     free(text);
     free(ply.properties.items);
     free(ply.corners.items);
