@@ -5,7 +5,7 @@ away=$(mktemp -d)
 trap 'rm -rf "$away"' EXIT
 
 ./dev gpu-bundle --out "$away/gpu"
-(($(du -sm "$away/gpu" | cut -f 1) < 64))
+(($(du -sm "$away/gpu" | cut -f 1) < 60))
 outside=$(LD_LIBRARY_PATH=$away/gpu/lib:$away/gpu/lib/programs ldd "$away"/gpu/bin/* "$away"/gpu/lib/*.so* |
     grep '=>' | grep -vE "=> $away/|lib(c|m|dl|rt|pthread|anl|resolv)\.so" || true)
 [[ -z $outside ]] || { echo "The bundle lacks: $outside" && exit 1; }
@@ -61,6 +61,7 @@ python3 -m venv "$away/python"
 LEEWAY_SIM_ORDER=reverse PYTHON=$away/python/bin/python "$away/sim/run" --seconds 1800 --test-seconds 120 "$away/results" \
     devices rates latency edits workloads suites python racecheck ncu
 [[ $(grep -c '^## .*: passed' "$report") == 9 ]]
+grep -qE '^    [1-9][0-9]{2,} passed, [0-9] skipped' "$report"
 grep -q '^| workloads/cell/ | cost |' "$report"
 grep -q '^given: --tool racecheck .* --only tour' "$away/results/racecheck.log"
 

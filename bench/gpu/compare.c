@@ -10,7 +10,7 @@
 #define SLOPE_ROUNDING 0.02f
 #define EDGE_TOLERANCE 1e-3f /* the library's default */
 #define FRACTION_ROUNDING 1e-4f
-enum { EDGE_SAMPLES = 2048, ROWS_FOR_EACH_TIE = 200 };
+enum { EDGE_SAMPLES = 2048, ROWS_FOR_EACH_TIE = 200, FEWEST_ROWS_FOR_A_TIE = 8 };
 
 typedef union Word {
     float real;
@@ -51,14 +51,18 @@ static bool rows_agree(const Output *output, const Word *got, const Word *wanted
     return true;
 }
 
-/* The CPU's distances for a batch, bound as `expected` is. The caller frees them. */
-static float *clearances(const Query *expected, const Batch *batch)
+/* The CPU's distances for a batch, bound as `expected` is: the combined ones if `part` is 0, and else those of the
+ * checker, the world or the robot itself that has this place among the values. The caller frees them. */
+static float *clearances(const Query *expected, const Batch *batch, int part)
 {
     Question question = expected->question;
     question.ask = DISTANCE;
     Query query = query_bind(expected->scenario, batch, question);
     query_run(&query, NULL);
-    float *values = duplicate(query.outputs[0].array, workload_count(&batch->shape), sizeof *values);
+    const Output *output = query.outputs;
+    while (output->kind != MEASURE || part--)
+        output++;
+    float *values = duplicate(output->array, workload_count(&batch->shape), sizeof *values);
     query_release(&query);
     return values;
 }
@@ -85,7 +89,7 @@ static Approach approach(const Query *expected, int64_t edge, float fraction)
         for (int64_t joint = 0; joint < joints; joint++)
             samples.shape.values[i * joints + joint] =
                 start[joint] + (end[joint] - start[joint]) * fraction * (float)i / EDGE_SAMPLES;
-    float *values = clearances(expected, &samples);
+    float *values = clearances(expected, &samples, 0);
     Approach found = {values[0], 0};
     for (int i = 1; i <= EDGE_SAMPLES; i++)
         found = (Approach){fminf(found.least, values[i]), fmaxf(found.step, fabsf(values[i] - values[i - 1]))};
@@ -109,7 +113,8 @@ static bool edge_is_defensible(const Query *expected, int64_t edge, bool blocked
 typedef struct Judge {
     const Query *expected;
     const Word *verdicts; /* the GPU's, if the question has any */
-    float *clearances;    /* the CPU's, once they are needed */
+    int part;             /* how many outputs of verdicts came before this one */
+    float *clearances;    /* the CPU's for this output, once they are needed */
 } Judge;
 
 static bool is_excused(Judge *judge, OutputKind kind, int64_t row, float got)
@@ -122,7 +127,7 @@ static bool is_excused(Judge *judge, OutputKind kind, int64_t row, float got)
     if (expected->question.ask == EDGES)
         return edge_is_defensible(expected, row, got != 0, 1, got == 0);
     if (!judge->clearances)
-        judge->clearances = clearances(expected, expected->batch);
+        judge->clearances = clearances(expected, expected->batch, judge->part);
     float caution = expected->question.swept ? expected->scenario->caution : 0;
     return fabsf(judge->clearances[row] - expected->question.activation) <= ROUNDING + caution;
 }
@@ -137,7 +142,7 @@ static bool output_agrees(const char *who, Judge *judge, const Output *wanted, c
             first = wrong++ ? first : row;
     }
     bool may_tie = wanted->kind == SLOPE || wanted->kind == IDENTITY || wanted->kind == WITNESS;
-    if (wrong <= (may_tie ? (rows + ROWS_FOR_EACH_TIE - 8) / ROWS_FOR_EACH_TIE : 0))
+    if (wrong <= (may_tie && rows >= FEWEST_ROWS_FOR_A_TIE ? 1 + rows / ROWS_FOR_EACH_TIE : 0))
         return true;
     printf("MISMATCH: %s, %s: %s and the CPU differ in %s in %lld of %lld rows, first in row %lld\n",
            judge->expected->scenario->name, question_name(judge->expected->question).text, who, wanted->name,
@@ -158,9 +163,11 @@ bool outputs_agree(const char *who, const Output *outputs, int count, int64_t fi
                    (size_t)(rows * wanted->width) * sizeof(Word));
         judge.verdicts = got[0];
         agree &= output_agrees(who, &judge, wanted, got[i]);
+        judge.part += wanted->kind == VERDICT;
+        free(judge.clearances);
+        judge.clearances = NULL;
     }
     for (int i = 0; i < count; i++)
         free(got[i]);
-    free(judge.clearances);
     return agree;
 }

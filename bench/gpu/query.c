@@ -132,11 +132,7 @@ static void bind_spheres(Query *query)
         if (!out)
             continue;
         list_output(query, true,
-                    (Output){checker ? "a checker's value" : "value",
-                             smooth    ? MEASURE
-                             : checker ? IDENTITY
-                                       : VERDICT,
-                             out->value, 1});
+                    (Output){checker ? "a checker's value" : "value", smooth ? MEASURE : VERDICT, out->value, 1});
         list_output(query, smooth, (Output){"gradient", SLOPE, out->gradient, 3});
         list_output(query, smooth && question.swept, (Output){"gradient_next", SLOPE, out->gradient_next, 3});
         list_output(query, question.ask == DISTANCE, (Output){"obstacle", IDENTITY, out->obstacle, 1});
@@ -150,9 +146,9 @@ static void list_robot_outputs(Query *query, const LwRobotInfo *robot)
     bool checks = ask <= EDGES, smooth = ask == COST || ask == DISTANCE || ask == GOALS;
     bool places = ask != EDGES && ask != GOALS;
     list_output(query, ask != KINEMATICS, (Output){"value", smooth ? MEASURE : VERDICT, out->value, 1});
-    /* Which of two obstructions an edge meets first is not fixed, so its parts and contacts are judged by `value`. */
-    list_output(query, ask < EDGES, (Output){"value_world", smooth ? MEASURE : IDENTITY, out->value_world, 1});
-    list_output(query, ask < EDGES, (Output){"value_self", smooth ? MEASURE : IDENTITY, out->value_self, 1});
+    OutputKind part = smooth ? MEASURE : ask == EDGES ? IDENTITY : VERDICT;
+    list_output(query, checks, (Output){"value_world", part, out->value_world, 1});
+    list_output(query, checks, (Output){"value_self", part, out->value_self, 1});
     list_output(query, smooth, (Output){"gradient", SLOPE, out->gradient, robot->joint_count});
     list_output(query, smooth && query->question.swept,
                 (Output){"gradient_next", SLOPE, out->gradient_next, robot->joint_count});
