@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Hold the kernels to their recorded counts on the built-in workloads. These are counts, not timings.
 
-    ./dev sass sass_tests && tests/sass/counts.py [--record]
+It needs `./dev sass sass_tests` first.
 """
 
 import argparse

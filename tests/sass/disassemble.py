@@ -116,7 +116,8 @@ def listings(disassembly: str, source: str, root: Path) -> Iterator[str]:
             attribute(sections[f".nv.info.{kernel}"], "MAX_THREADS") or MOST_THREADS,
         ]
         sites = (f"{caller} {function} {place}" for caller, (function, place) in code.sites)
-        texts = ['R"sass(' + "\n".join(lines) + ')sass"' for lines in (constant_banks(sections, kernel), sites, code.lines())]
+        tables = constant_banks(sections, kernel), sites, code.lines()
+        texts = ['R"sass(' + "\n".join(lines) + ')sass"' for lines in tables]
         fields = ", ".join([f'"{kernel}"', f'"{source}"', *map(str, sizes), *texts])
         yield f"static const sass::Listing listing_{number} = {{{fields}}};"
         yield f"static const bool added_{number} = sass::add_listing(listing_{number});"

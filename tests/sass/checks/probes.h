@@ -106,7 +106,7 @@ ON_BOTH uint32_t scramble(uint32_t a, uint32_t b, uint32_t c)
     F(float_comparisons, (real(a) < real(b)) + 2 * !(real(a) >= real(c)) + 4 * (real(b) != real(c)) + 8 * (real(a) == real(c))) \
     F(float_extremes, bits(fminf(real(a) + 0, real(b) + 0) + 0) ^ bits(fmaxf(real(b) + 0, real(c) + 0) + 0) * 3)          \
     F(roundings, bits(floorf(real(a))) ^ bits(ceilf(real(b))) * 3 ^ bits(rintf(real(c))) * 5 ^ bits(truncf(real(a))) * 7) \
-    F(conversions, bits(float(a)) ^ bits(float(int32_t(b))) * 3 ^ bits(float(int64_t(wide(a, c)))) * 5 ^ uint32_t(int32_t(float(int32_t(c) / 4) / 3))) \
+    F(conversions, bits(float(a)) ^ bits(float(int32_t(b))) * 3 ^ bits(float(int64_t(wide(a, c)))) * 5 ^ uint32_t(int32_t(float(int32_t(c) >> 2) / 3))) \
     F(doubles, bits(float(fma(double(real(a)), double(real(b)), 1.5) / (double(c) + 0.5))))                                       \
     F(branches, wander(a, b, c))                                                                                          \
     F(local_memory, scramble(a, b, c))

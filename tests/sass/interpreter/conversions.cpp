@@ -50,7 +50,7 @@ void integer_to_float(Warp &warp, Instruction &op, Mask lanes)
 /* Saturates. A NaN gives 0, except from a double or to 64 bits, where it gives the top bit alone. */
 void float_to_integer(Warp &warp, Instruction &op, Mask lanes)
 {
-    double whole[WARP];
+    double whole[WARP] = {};
     Source a = warp.source(op, 0);
     with_rounding(op, [&] {
         for (unsigned i = 0; i < WARP; i++)
@@ -66,7 +66,9 @@ void float_to_integer(Warp &warp, Instruction &op, Mask lanes)
                    : whole[i] >= static_cast<double>(Limits::max()) ? Limits::max()
                                                                     : static_cast<Integer>(whole[i]);
         };
-        sizeof zero == 8 ? warp.write_pair(op, lanes, integer) : warp.write(op, lanes, integer);
+        // NOLINTNEXTLINE(bugprone-signed-char-misuse,cert-str34-c): a narrow result is extended by its sign
+        auto extended = [&](unsigned i) { return static_cast<uint64_t>(integer(i)); };
+        sizeof zero == 8 ? warp.write_pair(op, lanes, extended) : warp.write(op, lanes, extended);
     });
 }
 
