@@ -1,49 +1,47 @@
-/* The point-cloud checker. */
-#include "cpu/narrow_phase.h"
-
+/* The narrow phase for point clouds. */
 #include "shapes/cloud/cloud.h"
 
-typedef struct Job {
-    BvhTraversal traversal;
-    CloudSearch search;
-    uint32_t link;
-    int pair;
-} Job;
+#include "cpu/interleave.h"
+#include "cpu/narrow_phase.h"
 
-LW_INLINE bool job_start(Tile *tile, bool swept, int pair, Job *job)
+typedef struct CloudJob {
+    Job job;
+    CloudSearch search;
+} CloudJob;
+
+LW_INLINE bool start(Job *job, Tile *tile, bool swept)
 {
-    DistanceQuery query = pair_query(tile, pair, swept);
-    job->search = cloud_search(&query);
-    job->pair = pair;
+    DistanceQuery query = pair_query(tile, job->pair, swept);
+    ((CloudJob *)job)->search = cloud_search(&query);
     return true;
 }
 
-LW_INLINE void job_visit_node(Job *job, bool swept)
+LW_INLINE void visit_node(Job *job, bool swept)
 {
-    cloud_search_node(&job->search, swept, job->link, &job->traversal);
+    cloud_search_node(&((CloudJob *)job)->search, swept, job->link, &job->traversal);
 }
 
-LW_INLINE void job_visit_leaf(Job *job, bool swept)
+LW_INLINE void visit_leaf(Job *job, bool swept)
 {
-    cloud_search_leaf(&job->search, swept, job->link);
+    cloud_search_leaf(&((CloudJob *)job)->search, swept, job->link);
 }
 
-/* Its blocks are small and few; fetching them early gains nothing. */
-LW_INLINE void job_prefetch(const Job *job)
+/* A cloud's blocks are small and few, so prefetching them gains nothing. */
+LW_INLINE uint32_t advance(Job *job)
 {
-    (void)job;
+    return job->link = traversal_next(&job->traversal, ((CloudJob *)job)->search.bound);
 }
 
-LW_INLINE void job_finish(Tile *tile, bool swept, Job *job)
+LW_INLINE void finish(Job *job, Tile *tile, bool swept)
 {
-    pair_store_result(tile, job->pair, cloud_result(&job->search, swept));
+    pair_store_result(tile, job->pair, cloud_result(&((CloudJob *)job)->search, swept));
 }
-
-#include "cpu/interleave.h"
 
 void ISA_NAME(cloud_contacts)(Tile *tile)
 {
-    tile->swept ? run_jobs(tile, true) : run_jobs(tile, false);
+    static const JobSteps steps = {sizeof(CloudJob), start, visit_node, visit_leaf, advance, finish};
+    CloudJob jobs[JOBS];
+    tile->swept ? run_jobs(&steps, jobs, tile, true) : run_jobs(&steps, jobs, tile, false);
 }
 
 DEFINE_DISTANCE(cloud)

@@ -1,22 +1,39 @@
-/* Runs the searches of a tile's pairs side by side.
+/* Runs the BVH searches of a tile's pairs side by side.
  *
- * A single search waits on memory and on mispredicted branches at every block. So many run in rounds: all that
- * stand at a node, then all at a leaf, then each picks its next block and prefetches it.
- *
- * The file that includes this defines Job, with the members `walk`, `link` and `search.bound`, and:
- *
- *     bool job_start(tile, swept, pair, job)    false if it has answered the pair without a search
- *     job_visit_node(job, swept), job_visit_leaf(job, swept), job_prefetch(job)
- *     job_finish(tile, swept, job)
+ * A single search waits for memory and for a mispredicted branch at every block. So many run in rounds: all that stand
+ * at a node, then all at a leaf, and then each picks its next block and prefetches it.
  */
 #pragma once
 
+#include "cpu/tile.h"
+#include "shapes/bvh/bvh.h"
+
 enum { JOBS = 16 };
 
-LW_INLINE bool start_next_job(Tile *tile, bool swept, int *next, Job *job)
+/* One search under way. A checker's own job starts with this. */
+typedef struct Job {
+    BvhTraversal traversal;
+    uint32_t link; /* of the block to visit */
+    int pair;
+} Job;
+
+/* A checker's steps. It is a constant wherever run_jobs is inlined, so the steps are inlined too. */
+typedef struct JobSteps {
+    size_t job_bytes;
+    /* Returns false if it has stored the pair's result without a search. */
+    bool (*start)(Job *job, Tile *tile, bool swept);
+    void (*visit_node)(Job *job, bool swept);
+    void (*visit_leaf)(Job *job, bool swept);
+    /* Sets and returns job->link. */
+    uint32_t (*advance)(Job *job);
+    void (*finish)(Job *job, Tile *tile, bool swept);
+} JobSteps;
+
+LW_INLINE bool start_next_job(const JobSteps *steps, Job *job, Tile *tile, bool swept, int *next_pair)
 {
-    while (*next < tile->pair_count) {
-        if (job_start(tile, swept, (*next)++, job)) {
+    while (*next_pair < tile->pair_count) {
+        job->pair = (*next_pair)++;
+        if (steps->start(job, tile, swept)) {
             job->link = 0;
             traversal_start(&job->traversal);
             return true;
@@ -25,36 +42,34 @@ LW_INLINE bool start_next_job(Tile *tile, bool swept, int *next, Job *job)
     return false;
 }
 
-LW_INLINE void run_jobs(Tile *tile, bool swept)
+/* `jobs` is an array of JOBS of the checker's own. */
+LW_INLINE void run_jobs(const JobSteps *steps, void *jobs, Tile *tile, bool swept)
 {
-    Job jobs[JOBS];
+#define JOB(index) ((Job *)((char *)jobs + (index)*steps->job_bytes))
     uint32_t at_node = 0, at_leaf = 0; /* a bit for each job */
-    int next = 0;
-    for (int i = 0; i < JOBS && start_next_job(tile, swept, &next, jobs + i); i++)
+    int next_pair = 0;
+    for (int i = 0; i < JOBS && start_next_job(steps, JOB(i), tile, swept, &next_pair); i++)
         at_node |= 1u << i;
 
     while (at_node | at_leaf) {
         EACH_BIT(i, at_node)
-            job_visit_node(jobs + i, swept);
+            steps->visit_node(JOB(i), swept);
         EACH_BIT(i, at_leaf)
-            job_visit_leaf(jobs + i, swept);
+            steps->visit_leaf(JOB(i), swept);
 
         uint32_t busy = at_node | at_leaf, done = 0;
         at_leaf = 0;
         EACH_BIT(i, busy) {
-            Job *job = jobs + i;
-            job->link = traversal_next(&job->traversal, job->search.bound);
-            if (job->link == NO_LINK) {
-                done |= 1u << i;
-                continue;
-            }
-            job_prefetch(job);
-            at_leaf |= (uint32_t)link_is_leaf(job->link) << i;
+            uint32_t link = steps->advance(JOB(i));
+            done |= (uint32_t)(link == NO_LINK) << i;
+            at_leaf |= (uint32_t)link_is_leaf(link) << i;
         }
+        at_leaf &= ~done;
         at_node = busy & ~at_leaf & ~done;
         EACH_BIT(i, done) {
-            job_finish(tile, swept, jobs + i);
-            at_node |= (uint32_t)start_next_job(tile, swept, &next, jobs + i) << i;
+            steps->finish(JOB(i), tile, swept);
+            at_node |= (uint32_t)start_next_job(steps, JOB(i), tile, swept, &next_pair) << i;
         }
     }
+#undef JOB
 }

@@ -1,60 +1,62 @@
-/* The mesh checker. */
+/* The narrow phase for meshes. */
+#include "cpu/interleave.h"
 #include "cpu/narrow_phase.h"
-
+#include "cpu/prefetch.h"
 #include "shapes/mesh/sweep.h"
 
-typedef struct Job {
-    BvhTraversal traversal;
+typedef struct MeshJob {
+    Job job;
     Search search;
     DistanceQuery query;
     Hint hint;
-    uint32_t link;
-    int pair;
-} Job;
+} MeshJob;
 
-LW_INLINE bool job_start(Tile *tile, bool swept, int pair, Job *job)
+LW_INLINE bool start(Job *job, Tile *tile, bool swept)
 {
-    job->query = pair_query(tile, pair, swept);
-    Plan plan = swept ? mesh_sweep_plan(&job->query) : mesh_plan(&job->query);
+    MeshJob *own = (MeshJob *)job;
+    own->query = pair_query(tile, job->pair, swept);
+    Plan plan = swept ? mesh_sweep_plan(&own->query) : mesh_plan(&own->query);
     if (plan.settled) {
-        pair_store_result(tile, pair, distance_result(plan.distance));
+        pair_store_result(tile, job->pair, distance_result(plan.distance));
         return false;
     }
-    job->search = swept ? mesh_sweep_search(&job->query, &plan) : mesh_search(&job->query, &plan);
-    job->hint = plan.hint;
-    job->pair = pair;
+    own->search = swept ? mesh_sweep_search(&own->query, &plan) : mesh_search(&own->query, &plan);
+    own->hint = plan.hint;
     return true;
 }
 
-LW_INLINE void job_visit_node(Job *job, bool swept)
+LW_INLINE void visit_node(Job *job, bool swept)
 {
-    search_node(&job->search, swept, job->link, &job->traversal);
+    search_node(&((MeshJob *)job)->search, swept, job->link, &job->traversal);
 }
 
-LW_INLINE void job_visit_leaf(Job *job, bool swept)
+LW_INLINE void visit_leaf(Job *job, bool swept)
 {
-    search_leaf(&job->search, swept, job->link);
+    search_leaf(&((MeshJob *)job)->search, swept, job->link);
 }
 
-LW_INLINE void job_prefetch(const Job *job)
+LW_INLINE uint32_t advance(Job *job)
 {
-    LW_UNROLL
-    for (size_t line = 0; line < sizeof(BvhBlock); line += 64)
-        __builtin_prefetch((const char *)link_block(job->search.blocks, job->link) + line);
+    const Search *search = &((MeshJob *)job)->search;
+    job->link = traversal_next(&job->traversal, search->bound);
+    if (job->link != NO_LINK)
+        prefetch_bytes(link_block(search->blocks, job->link), sizeof(BvhBlock));
+    return job->link;
 }
 
-LW_INLINE void job_finish(Tile *tile, bool swept, Job *job)
+LW_INLINE void finish(Job *job, Tile *tile, bool swept)
 {
+    MeshJob *own = (MeshJob *)job;
     pair_store_result(tile, job->pair,
-                      swept ? mesh_sweep_result(&job->query, job->hint, &job->search, &job->traversal)
-                            : mesh_result(&job->query, job->hint, &job->search, &job->traversal));
+                      swept ? mesh_sweep_result(&own->query, own->hint, &own->search, &job->traversal)
+                            : mesh_result(&own->query, own->hint, &own->search, &job->traversal));
 }
-
-#include "cpu/interleave.h"
 
 void ISA_NAME(mesh_contacts)(Tile *tile)
 {
-    tile->swept ? run_jobs(tile, true) : run_jobs(tile, false);
+    static const JobSteps steps = {sizeof(MeshJob), start, visit_node, visit_leaf, advance, finish};
+    MeshJob jobs[JOBS];
+    tile->swept ? run_jobs(&steps, jobs, tile, true) : run_jobs(&steps, jobs, tile, false);
 }
 
 DEFINE_DISTANCE(mesh)

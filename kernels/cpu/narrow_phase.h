@@ -9,14 +9,14 @@ LW_INLINE DistanceQuery pair_query(const Tile *tile, int pair, bool swept)
 {
     int index = tile->pair_spheres[pair];
     const float *sphere = tile->spheres + 4 * (ptrdiff_t)index;
-    return distance_query_for(tile->pair_proxies[pair], float3_at(sphere),
+    return distance_query_for(pair_proxy(tile, pair), float3_at(sphere),
                               swept ? float3_at(tile->moves[index]) : float3_of(0.0f, 0.0f, 0.0f),
                               tile->limits[index] + sphere[3], tile->args->mode == MODE_COLLIDE);
 }
 
 LW_INLINE void pair_store_result(Tile *tile, int pair, DistanceResult own)
 {
-    DistanceResult result = isinf(own.distance) ? own : result_in_world(tile->pair_proxies[pair], own);
+    DistanceResult result = isinf(own.distance) ? own : result_in_world(pair_proxy(tile, pair), own);
     tile->distances[pair] = result.distance - tile->spheres[4 * (ptrdiff_t)tile->pair_spheres[pair] + 3];
     tile->times[pair] = result.time;
     tile->gradients[0][pair] = result.gradient.x;

@@ -1,26 +1,15 @@
-/* Reads a tile's spheres into packets of one vector each, and turns bad ones away. */
-#include "cpu/hits.h"
+/* Reads a tile's spheres into vectors, lists the bad ones, and groups the rest into packets. */
+#include "cpu/packets.h"
 
-static __attribute__((noinline)) void refuse_lanes(Tile *tile, int first, uint32_t lanes)
-{
-    EACH_BIT(lane, lanes)
-        ISA_NAME(reduce_bad_input)(tile, first + (int)lane);
-}
+#include "cpu/lists.h"
 
-/* The next tile's part of an array with `width` floats for each sphere. The steps of a tile would each wait for
- * memory in turn, and the hardware does not look so far ahead. */
-LW_INLINE void prefetch_next_tile(const void *array, int first, int width)
-{
-    /* A number, since it may be past the end. */
-    uintptr_t start = (uintptr_t)array + sizeof(float) * (size_t)(width * (TILE_SPHERES + first));
-    if (!array)
-        return;
-    LW_UNROLL
-    for (size_t offset = 0; offset < sizeof(Lanes) * (size_t)width; offset += 64)
-        __builtin_prefetch((const void *)(start + offset), 0, 2); // NOLINT(performance-no-int-to-ptr)
-}
+/* One vector of spheres: the AABB of each centre's move, and the radius as Packets holds it. */
+typedef struct SphereLanes {
+    Vec3 low, high;
+    Lanes radius;
+} SphereLanes;
 
-LW_INLINE void load_packet(Tile *tile, TileBroadPhase *broad_phase, int first, bool swept)
+LW_INLINE SphereLanes load_spheres(const Tile *tile, Packets *packets, int first, bool swept)
 {
     bool whole = first + LW_LANES <= tile->count;
     Columns spheres = lanes_load_rows(whole ? tile->spheres + 4 * (ptrdiff_t)first : tile->last_spheres[0]);
@@ -30,45 +19,75 @@ LW_INLINE void load_packet(Tile *tile, TileBroadPhase *broad_phase, int first, b
     uint32_t good = bits_under(size, lanes_of(LARGEST_LENGTH));
     if (swept)
         good &= bits_under(moves.w, lanes_of(LARGEST_LENGTH));
-    Lanes radius = lanes_select(spheres.w >= 0.0f, spheres.w, lanes_of(-INFINITY));
+    Lanes radius = lanes_if_under(spheres.w, lanes_of(0.0f), lanes_of(-INFINITY), spheres.w);
     if (LW_UNLIKELY(good != ALL_LANES)) {
-        refuse_lanes(tile, first, ~good & ALL_LANES);
+        packets->bad_count += append_bits(packets->bad + packets->bad_count, first, ~good & ALL_LANES, LW_LANES);
         start = vec3_select(mask_of_bits(good), start, vec3_zero());
         move = swept ? vec3_select(mask_of_bits(good), move, vec3_zero()) : move;
         radius = lanes_select(mask_of_bits(good), radius, lanes_of(-INFINITY));
     }
-    Vec3 centre = swept ? vec3_step(start, move, lanes_of(0.5f)) : start, end = swept ? vec3_add(start, move) : start;
-    lanes_store(broad_phase->x + first, centre.x);
-    lanes_store(broad_phase->y + first, centre.y);
-    lanes_store(broad_phase->z + first, centre.z);
-    lanes_store(broad_phase->radius + first, radius);
-    if (swept) /* a little over half, so that rounding cannot hide a touch */
-        lanes_store(broad_phase->spread + first, 0.50001f * vec3_length(move));
-
-    Vec3 low = swept ? vec3_min(start, end) : start, high = swept ? vec3_max(start, end) : start;
-    Lanes inward = -radius;
-    broad_phase->lows[first / LW_LANES] = lanes_least_of_each(low.x + inward, low.y + inward, low.z + inward, inward);
-    broad_phase->highs[first / LW_LANES] =
-        -lanes_least_of_each(inward - high.x, inward - high.y, inward - high.z, inward);
+    Vec3 centre = swept ? vec3_step(start, move, lanes_of(0.5f)) : start, end = vec3_add(start, move);
+    lanes_store(packets->x + first, centre.x);
+    lanes_store(packets->y + first, centre.y);
+    lanes_store(packets->z + first, centre.z);
+    lanes_store(packets->radius + first, radius);
+    if (!swept)
+        return (SphereLanes){start, start, radius};
+    /* A little over half, so that rounding cannot hide a touch. */
+    lanes_store(packets->spread + first, 0.50001f * vec3_length(move));
+    return (SphereLanes){vec3_min(start, end), vec3_max(start, end), radius};
 }
 
-LW_INLINE void load_all(Tile *tile, TileBroadPhase *broad_phase, bool swept)
+LW_INLINE void add_packet(Packets *packets, Packet packet, const SphereLanes *spheres)
 {
-    const Output out = tile->out;
-    for (int first = 0, count = tile->count; first < count; first += LW_LANES) {
-        if (count == TILE_SPHERES) {
-            prefetch_next_tile(tile->spheres, first, 4);
-            prefetch_next_tile(out.value, first, 1);
-            prefetch_next_tile(out.gradient, first, 3);
-            prefetch_next_tile(swept ? out.gradient_next : NULL, first, 3);
-            prefetch_next_tile(out.obstacle, first, 1);
-        }
-        load_packet(tile, broad_phase, first, swept);
+    LW_ASSERT(packets->count < MOST_PACKETS);
+    Lanes inward = -spheres->radius;
+    if (packet.lanes != ALL_LANES)
+        inward = lanes_select_bits(packet.lanes, inward, lanes_of(INFINITY));
+    Vec3 low = spheres->low, high = spheres->high;
+    int index = packets->count++;
+    packets->items[index] = packet;
+    packets->lows[index] = lanes_least_of_each(low.x + inward, low.y + inward, low.z + inward, inward);
+    packets->highs[index] = -lanes_least_of_each(inward - high.x, inward - high.y, inward - high.z, inward);
+}
+
+LW_INLINE void add_to_run(Packets *packets, int32_t env, Packet packet, const SphereLanes *spheres)
+{
+    if (!packets->run_count || packets->runs[packets->run_count - 1].env != env)
+        packets->runs[packets->run_count++] = (PacketRun){env, {packets->count, packets->count}};
+    add_packet(packets, packet, spheres);
+    packets->runs[packets->run_count - 1].packets.end = packets->count;
+}
+
+LW_INLINE void group_spheres(const Tile *tile, Packets *packets, int first, const SphereLanes *spheres)
+{
+    const int32_t *envs = tile->envs + first;
+    uint32_t as_first = bits_equal((Ints)lanes_load(envs), envs[0]), others = ALL_LANES & ~as_first;
+    if (!others) {
+        add_to_run(packets, envs[0], (Packet){first, ALL_LANES}, spheres);
+    } else if (bits_equal((Ints)lanes_load(envs), envs[LW_LANES - 1]) == others) {
+        add_to_run(packets, envs[0], (Packet){first, as_first}, spheres);
+        add_to_run(packets, envs[LW_LANES - 1], (Packet){first, others}, spheres);
+    } else {
+        packets->loose_count += append_bits(packets->loose + packets->loose_count, first, ALL_LANES, LW_LANES);
     }
 }
 
-void ISA_NAME(load_packets)(Tile *tile, TileBroadPhase *broad_phase)
+LW_INLINE void load_all(const Tile *tile, Packets *packets, bool swept)
 {
-    broad_phase->of_packets.count = broad_phase->of_spheres.count = 0;
-    tile->swept ? load_all(tile, broad_phase, true) : load_all(tile, broad_phase, false);
+    for (int first = 0, count = tile->count; first < count; first += LW_LANES) {
+        if (count == TILE_SPHERES)
+            prefetch_next_tile(tile->spheres, 4, first, LW_LANES);
+        SphereLanes spheres = load_spheres(tile, packets, first, swept);
+        group_spheres(tile, packets, first, &spheres);
+    }
+}
+
+void ISA_NAME(load_packets)(const Tile *tile, Packets *packets)
+{
+    packets->count = packets->run_count = packets->loose_count = packets->bad_count = 0;
+    tile->swept ? load_all(tile, packets, true) : load_all(tile, packets, false);
+    /* The broad phase reads the AABBs of a vector of packets at once. */
+    memset(packets->lows + packets->count, 0, LW_LANES * sizeof(Quad));
+    memset(packets->highs + packets->count, 0, LW_LANES * sizeof(Quad));
 }

@@ -1,13 +1,13 @@
-/* The primitive checker: one pair in each lane. */
+/* The narrow phase for primitives: one pair in each lane. */
 #include "cpu/tile.h"
 #include "shapes/primitive/sweep.h"
 
-LW_INLINE Primitive gather_primitives(const ObstacleProxy *const *proxies)
+LW_INLINE Primitive gather_primitives(const Tile *tile, int first)
 {
     const float *rows[LW_LANES];
-#pragma GCC unroll 16
+    LW_UNROLL
     for (int lane = 0; lane < LW_LANES; lane++)
-        rows[lane] = &lw_ldg(&proxies[lane]->x_axis.x);
+        rows[lane] = &lw_ldg(&pair_proxy(tile, first + lane)->x_axis.x);
     Columns x = lanes_gather(rows, 0), y = lanes_gather(rows, 4), z = lanes_gather(rows, 8);
     Columns size = lanes_gather(rows, 12);
     return (Primitive){{columns_xyz(x), columns_xyz(y), columns_xyz(z)},
@@ -19,7 +19,8 @@ LW_INLINE Primitive gather_primitives(const ObstacleProxy *const *proxies)
 LW_INLINE void find_contacts(Tile *tile, bool swept)
 {
     for (int first = 0; first < tile->pair_count; first += LW_LANES) {
-        Primitive primitive = gather_primitives(tile->pair_proxies + first);
+        prefetch_some_output(tile);
+        Primitive primitive = gather_primitives(tile, first);
         Columns sphere = pairs_gather(tile, first, tile->spheres);
         Contact contact;
         if (swept) {

@@ -1,18 +1,13 @@
 /* Prepares a tile and runs the chain of checkers over it. */
-#include "cpu/tile.h"
+#include "cpu/lists.h"
+#include "cpu/packets.h"
 
 static int64_t least(int64_t a, int64_t b)
 {
     return a < b ? a : b;
 }
 
-/* May write up to a vector's length past `count`. */
-LW_INLINE void fill_words(void *words, int first, int count, int32_t value)
-{
-    for (int i = 0; i < count; i += LW_LANES)
-        lanes_store((int32_t *)words + first + i, (Lanes)ints_of(value));
-}
-
+/* Of the `count` spheres from `first` on, the leading `moving` have a next step and the rest stand still. */
 static void prepare_moves(Tile *tile, const float *next, int first, int count, int moving)
 {
     for (int i = first; i < first + moving; i++) {
@@ -25,6 +20,16 @@ static void prepare_moves(Tile *tile, const float *next, int first, int count, i
     memset(tile->moves[first + moving], 0, (size_t)(count - moving) * sizeof tile->moves[0]);
 }
 
+/* Starts to fetch what the broad phase will read of a small environment: its header, its AABBs and its first proxies.
+ */
+static void prefetch_env(const Tile *tile, int32_t env)
+{
+    const EnvParams *params = world_env(tile->world, env);
+    if (params)
+        prefetch_for(PREFETCH_LATER, (uintptr_t)params,
+                     sizeof *params + sizeof(AabbBlock) + 12 * sizeof(ObstacleProxy));
+}
+
 /* Spreads what is given for each batch entry over its spheres. */
 static void prepare_batch_entries(Tile *tile, int64_t first)
 {
@@ -33,7 +38,7 @@ static void prepare_batch_entries(Tile *tile, int64_t first)
         if (args->batch_env_idx)
             memcpy(tile->envs, args->batch_env_idx + first, (size_t)tile->count * sizeof(int32_t));
         else
-            fill_words(tile->envs, 0, tile->count, 0);
+            fill_words(tile->envs, 0, tile->count);
         return;
     }
     int64_t entry = (args->phase + first) / args->per_batch, place = (args->phase + first) % args->per_batch;
@@ -41,10 +46,12 @@ static void prepare_batch_entries(Tile *tile, int64_t first)
         int count = (int)least(args->per_batch - place, tile->count - done);
         int32_t env = args->batch_env_idx ? args->batch_env_idx[entry] : 0;
         if (args->dt) {
-            fill_words(tile->dts, done, count, (int32_t)bits_of_float(args->dt[entry]));
+            fill_words(tile->dts + done, bits_of_float(args->dt[entry]), count);
             env = dt_is_usable(args->dt[entry]) ? env : -1;
         }
-        fill_words(tile->envs, done, count, env);
+        if (done && args->per_batch >= LW_LANES && env != tile->envs[done - 1])
+            prefetch_env(tile, env);
+        fill_words(tile->envs + done, (uint32_t)env, count);
         if (tile->swept) {
             int64_t moving = least(args->per_batch - args->per_step - place, count);
             prepare_moves(tile, args->next_rows + 4 * first, done, count, moving > 0 ? (int)moving : 0);
@@ -56,7 +63,7 @@ static void prepare_batch_entries(Tile *tile, int64_t first)
 static void prepare_masks(Tile *tile, int64_t first)
 {
     MaskSpan masks = tile->args->masks;
-    fill_words(tile->masks, 0, tile->count + MOST_LANES - LW_LANES + 1, -1);
+    fill_words(tile->masks, UINT32_MAX, tile->count);
     if (!masks.items)
         return;
     int64_t place = (tile->args->mask_phase + first) % masks.count;
@@ -69,7 +76,7 @@ static void prepare_padding(Tile *tile)
     int last = tile->count % LW_LANES;
     if (!last)
         return;
-    fill_words(tile->envs, tile->count, 1, tile->envs[tile->count - 1]);
+    fill_words(tile->envs + tile->count, (uint32_t)tile->envs[tile->count - 1], LW_LANES);
     const float *spheres = tile->spheres + 4 * (ptrdiff_t)(tile->count - last);
     for (int lane = 0; lane < LW_LANES; lane++) {
         Quad sphere = lane < last ? quad_load(spheres + 4 * (ptrdiff_t)lane) : (Quad){0.0f, 0.0f, 0.0f, -1.0f};
@@ -95,10 +102,10 @@ static bool wants_outputs_alone(const QueryArgs *args)
 }
 
 /* Each checker works into its own output, with no bound from the others, and is folded in afterwards. */
-static __attribute__((noinline)) void check_each_alone(Tile *tile, int64_t first)
+static __attribute__((noinline)) void check_each_alone(Tile *tile, const Packets *packets, int64_t first)
 {
     const QueryArgs *args = tile->args;
-    Output combined = output_from(args->combined, first);
+    Output combined = tile->out;
     float value[TILE_SPHERES], gradient[3 * TILE_SPHERES], gradient_next[3 * TILE_SPHERES];
     int32_t obstacle[TILE_SPHERES];
     EACH_BIT(checker, args->checkers) {
@@ -108,7 +115,7 @@ static __attribute__((noinline)) void check_each_alone(Tile *tile, int64_t first
         own.obstacle = own.obstacle || !combined.obstacle ? own.obstacle : obstacle;
         tile->checker = (Checker)checker;
         ISA_NAME(reduce_start)(tile, own);
-        ISA_NAME(check_tile)(tile);
+        ISA_NAME(check_tile)(tile, packets);
         ISA_NAME(reduce_finish)(tile);
         ISA_NAME(reduce_output)(tile, own, combined, (int)checker == lowest_bit(args->checkers));
     }
@@ -123,20 +130,26 @@ void ISA_NAME(query_tile)(const QueryArgs *args, int64_t tile_index)
     tile.count = (int)least(args->count - first, TILE_SPHERES);
     tile.swept = args->next_rows != NULL;
     tile.spheres = args->rows + 4 * first;
+    tile.out = output_from(args->combined, first);
     tile.pair_count = 0;
+    tile.prefetched = first + TILE_SPHERES < args->count ? 0 : TILE_SPHERES;
     prepare_batch_entries(&tile, first);
     if (query_filters(args))
         prepare_masks(&tile, first);
     prepare_padding(&tile);
+    Packets packets;
+    ISA_NAME(load_packets)(&tile, &packets);
 
     if (wants_outputs_alone(args)) {
-        check_each_alone(&tile, first);
+        check_each_alone(&tile, &packets, first);
         return;
     }
-    ISA_NAME(reduce_start)(&tile, output_from(args->combined, first));
+    ISA_NAME(reduce_start)(&tile, tile.out);
     EACH_BIT(checker, args->checkers) {
         tile.checker = (Checker)checker;
-        ISA_NAME(check_tile)(&tile);
+        ISA_NAME(check_tile)(&tile, &packets);
     }
     ISA_NAME(reduce_finish)(&tile);
+    while (tile.prefetched < TILE_SPHERES)
+        prefetch_some_output(&tile);
 }

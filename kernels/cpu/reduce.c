@@ -1,5 +1,6 @@
-/* Takes a tile's contacts through the query's reducer. Sums grow in the output itself. The other reducers keep their
- * state in the early-out bounds, tile->limits, until reduce_finish. */
+/* Takes a tile's contacts through the query's reducer; see reduce/reducer.h. Sums grow in the output itself. The other
+ * reducers keep their values in the early-out bounds, tile->limits, until reduce_finish. */
+#include "cpu/lists.h"
 #include "cpu/tile.h"
 #include "reduce/reducer.h"
 
@@ -7,9 +8,7 @@ void ISA_NAME(reduce_start)(Tile *tile, Output out)
 {
     size_t bytes = (size_t)tile->count * sizeof(float);
     tile->out = out;
-    Lanes limit = lanes_of(tile->args->limit);
-    for (int i = 0, count = tile->count; i < count; i += LW_LANES)
-        lanes_store(tile->limits + i, limit);
+    fill_words(tile->limits, bits_of_float(tile->args->limit), tile->count);
     if (reducer_adds(tile->args->mode))
         memset(out.value, 0, bytes);
     if (out.gradient)
@@ -22,7 +21,7 @@ void ISA_NAME(reduce_start)(Tile *tile, Output out)
 
 void ISA_NAME(reduce_bad_input)(Tile *tile, int sphere)
 {
-    if (sphere >= tile->count)
+    if (sphere >= tile->count) /* padding */
         return;
     tile->limits[sphere] = -INFINITY;
     tile->out.value[sphere] = lanes_first(reducer_worst(tile->args->mode));
@@ -30,129 +29,140 @@ void ISA_NAME(reduce_bad_input)(Tile *tile, int sphere)
         tile->out.obstacle[sphere] = OBSTACLE_BAD_INPUT;
 }
 
-LW_INLINE Contact contacts_from(const Tile *tile, int first, bool swept)
+/* The terms of the pairs from `first` on. */
+LW_INLINE Term pairs_terms(const Tile *tile, Mode mode, int first, bool swept)
 {
-    return (Contact){lanes_load(tile->distances + first),
-                     vec3(lanes_load(tile->gradients[0] + first), lanes_load(tile->gradients[1] + first),
-                          lanes_load(tile->gradients[2] + first)),
-                     swept ? lanes_load(tile->times + first) : lanes_of(0.0f)};
+    Contact contact = {lanes_load(tile->distances + first),
+                       vec3(lanes_load(tile->gradients[0] + first), lanes_load(tile->gradients[1] + first),
+                            lanes_load(tile->gradients[2] + first)),
+                       swept ? lanes_load(tile->times + first) : lanes_of(0.0f)};
+    return reducer_term((Reducer){mode, tile->args->limit, tile->args->weight}, contact);
 }
 
-LW_INLINE void add_lane(float *gradients, int sphere, const Vec3 *term, int lane)
+/* A bit for each lane from `first` on that holds a pair. */
+LW_INLINE uint32_t pairs_lanes(const Tile *tile, int first)
 {
+    return tile->pair_count - first < LW_LANES ? (1u << (tile->pair_count - first)) - 1 : ALL_LANES;
+}
+
+/* Adds one lane of `terms` to a sphere's gradient, or puts it in its place. `gradients` may be NULL. */
+LW_INLINE void take_gradient(float *gradients, int sphere, const Vec3 *terms, uint32_t lane, bool add)
+{
+    if (!gradients)
+        return;
     float *gradient = gradients + 3 * (ptrdiff_t)sphere;
-    gradient[0] += term->x[lane];
-    gradient[1] += term->y[lane];
-    gradient[2] += term->z[lane];
+    gradient[0] = add ? gradient[0] + terms->x[lane] : terms->x[lane];
+    gradient[1] = add ? gradient[1] + terms->y[lane] : terms->y[lane];
+    gradient[2] = add ? gradient[2] + terms->z[lane] : terms->z[lane];
 }
 
-LW_INLINE void reduce_costs(Tile *tile, bool swept)
+LW_INLINE void add_terms(Tile *tile, Mode mode, bool swept)
 {
-    const QueryArgs *args = tile->args;
     Output out = tile->out;
     for (int first = 0; first < tile->pair_count; first += LW_LANES) {
-        Term term = reducer_term((Reducer){MODE_COST, args->limit, args->weight}, contacts_from(tile, first, swept));
-        if (swept && args->dt)
+        Term term = pairs_terms(tile, mode, first, swept);
+        if (swept && tile->args->dt)
             term = term_times_speed(term, columns_xyz(pairs_gather(tile, first, tile->moves[0])),
                                     pairs_pick(tile, first, tile->dts));
-        int lanes = tile->pair_count - first < LW_LANES ? tile->pair_count - first : LW_LANES;
-        for (int lane = 0; lane < lanes; lane++) {
+        EACH_BIT(lane, pairs_lanes(tile, first)) {
             int sphere = tile->pair_spheres[first + lane];
             out.value[sphere] += term.value[lane];
-            if (out.gradient)
-                add_lane(out.gradient, sphere, &term.gradient, lane);
-            if (swept && out.gradient_next)
-                add_lane(out.gradient_next, sphere, &term.gradient_next, lane);
+            take_gradient(out.gradient, sphere, &term.gradient, lane, true);
+            take_gradient(swept ? out.gradient_next : NULL, sphere, &term.gradient_next, lane, true);
         }
     }
 }
 
-LW_INLINE void set_gradient(float *gradients, int sphere, const Tile *tile, int pair, float share)
+/* The early-out bounds that the contacts from `first` on would each leave, if they were their spheres' only ones. */
+LW_INLINE Lanes pairs_bounds(const Tile *tile, Mode mode, int first)
 {
-    float *gradient = gradients + 3 * (ptrdiff_t)sphere;
-    for (int axis = 0; axis < 3; axis++)
-        gradient[axis] = share * tile->gradients[axis][pair];
+    return reducer_bound_after(mode, lanes_of(tile->args->limit), lanes_load(tile->distances + first));
 }
 
-/* Seeds mostly come as a whole packet in order, each nearer than its limit. Returns whether these pairs do. */
-LW_INLINE bool reduce_whole_packet(Tile *tile, int first)
+/* Seeds mostly come as a whole vector of spheres in order, and each lowers its sphere's bound. Returns whether the
+ * pairs from `first` on do, and so have been kept. */
+LW_INLINE bool keep_whole_vector(Tile *tile, int first, Lanes bounds, const Term *term, bool swept)
 {
-    int sphere = tile->pair_spheres[first];
-    Lanes distances = lanes_load(tile->distances + first);
-    if ((bits_equal((Ints)lanes_load(tile->pair_spheres + first) - lane_numbers(), sphere) &
-         bits_under(distances, lanes_load(tile->limits + sphere))) != ALL_LANES)
+    Output out = tile->out;
+    ptrdiff_t sphere = tile->pair_spheres[first];
+    uint32_t in_order = bits_equal((Ints)lanes_load(tile->pair_spheres + first) - lane_numbers(), (int32_t)sphere);
+    if ((in_order & pairs_lanes(tile, first) & bits_under(bounds, lanes_load(tile->limits + sphere))) != ALL_LANES)
         return false;
-    lanes_store(tile->limits + sphere, distances);
-    if (tile->out.gradient)
-        lanes_store_triples(tile->out.gradient + 3 * (ptrdiff_t)sphere, lanes_load(tile->gradients[0] + first),
-                            lanes_load(tile->gradients[1] + first), lanes_load(tile->gradients[2] + first));
-    int32_t *obstacles = tile->out.obstacle;
-    for (int lane = 0; obstacles && lane < LW_LANES; lane++)
-        obstacles[sphere + lane] = lw_ldg(&proxy_detail(tile->pair_proxies[first + lane])->slot);
+    lanes_store(tile->limits + sphere, bounds);
+    if (out.obstacle)
+        lanes_store(out.obstacle + sphere, lanes_load(tile->slots + first));
+    if (out.gradient)
+        lanes_store_triples(out.gradient + 3 * sphere, term->gradient.x, term->gradient.y, term->gradient.z);
+    if (swept && out.gradient_next)
+        lanes_store_triples(out.gradient_next + 3 * sphere, term->gradient_next.x, term->gradient_next.y,
+                            term->gradient_next.z);
     return true;
 }
 
-LW_INLINE void reduce_distances(Tile *tile, bool swept)
+/* Each sphere keeps the term of the last contact that lowers its bound. */
+LW_INLINE void keep_terms(Tile *tile, Mode mode, bool swept)
 {
     Output out = tile->out;
-    int pair = 0, count = tile->pair_count;
-    while (!swept && pair < count && reduce_whole_packet(tile, pair))
-        pair += LW_LANES;
-    for (; pair < count; pair++) {
-        int sphere = tile->pair_spheres[pair];
-        if (!(tile->distances[pair] < tile->limits[sphere]))
+    for (int first = 0; first < tile->pair_count; first += LW_LANES) {
+        Lanes bounds = pairs_bounds(tile, mode, first);
+        Term term = pairs_terms(tile, mode, first, swept);
+        if (keep_whole_vector(tile, first, bounds, &term, swept))
             continue;
-        tile->limits[sphere] = tile->distances[pair];
-        if (out.obstacle)
-            out.obstacle[sphere] = lw_ldg(&proxy_detail(tile->pair_proxies[pair])->slot);
-        if (out.gradient)
-            set_gradient(out.gradient, sphere, tile, pair, swept ? 1.0f - tile->times[pair] : 1.0f);
-        if (swept && out.gradient_next)
-            set_gradient(out.gradient_next, sphere, tile, pair, tile->times[pair]);
+        EACH_BIT(lane, pairs_lanes(tile, first) & bits_under(bounds, pairs_pick(tile, first, tile->limits))) {
+            int sphere = tile->pair_spheres[first + lane];
+            if (!(bounds[lane] < tile->limits[sphere])) /* an earlier lane had the same sphere */
+                continue;
+            tile->limits[sphere] = bounds[lane];
+            if (out.obstacle)
+                out.obstacle[sphere] = tile->slots[first + lane];
+            take_gradient(out.gradient, sphere, &term.gradient, lane, false);
+            take_gradient(swept ? out.gradient_next : NULL, sphere, &term.gradient_next, lane, false);
+        }
     }
 }
 
-static void reduce_collisions(Tile *tile)
+LW_INLINE void reduce_by(Tile *tile, Mode mode)
 {
-    int count = tile->pair_count;
-    for (int first = 0; first < count; first += LW_LANES)
-        lanes_store(tile->distances + first, reducer_bound_after(MODE_COLLIDE, lanes_of(tile->args->limit),
-                                                                 lanes_load(tile->distances + first)));
-    for (int pair = 0; pair < count; pair++) {
-        float *limit = tile->limits + tile->pair_spheres[pair];
-        *limit = smaller(*limit, tile->distances[pair]);
-    }
+    if (reducer_adds(mode))
+        tile->swept ? add_terms(tile, mode, true) : add_terms(tile, mode, false);
+    else
+        tile->swept ? keep_terms(tile, mode, true) : keep_terms(tile, mode, false);
+}
+
+/* Calls function(tile, mode) with the query's mode as a constant. */
+#define CALL_IF_MODE(NAME, name, function, tile) \
+    if ((tile)->args->mode == MODE_##NAME)       \
+        function(tile, MODE_##NAME);
+
+void ISA_NAME(reduce_contacts)(Tile *tile)
+{
+    EACH_REDUCER(CALL_IF_MODE, reduce_by, tile)
+    tile->pair_count = 0;
 }
 
 void ISA_NAME(reduce_pairs)(Tile *tile)
 {
 #define CHECKER_ROW(NAME, name) ISA_NAME(name##_contacts),
-    static void (*const find_contacts[])(Tile *) = {EACH_CHECKER(CHECKER_ROW)};
+    static void (*const narrow_phases[])(Tile *) = {EACH_CHECKER(CHECKER_ROW)};
     int count = tile->pair_count;
     if (!count)
         return;
-    /* Whole vectors can be read and computed past the end; what they give is never folded. */
-    for (int pair = count; pair < count + LW_LANES; pair++) {
-        tile->pair_proxies[pair] = tile->pair_proxies[count - 1];
-        tile->pair_spheres[pair] = tile->pair_spheres[count - 1];
-    }
-    lanes_store(tile->distances + count, lanes_of(INFINITY));
+    /* Whole vectors are read and computed, so the last pair is repeated. What the copies give is never used. */
+    LW_ASSERT(count + LW_LANES <= QUEUE_ROOM);
+    fill_words(tile->pair_proxies + count, tile->pair_proxies[count - 1], LW_LANES);
+    fill_words(tile->pair_spheres + count, (uint32_t)tile->pair_spheres[count - 1], LW_LANES);
+    pairs_store(tile, count, lanes_of(INFINITY), vec3_zero());
     lanes_store(tile->times + count, lanes_of(0.0f));
-    for (int axis = 0; axis < 3; axis++)
-        lanes_store(tile->gradients[axis] + count, lanes_of(0.0f));
-    find_contacts[tile->checker](tile);
-
-    if (tile->args->mode == MODE_COLLIDE)
-        reduce_collisions(tile);
-    else if (tile->args->mode == MODE_COST)
-        tile->swept ? reduce_costs(tile, true) : reduce_costs(tile, false);
-    else
-        tile->swept ? reduce_distances(tile, true) : reduce_distances(tile, false);
-    tile->pair_count = 0;
+    narrow_phases[tile->checker](tile);
+    for (int pair = 0; tile->out.obstacle && pair < count; pair++)
+        tile->slots[pair] = lw_ldg(&proxy_detail(pair_proxy(tile, pair))->slot);
+    ISA_NAME(reduce_contacts)(tile);
 }
 
 LW_INLINE void store_values(Tile *tile, Mode mode)
 {
+    if (reducer_adds(mode))
+        return;
     float *value = tile->out.value;
     int count = tile->count, done = 0;
     for (; done + LW_LANES <= count; done += LW_LANES)
@@ -165,11 +175,10 @@ LW_INLINE void store_values(Tile *tile, Mode mode)
 
 void ISA_NAME(reduce_finish)(Tile *tile)
 {
-    if (!reducer_adds(tile->args->mode))
-        store_values(tile, tile->args->mode);
+    EACH_REDUCER(CALL_IF_MODE, store_values, tile)
 }
 
-static void reduce_gradient(float *into, const float *from, int sphere, bool add)
+static void merge_gradient(float *into, const float *from, int sphere, bool add)
 {
     for (int i = 3 * sphere; into && i < 3 * sphere + 3; i++)
         into[i] = add ? into[i] + from[i] : from[i];
@@ -184,8 +193,8 @@ void ISA_NAME(reduce_output)(const Tile *tile, Output from, Output into, bool fi
         if (!first && !add && !mask_any(reducer_prefers(mode, value, before)))
             continue;
         into.value[i] = lanes_first(first ? value : reducer_merge(mode, before, value));
-        reduce_gradient(into.gradient, from.gradient, i, add);
-        reduce_gradient(into.gradient_next, from.gradient_next, i, add);
+        merge_gradient(into.gradient, from.gradient, i, add);
+        merge_gradient(into.gradient_next, from.gradient_next, i, add);
         if (into.obstacle)
             into.obstacle[i] = from.obstacle[i];
     }

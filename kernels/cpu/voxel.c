@@ -13,9 +13,10 @@ void ISA_NAME(voxel_contacts)(Tile *tile)
     }
     /* What is written for the lanes of another field is overwritten in the next round. */
     for (int first = 0, count; !tile->swept && first < tile->pair_count; first += count) {
-        const ObstacleProxy *proxy = tile->pair_proxies[first];
+        ProxyId id = tile->pair_proxies[first];
+        const ObstacleProxy *proxy = tile_proxy(tile, id);
         for (count = 1;
-             count < LW_LANES && first + count < tile->pair_count && tile->pair_proxies[first + count] == proxy;)
+             count < LW_LANES && first + count < tile->pair_count && tile->pair_proxies[first + count] == id;)
             count++;
         Primitive frame = primitive_of(lw_ldg(proxy));
         VoxelGrid grid = voxel_grid(lw_ldg(proxy_detail(proxy)).geometry);

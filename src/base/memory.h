@@ -1,6 +1,8 @@
 /* Host memory and reference counts. Whatever allocates here returns NULL or false when it cannot. */
 #pragma once
 
+#include "cpu/prefetch.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -8,8 +10,6 @@
 #include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-
-enum { CACHE_LINE = 64 };
 
 static inline size_t round_up(size_t value, size_t unit)
 {
@@ -50,12 +50,4 @@ static inline void reference_add(References *references)
 static inline bool reference_drop(References *references)
 {
     return atomic_fetch_sub_explicit(references, 1, memory_order_acq_rel) == 1;
-}
-
-static inline void prefetch_bytes(const void *start, size_t bytes)
-{
-    for (size_t offset = 0; offset < bytes; offset += CACHE_LINE) {
-        __builtin_prefetch((const char *)start + offset);
-        __asm__ volatile(""); /* or GCC drops a function that does nothing else */
-    }
 }
