@@ -1,9 +1,11 @@
 /* Mends which way faces point, so that each part of an assembly is as it would be alone.
  *
  * patches.c makes neighbouring faces agree. shells.c puts together the closed parts that share edges or faces, and
- * voids.c leaves out the rooms between them. open_patches.c settles the patches that are left. This file writes each
+ * voids.c leaves out the rooms between them. as_given.c spares the assemblies that are right already, and
+ * open_patches.c settles the patches that are left. This file writes each
  * face once for every piece that has it, and cavities.c then turns whole pieces.
  */
+#include "geometry/as_given.h"
 #include "geometry/open_patches.h"
 #include "geometry/pieces.h"
 
@@ -16,6 +18,7 @@ typedef struct Appearance {
 typedef struct Mender {
     Patches patches;
     Shells shells;
+    uint32_t *as_given; /* for each patch: 0, or 1 + its piece if all its faces stay as they were given */
     PieceMap map;
     LIST(Appearance) appearances;
     uint32_t *first_appearance; /* for each patch, + 1 */
@@ -29,6 +32,21 @@ static bool add_appearance(Mender *mender, uint32_t side, uint32_t piece)
     mender->first_appearance[side / 2] = (uint32_t)mender->appearances.count;
     mender->face_count += mender->patches.list.items[side / 2].face_count;
     return true;
+}
+
+/* Numbers the assemblies that stay as they were given as pieces. */
+static bool add_given_pieces(Mender *mender, const Surface *surface)
+{
+    uint32_t *as_given = mender->as_given = find_sound_assemblies(surface, &mender->patches, &mender->shells);
+    for (uint32_t i = 0; as_given && i < mender->patches.list.count; i++) {
+        if (as_given[i] == i + 1 && !LIST_PUSH(&mender->map.kinds, (PieceKind){0}))
+            return false;
+        if (as_given[i])
+            as_given[i] = as_given[i] == i + 1 ? (uint32_t)mender->map.kinds.count : as_given[as_given[i] - 1];
+    }
+    for (size_t face = 0; as_given && face < surface->face_count; face++)
+        mender->face_count += as_given[mender->patches.places[face].patch] != 0;
+    return as_given != NULL;
 }
 
 static bool add_closed_piece(Mender *mender, const uint32_t *sides, uint32_t count, int majority)
@@ -49,7 +67,7 @@ static bool add_closed_pieces(Mender *mender)
                 add_closed_piece(mender, &(uint32_t){side_of(i, 1)}, 1, patch_majority(mender->patches.list.items + i));
     for (size_t i = 0; ready && i < shells->list.count; i++) {
         const Shell *shell = shells->list.items + i;
-        if (!shell->is_void)
+        if (!shell->is_void && !mender->as_given[shells->sides.items[shell->first] / 2])
             ready = add_closed_piece(mender, shells->sides.items + shell->first, shell->count,
                                      shell_majority(&mender->patches, shells, shell));
     }
@@ -79,7 +97,7 @@ static bool add_open_pieces(Mender *mender)
     uint32_t *pieces = NEW_ARRAY(uint32_t, mender->patches.list.count); /* for each group */
     bool ready = open && pieces;
     for (uint32_t i = 0; ready && i < mender->patches.list.count; i++)
-        if (open[i].appears)
+        if (open[i].appears && !mender->as_given[i])
             ready = add_open_patch(mender, i, open[i].times, pieces + open[i].group);
     free(open);
     free(pieces);
@@ -98,6 +116,10 @@ static bool rewrite_faces(Mender *mender, Surface *surface)
     size_t count = 0;
     for (size_t index = 0; index < surface->face_count; index++) {
         FacePlace place = mender->patches.places[index];
+        if (mender->as_given[place.patch]) {
+            mender->map.piece_of_face[count] = mender->as_given[place.patch] - 1;
+            faces[count++] = surface->faces[index];
+        }
         for (uint32_t next = mender->patches.is_copy[index] ? 0 : mender->first_appearance[place.patch]; next;) {
             Appearance appearance = mender->appearances.items[next - 1];
             mender->map.piece_of_face[count] = appearance.piece;
@@ -119,12 +141,13 @@ bool surface_orient(Surface *surface)
     bool ready = patches_find(surface, &mender.patches) && shells_find(&mender.patches, &mender.shells) &&
                  shells_mark_voids(&mender.patches, &mender.shells);
     mender.first_appearance = ready ? NEW_ARRAY(uint32_t, mender.patches.list.count) : NULL;
-    ready = mender.first_appearance && add_closed_pieces(&mender) && add_open_pieces(&mender) &&
-            rewrite_faces(&mender, surface);
+    ready = mender.first_appearance && add_given_pieces(&mender, surface) && add_closed_pieces(&mender) &&
+            add_open_pieces(&mender) && rewrite_faces(&mender, surface);
     patches_free(&mender.patches);
     shells_free(&mender.shells);
     free(mender.appearances.items);
     free(mender.first_appearance);
+    free(mender.as_given);
     ready = ready && pieces_turn_outward(surface, &mender.map);
     free(mender.map.kinds.items);
     free(mender.map.piece_of_face);

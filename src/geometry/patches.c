@@ -6,6 +6,7 @@
 /* Of a face and its later copies. */
 typedef struct Copies {
     uint32_t along, against; /* how many point as the first does, and how many the other way */
+    uint32_t first;          /* of a later copy: the first */
 } Copies;
 
 /* A fin before the fins are sorted. */
@@ -35,6 +36,7 @@ static void find_copies(PatchFinder *finder)
         } else if (uses[i].opposite > uses[i].high) { /* true at just one of a face's three edges */
             Copies *copies = finder->copies + uses[first].face;
             ++*(uses[i].rising == uses[first].rising ? &copies->along : &copies->against);
+            finder->copies[uses[i].face].first = uses[first].face;
             finder->any_copies = finder->patches->is_copy[uses[i].face] = true;
         }
     }
@@ -69,8 +71,10 @@ static bool number_patches(PatchFinder *finder)
 {
     Patches *patches = finder->patches;
     for (uint32_t face = 0; face < finder->surface->face_count; face++) {
-        if (patches->is_copy[face])
+        if (patches->is_copy[face]) {
+            patches->places[face].patch = patches->places[finder->copies[face].first].patch;
             continue;
+        }
         SetLink root = set_root(finder->sets, face);
         LW_ASSERT(root.parent <= face);
         if (root.parent == face && !LIST_PUSH(&patches->list, (Patch){.copies = UINT32_MAX, .box = aabb_empty()}))

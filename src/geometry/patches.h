@@ -36,7 +36,7 @@ typedef struct Junction {
 
 typedef struct FacePlace {
     uint32_t patch : 31;
-    uint32_t turned : 1; /* the face as given points against its patch */
+    uint32_t turned : 1; /* the face as given points against its patch; not set for a copy */
 } FacePlace;
 
 /* Junctions and fins are sorted by their coordinates, so the order of the faces decides nothing that follows. */

@@ -345,6 +345,38 @@ Test(mending, thin_wedges_around_one_edge_are_each_solid)
     lw_mesh_release(mesh);
 }
 
+/* Three tetrahedra on six random corners share faces and edges, and pass through each other at any angle. */
+Test(mending, sound_parts_that_cross_stay_solid)
+{
+    enum { CORNERS = 6, PARTS = 3 };
+    const int sides[4][3] = {{0, 2, 1}, {0, 1, 3}, {1, 2, 3}, {0, 3, 2}};
+    for (int trial = 0; trial < 150; trial++) {
+        float corners[CORNERS][3];
+        int32_t faces[PARTS][4][3];
+        Point middles[PARTS];
+        for (int i = 0; i < CORNERS; i++)
+            random_point(corners[i], 1);
+        for (int part = 0; part < PARTS; part++) {
+            int first = random_below(CORNERS), skipped = 1 + random_below(4), own[4];
+            Point at[4];
+            for (int i = 0; i < 4; i++) {
+                own[i] = (first + i + (i >= skipped)) % CORNERS;
+                at[i] = point_at(corners[own[i]]);
+            }
+            bool mirrored = dot(cross(minus(at[1], at[0]), minus(at[2], at[0])), minus(at[3], at[0])) < 0;
+            for (int i = 0; i < 12; i++)
+                faces[part][i / 3][i % 3] = own[sides[i / 3][mirrored ? 2 - i % 3 : i % 3]];
+            middles[part] = between(between(at[0], at[1], 0.4), between(at[2], at[3], 0.45), 0.5);
+        }
+        LwMesh *mesh = lw_mesh_create(LW_DEF(LwMeshDef, .vertices = corners[0], .faces = faces[0][0],
+                                             .vertex_count = CORNERS, .face_count = 4 * PARTS),
+                                      NULL);
+        for (int part = 0; part < PARTS; part++)
+            cr_assert(is_inside(lw_mesh_info(mesh), middles[part]), "trial %d: part %d reads as free", trial, part);
+        lw_mesh_release(mesh);
+    }
+}
+
 Test(mending, walls_stored_once_leave_every_room_solid)
 {
     for (int trial = 0; trial < 10; trial++) {
