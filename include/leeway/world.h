@@ -149,7 +149,7 @@ typedef struct LwPosesDef {
  * sorts the obstacles again if they have moved so far that queries would be slow.
  *
  * A pose for a slot that no environment has used is refused, unless it is padding: NaN or all zeros. A GPU cannot
- * refuse what is in its own memory, so there the environment reads as colliding until its poses are set again. */
+ * refuse what is in its own memory, so there the environment reads as colliding until it is next posed or edited. */
 LW_API LwStatus lw_world_set_poses(LwWorld *world, const LwPosesDef *def, LwError *error);
 
 LW_END_C

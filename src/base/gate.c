@@ -4,6 +4,7 @@
 
 #include "base/pool.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <time.h>
 
@@ -11,11 +12,11 @@ enum { SPINS_BEFORE_SLEEP = 2000, SLEEP_NANOSECONDS = 20000, FEWEST_PASSES = 16 
 
 struct GatePass {
     _Alignas(CACHE_LINE) atomic_int holder;
-    atomic_uint waits_for; /* the turn of the writer that the holder last waited for */
+    _Atomic uint64_t waits_for; /* the turn of the writer that the holder last waited for */
 };
 
 struct Gate {
-    atomic_uint turn; /* counts closings and openings, so it is odd while the gate is closed */
+    _Atomic uint64_t turn; /* counts closings and openings, so it is odd while the gate is closed */
     Lock writer;
     uint32_t pass_count; /* a power of two */
     GatePass passes[];
@@ -36,7 +37,7 @@ static void wait_for_holder(atomic_int *holder, int *spins)
     if (!thread || (*spins < SPINS_BEFORE_SLEEP && ++*spins))
         return;
     struct timespec time;
-    if (clock_gettime(thread, &time) != 0)
+    if (clock_gettime(thread, &time) != 0 && errno == EINVAL)
         atomic_compare_exchange_strong(holder, &thread, 0);
     else
         nanosleep(&(struct timespec){.tv_nsec = SLEEP_NANOSECONDS}, NULL);
@@ -90,7 +91,7 @@ static GatePass *take_pass(Gate *gate)
 GatePass *gate_enter(Gate *gate)
 {
     GatePass *pass = take_pass(gate);
-    uint32_t turn = atomic_load(&gate->turn);
+    uint64_t turn = atomic_load(&gate->turn);
     if (turn % 2 == 0)
         return pass;
     /* The reader keeps its pass. This writer overlooks it, and the next one waits for it. */
@@ -108,7 +109,7 @@ void gate_leave(GatePass *pass)
 void gate_close(Gate *gate)
 {
     lock_take(&gate->writer);
-    uint32_t turn = (atomic_load(&gate->turn) + 1) | 1;
+    uint64_t turn = (atomic_load(&gate->turn) + 1) | 1;
     atomic_store(&gate->turn, turn);
     for (GatePass *pass = gate->passes; pass < gate->passes + gate->pass_count; pass++)
         for (int spins = 0; atomic_load(&pass->holder) && atomic_load(&pass->waits_for) != turn;)

@@ -117,13 +117,16 @@ LwStatus world_mark_drifted(LwWorld *world, LwError *error)
 {
     if (!may_be_behind(world) || !world->has_sorted_table)
         return LW_OK;
-    TRY(world_wait_for_readers(world, error));
-    if (world->device_header)
+    /* This runs at every commit, so it does not wait for the whole GPU. The mark of a graph that is still being replayed
+     * is found by a later commit. */
+    if (device_has_own_memory(world->device)) {
+        TRY(device_wait_for_edits(world->device, false, error));
         TRY(world_copy_from_device(world, &world->header.drifted, &world->device_header->drifted,
                                    sizeof world->header.drifted, error));
+    }
     if (!world->header.drifted)
         return LW_OK;
-    TRY(world_fetch_poses(world, ALL_ENVS, error));
+    TRY(world_refresh_poses(world, ALL_ENVS, error));
     for (size_t i = 0; i < world->envs.count; i++)
         if (world->envs.items[i].packed.room && env_params(world, world->envs.items + i)->device_flags & ENV_DRIFTED)
             world_mark_changed(world, (int32_t)i);

@@ -300,3 +300,15 @@ Test(crowds, hold_a_few_obstacles_of_other_kinds_that_come_and_go)
         lw_world_release(world);
     }
 }
+
+Test(crowds, one_obstacle_past_the_limit_is_refused_by_name)
+{
+    LwDevice *cpu = cpu_with_threads(1);
+    Crowd crowd = crowd_of(cpu, 1, 1, 1);
+    const LwObstacleDef plane = {sizeof plane, .kind = LW_PLANE};
+    crowd.world->envs.items->obstacles.count = MOST_OBSTACLES; /* really adding them takes gigabytes */
+    REFUSED(lw_obstacle_add(crowd.world, 0, &plane, &last_error), -1, "has 16777216 obstacles, which is the most");
+    crowd.world->envs.items->obstacles.count = 1;
+    lw_world_release(crowd.world);
+    lw_device_release(cpu);
+}

@@ -125,6 +125,8 @@ class World(Handle):
         terminal, or False.
         """
         nx, ny, nz = converted("shape", shape, np.uint32, [3]).tolist()
+        if nx * ny * nz >= 2**31:
+            raise ArgumentError(f"the grid is {nx} x {ny} x {nz}; it must have under 2^31 cells")
         values = np.empty((nx, ny, nz), np.float32)
         grid = {"nx": nx, "ny": ny, "nz": nz, "voxel_size": voxel_size, "pose": pose}
         with self._lock, progress_relay("bake", progress) as relay:
@@ -214,7 +216,7 @@ class World(Handle):
         to it, so make its Robot afterwards. The obstacles are given in the frame of its root link, unless
         `base_poses` [envs, 7] has a row for their environment, which then gets the pose of that link.
         """
-        with warning_relay() as warn, scene_robot(model, base_poses, warn) as robot:
+        with warning_relay() as warn, self._lock, scene_robot(model, base_poses, warn) as robot:
             common = {"first_env": first_env, "package_path": folders(package_path), **robot}
             if isinstance(scene, str | os.PathLike):
                 self._call(lib.lw_world_read, byref(define(LwSceneDef, path=scene, warn=warn, **common)))
