@@ -1,4 +1,4 @@
-/* Puts an obstacle's proxy and box where a pose says, and refits the boxes above. The host's commit and the
+/* Puts an obstacle's proxy and AABB where a pose says, and refits the AABBs above. The host's commit and the
  * GPU's pose kernel both use it. It writes what queries read, so here that data is State. One lane only. */
 #pragma once
 
@@ -87,7 +87,7 @@ LW_INLINE Aabb block_box(const AabbBlock *block)
     return all;
 }
 
-/* Refits the box over one block of the lowest level, or of the middle one. */
+/* Refits the AABB over one block of the lowest level, or of the middle one. */
 LW_INLINE void refit_over_low(AabbBlock *blocks, Levels levels, uint32_t block)
 {
     blocks_set(blocks + levels.low, block, block_box(blocks + block));

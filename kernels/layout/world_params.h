@@ -7,7 +7,7 @@
 
 /* Every checker, in the order of LwChecker's bits: X(ENUM_SUFFIX, name). */
 #define EACH_CHECKER(X) X(PRIM, prim) EACH_BULK_CHECKER(X)
-/* Those whose obstacles have geometry of their own; each provides what shapes/distance_query.h describes. */
+/* The checkers whose obstacles have geometry of their own; each provides what shapes/distance_query.h describes. */
 #define EACH_BULK_CHECKER(X) X(MESH, mesh) X(VOXEL, voxel) X(CLOUD, cloud)
 
 #define CHECKER_ENUM(NAME, name) CHECKER_##NAME,
@@ -25,7 +25,7 @@ typedef struct LW_ALIGN(16) ObstacleProxy {
 
 enum { PROXY_SHAPE_BITS = 15 };
 
-/* What is needed only once an obstacle is near. */
+/* What the narrow phase needs of an obstacle beyond its proxy. */
 typedef struct LW_ALIGN(16) Detail {
     const void *geometry;   /* the checker's own Params, centred on the proxy */
     float scale, per_metre; /* metres for each unit of the geometry, and its inverse */
@@ -62,7 +62,7 @@ typedef struct LW_ALIGN(16) Table {
     float packet_extent;      /* metres; spheres spread wider than this are better culled one by one */
 } Table;
 
-/* A level with no more boxes than this has none above it. */
+/* A level with no more AABBs than this has none above it. */
 enum { FLAT_BOXES = 4 * BLOCK_BOXES };
 
 LW_INLINE uint32_t blocks_for(uint32_t boxes)
@@ -88,8 +88,11 @@ LW_INLINE Levels levels_for(uint32_t count)
 /* In EnvParams.needs: an obstacle has no usable pose, or a pose had no obstacle. No query can meet this need. */
 #define ENV_BROKEN 0x80000000u
 
-/* In EnvParams.device_flags: since the last commit, poses were set from device memory; they call for sorting. */
-enum { ENV_POSED_ON_DEVICE = 1, ENV_DRIFTED = 2 };
+/* The bits of EnvParams.device_flags, which a commit clears. */
+enum {
+    ENV_POSED_ON_DEVICE = 1, /* poses were set from device memory */
+    ENV_DRIFTED = 2          /* the obstacles have moved so far that they should be sorted again */
+};
 
 /* Followed by its arrays. An obstacle's record is its index among the proxies, the details and the local poses. Records
  * are ordered by checker, with the disabled obstacles last, and there may be unused ones after each table. */
@@ -126,7 +129,7 @@ static_assert(sizeof(AabbBlock) == 6 * 64 && sizeof(EnvParams) % ENV_UNIT == 0, 
 
 #define AT_OFFSET(Type, base, bytes) ((Type *)((const char *)(base) + (bytes)))
 
-/* NULL if there is no such environment. */
+/* An environment by its index; NULL if there is none. */
 LW_INLINE const EnvParams *world_env(WorldParams world, int32_t env)
 {
     if ((uint32_t)env >= (uint32_t)world.env_count)

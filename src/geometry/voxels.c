@@ -219,7 +219,7 @@ LwStatus lw_voxels_get(const LwVoxels *voxels, float *values, LwError *error)
 
 /* ---- Making a field ---- */
 
-LwStatus voxels_check_shape(int64_t nx, int64_t ny, int64_t nz, LwError *error)
+static LwStatus check_shape(int64_t nx, int64_t ny, int64_t nz, LwError *error)
 {
     if (nx < 1 || ny < 1 || nz < 1 || (nx | ny | nz) >> 20 || nx * ny * nz > INT32_MAX - 4)
         return FAIL_ARGUMENT(error,
@@ -231,7 +231,7 @@ LwStatus voxels_check_shape(int64_t nx, int64_t ny, int64_t nz, LwError *error)
 
 static LwStatus check_def(LwVoxelsDef *def, LwError *error)
 {
-    TRY(voxels_check_shape(def->nx, def->ny, def->nz, error));
+    TRY(check_shape(def->nx, def->ny, def->nz, error));
     if (!(def->voxel_size >= 1e-6f && def->voxel_size <= 1e6f))
         return FAIL_ARGUMENT(error, "voxel_size is %g; it must be from 1e-6 to 1e6", def->voxel_size);
     if (isnan(def->unobserved) || def->flags & ~(uint32_t)LW_VOXELS_UNOBSERVED_GIVEN)

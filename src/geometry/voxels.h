@@ -16,9 +16,6 @@ struct LwVoxels {
     char *second_arrays; /* CPU: made when the field is first set while a world has it */
 };
 
-/* Whether a grid of this shape can be a field. */
-LwStatus voxels_check_shape(int64_t nx, int64_t ny, int64_t nz, LwError *error);
-
 /* Setting the field closes each gate that was added. Adding returns false if memory ran out. */
 bool voxels_add_gate(LwVoxels *voxels, Gate *gate);
 void voxels_remove_gate(LwVoxels *voxels, const Gate *gate);

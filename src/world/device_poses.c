@@ -117,8 +117,8 @@ LwStatus world_mark_drifted(LwWorld *world, LwError *error)
 {
     if (!may_be_behind(world) || !world->has_sorted_table)
         return LW_OK;
-    /* This runs at every commit, so it does not wait for the whole GPU. The mark of a graph that is still being replayed
-     * is found by a later commit. */
+    /* This runs at every commit, so it does not wait for the whole GPU. The mark of a graph that is still being
+     * replayed is found by a later commit. */
     if (device_has_own_memory(world->device)) {
         TRY(device_wait_for_edits(world->device, false, error));
         TRY(world_copy_from_device(world, &world->header.drifted, &world->device_header->drifted,

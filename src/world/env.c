@@ -227,15 +227,16 @@ void env_swap(Env *env, Env *other)
 
 void env_replace(Env *env, Env *from)
 {
-    for (size_t index = 0; index < env->obstacles.count; index++)
-        obstacle_release(env->obstacles.items + index);
-    free(env->obstacles.items);
-    free(env->poses.items);
-    free(env->edited.items);
-    free(env->names.entries);
+    Env old = *env;
     take_obstacles(env, from ? *from : (Env){0});
     if (from)
         *from = (Env){0};
+    for (size_t index = 0; index < old.obstacles.count; index++)
+        obstacle_release(old.obstacles.items + index);
+    free(old.obstacles.items);
+    free(old.poses.items);
+    free(old.edited.items);
+    free(old.names.entries);
 }
 
 bool env_copy(Env *into_empty, const Env *from)

@@ -29,7 +29,7 @@ typedef struct Posed {
 
 static_assert(sizeof(Posed) == 32, "two to a cache line");
 
-/* Its records must lie within 2^32 bytes. */
+/* An environment's records must lie within 2^32 bytes. */
 enum { MOST_OBSTACLES = 1 << 24 };
 
 /* A committed environment keeps its records in sections: one for each checker's table, then the disabled obstacles. */
@@ -76,6 +76,7 @@ static inline size_t env_count(const Env *env)
     return env->obstacles.count - env->removed_count;
 }
 
+/* The checker whose table holds the obstacle, or DISABLED_SECTION. */
 int obstacle_section(const Obstacle *obstacle);
 /* The copy holds its own name and its own reference to the geometry. Returns false if memory ran out. */
 bool obstacle_copy(Obstacle *copy, const Obstacle *obstacle);
@@ -98,7 +99,7 @@ bool env_copy(Env *into_empty, const Env *from);
 /* These return the index of an obstacle that is in use, or -1. */
 ptrdiff_t env_find_name(const Env *env, const char *name);
 ptrdiff_t env_find_slot(const Env *env, int32_t slot);
-/* The first in `slot` or a later one. */
+/* The first obstacle in `slot` or a later slot. */
 ptrdiff_t env_find_from(const Env *env, int64_t slot);
 
 /* Whether each slot is its own index. */
@@ -107,7 +108,7 @@ static inline bool env_has_no_gaps(const Env *env)
     return env->end_slot == (int64_t)env->obstacles.count;
 }
 
-/* Call it before setting `moved` or `reshaped`. */
+/* Counts and lists an edited obstacle. Call it before setting `moved` or `reshaped`. */
 static inline void env_note_edit(Env *env, size_t index)
 {
     if (env->poses.items[index].moved | env->poses.items[index].reshaped)

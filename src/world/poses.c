@@ -67,7 +67,7 @@ static void set_host_poses(LwWorld *world, const LwPosesDef *def)
             size_t count = later->poses.count < (size_t)def->slot_count ? later->poses.count : (size_t)def->slot_count;
             prefetch_bytes(later->poses.items, count * sizeof(Posed));
         }
-        /* Then a slot is its own index, and the obstacles themselves need not be read. */
+        /* With no gaps a slot is its own index, and the obstacles themselves need not be read. */
         bool no_gaps = env_has_no_gaps(env) && !env->removed_count;
         for (int32_t column = 0; column < def->slot_count; column++) {
             int32_t slot = index_at(def->slots, column);

@@ -58,10 +58,15 @@ static inline LocalPose *record_local_pose(const EnvParams *params, uint32_t rec
     return AT_OFFSET(LocalPose, params, params->local_poses) + record;
 }
 
+/* ---- records.c ---- */
+
+/* Adds bytes of the committed environment to packer->written. */
 void note_written(const Packer *packer, const void *first, size_t bytes);
 
-/* Where the obstacle at this index is now. It is empty if the obstacle has no usable pose. */
-Aabb obstacle_aabb(const Env *env, size_t index);
+/* The proxy of the obstacle at this index, at its latest pose. */
+ObstacleProxy obstacle_proxy(const Env *env, size_t index);
+
+void empty_boxes(AabbBlock *blocks, uint32_t first, uint32_t end);
 
 /* These two write a record of the section, and its AABB, but none of the AABBs above it. */
 void write_record(const Packer *packer, int section, uint32_t record, uint32_t index);
@@ -81,6 +86,8 @@ typedef struct Members {
 /* The obstacles that have the records from `first` to before `end`. */
 Members members_of_records(const Packer *packer, uint32_t first, uint32_t end);
 
+/* ---- sections.c ---- */
+
 /* Reorders the members in space so that they fall into `parts` compact runs of equal length. */
 void cut_evenly(const Packer *packer, Members members, uint32_t parts);
 Members even_part(Members members, uint32_t parts, uint32_t part);
@@ -89,3 +96,10 @@ Members even_part(Members members, uint32_t parts, uint32_t part);
 void write_leaf(const Packer *packer, int checker, uint32_t leaf, Members members);
 void write_group(const Packer *packer, int checker, uint32_t group, Members members);
 void write_section(const Packer *packer, int section, Members members);
+
+/* ---- insert.c ---- */
+
+/* Gives a record to the obstacle at this index. The environment must have spare records. */
+void insert_record(const Packer *packer, size_t index);
+/* Writes a section again from the obstacles that it holds, and the one at index `extra` unless that is -1. */
+void rewrite_section(const Packer *packer, int section, ptrdiff_t extra);

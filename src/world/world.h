@@ -9,17 +9,18 @@ typedef struct Arena {
     char *host;
     char *device; /* a copy on the device; the same bytes if it works in host memory */
     size_t bytes, used;
-    size_t env_room; /* entries in the table */
+    size_t env_room; /* entries in the table of offsets */
 } Arena;
 
 struct LwWorld {
     LwDevice *device;
     LIST(Env) envs;
-    size_t envs_made; /* of `envs`, past its count if undoing took some away; those are empty but keep their room */
+    /* The items of `envs` that were ever in use. Those that an undo took away are empty, but keep their arena room. */
+    size_t envs_made;
     LIST(int32_t) changed; /* the environments to commit; it has room for all */
     Geometries geometries;
-    /* A query is inside it from before it reads anything below until it has finished, or on a GPU's own memory, until
-     * it has been launched. Whatever changes what queries read closes it. */
+    /* A query is inside the gate from before it reads anything below until it has finished, or on a GPU's own memory,
+     * until it has been launched. Whatever changes what queries read closes the gate. */
     Gate *gate;
 
     UndoLog undo;
@@ -27,16 +28,16 @@ struct LwWorld {
     Ordering ordering;
     Arena arena;
     WorldHeader header;
-    WorldHeader *device_header; /* its copy on a device with its own memory */
-    const WorldParams *params;  /* whichever kernels read: one address for life; NULL until a commit succeeds */
+    WorldHeader *device_header; /* the header's copy on a device with its own memory */
+    const WorldParams *params;  /* in the header that kernels read, so it never moves; NULL until a commit succeeds */
     bool device_is_stale;       /* the device failed in the middle of a commit, so only the host's copy is whole */
-    bool has_sorted_table;      /* or has had one */
+    bool has_sorted_table;      /* some environment has had more than FLAT_BOXES obstacles */
     int32_t envs_needing[CHECKER_COUNT]; /* committed environments with obstacles for each checker */
 
     Readers readers;
-    atomic_bool used_on_streams; /* kernels that were not waited for may have been launched on it */
+    atomic_bool used_on_streams; /* kernels that were not waited for may have been launched on the world */
     atomic_bool posed_on_device; /* the arena on the device may hold poses that the host has not seen */
-    atomic_bool queried_in_graphs, posed_in_graphs; /* so a graph may be doing that at any time */
+    atomic_bool queried_in_graphs, posed_in_graphs; /* captured, so a replay may be running at any time */
 };
 
 LwStatus world_create(LwDevice *device, size_t env_count, LwWorld **world, LwError *error);
@@ -59,8 +60,6 @@ static inline void world_mark_changed(LwWorld *world, int32_t index)
         world->changed.items[world->changed.count++] = index;
     env->awaits_commit = true;
 }
-
-#define world_mark(world, index, change) world_mark_changed(world, index) /* for the scene reader */
 
 /* The host's copy of an environment that has been committed. */
 static inline EnvParams *env_params(const LwWorld *world, const Env *env)
@@ -105,8 +104,7 @@ LwStatus world_copy_from_device(const LwWorld *world, void *to, const void *from
 LwStatus world_wait_for_edits(const LwWorld *world, LwError *error);
 /* Waits for the kernels that may still be reading the world or setting its poses. */
 LwStatus world_wait_for_readers(LwWorld *world, LwError *error);
-/* Brings an environment's poses up to date with those that were set from device memory, after world_wait_for_readers.
- */
+/* Takes over an environment's poses that were set from device memory. Call world_wait_for_readers first. */
 LwStatus world_fetch_poses(LwWorld *world, int32_t env, LwError *error);
 /* These two wait and fetch: for an environment, or for the obstacle at one index. */
 LwStatus world_refresh_poses(LwWorld *world, int32_t env, LwError *error);

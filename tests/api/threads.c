@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 /* Large enough to be shared out. */
-static SphereQuery large_ask(uint32_t flags, int batch)
+static SphereQuery large_query(uint32_t flags, int batch)
 {
     SphereQuery query = query_swept(random_walks(batch, 9, 23, 0.6, 0.03), batch, 9, 23);
     query.input.flags = flags;
@@ -17,16 +17,16 @@ static SphereQuery large_ask(uint32_t flags, int batch)
 Test(threads, results_have_the_same_bits_for_any_count)
 {
     TestScene scene = random_scene(2, 16, LW_CLOUD, 0.8, 0.3);
-    const SphereQuery asks[] = {large_ask(0, 101), large_ask(LW_BUFFER_SWEPT, 47)};
+    const SphereQuery queries[] = {large_query(0, 101), large_query(LW_BUFFER_SWEPT, 47)};
     const int counts[] = {1, 2, 3, 7};
     QueryResults first[2 * QUERY_MODES];
     for (int i = 0; i < LENGTH(counts); i++) {
         LwDevice *device = cpu_with_threads(counts[i]);
         LwWorld *world = scene_world(device, &scene);
         for (int k = 0; k < LENGTH(first); k++) {
-            QueryResults results = query_results(world, asks + k / QUERY_MODES, (QueryMode)(k % QUERY_MODES));
+            QueryResults results = query_results(world, queries + k / QUERY_MODES, (QueryMode)(k % QUERY_MODES));
             first[k] = i ? first[k] : results;
-            cr_assert(same_bits(first + k, &results), "%d threads, question %d", counts[i], k);
+            cr_assert(same_bits(first + k, &results), "%d threads, query %d", counts[i], k);
         }
         lw_world_release(world);
         lw_device_release(device);
@@ -72,7 +72,7 @@ Test(threads, many_query_one_world_at_once)
     LwWorld *world = scene_world(device, &scene);
     Caller callers[8];
     for (int i = 0; i < LENGTH(callers); i++) {
-        callers[i] = caller_of(world, large_ask(i % 3 ? 0 : LW_BUFFER_SWEPT, i % 4 == 1 ? 80 : 2));
+        callers[i] = caller_of(world, large_query(i % 3 ? 0 : LW_BUFFER_SWEPT, i % 4 == 1 ? 80 : 2));
         callers[i].input.memory = i % 2 ? LW_MEMORY_HOST : LW_MEMORY_DEVICE;
     }
     for (int i = 0; i < LENGTH(callers); i++)
@@ -125,7 +125,7 @@ Test(forks, a_child_can_query_and_release_after_its_parent_used_threads)
     TestScene scene = random_scene(2, 4, LW_CYLINDER, 0.8, 0.3);
     LwDevice *device = cpu_with_threads(3);
     LwWorld *world = scene_world(device, &scene);
-    Caller caller = caller_of(world, large_ask(0, 400));
+    Caller caller = caller_of(world, large_query(0, 400));
     pid_t child = fork();
     alarm(child == 0 ? 60 : 0); /* a child that hangs is ended, and fails the test */
     call_repeatedly(&caller);

@@ -66,6 +66,7 @@ def test_environments_are_posed_together(ball):
         (lambda world: world.remove("bal"), 'no obstacle named "bal"'),
         (lambda world: world.move(0, [0, 0, 1]), "pose has shape"),
         (lambda world: world.obstacles(3), "environment 3"),
+        (lambda world: world.bake((1300, 1300, 1300), 0.01), r"under 2\^31 cells"),
         (lambda world: world.set_poses([at(0, 0, 1)]), r"must be \[envs, slots, 7\]"),
         (lambda world: world.set_poses([[at(0, 0, 1)]] * 2, envs=[0]), "envs has shape"),
         (lambda world: leeway.Mesh(np.eye(3), [[0, 1, 3]]), "3"),

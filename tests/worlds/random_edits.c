@@ -141,7 +141,7 @@ static void check_same_values(const char *device, const float *actual, const LwW
     const float *expected = query_results(world, query, mode).view[0].value;
     for (int i = 0; i < SPHERES; i++)
         cr_assert(actual[i] == expected[i] || fabsf(actual[i] - expected[i]) < 1e-5f,
-                  "%s, question %d, after commit %d: sphere %d has %.9g, not %.9g", device, mode, round, i, actual[i],
+                  "%s, mode %d, after commit %d: sphere %d has %.9g, not %.9g", device, mode, round, i, actual[i],
                   expected[i]);
 }
 

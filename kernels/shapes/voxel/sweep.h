@@ -14,8 +14,7 @@
 #define VOXEL_SWEEP_TOLERANCE (1.0f / 64)
 #define VOXEL_CHORD_TOLERANCE 1e-5f
 
-/* The first time after `time` at which start + move * time is a whole number from 0 to `last`; over 1 if there is none.
- */
+/* The first time after `time` at which start + move * time is a whole number from 0 to `last`, or else over 1. */
 LW_INLINE float next_plane_time(float start, float move, float last, float time)
 {
     if (move < 0.0f) {

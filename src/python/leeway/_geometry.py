@@ -173,7 +173,10 @@ class Cloud(Geometry):
     ) -> None:
         rows = converted("points", points, np.float32, ("points", 3))
         source = {"points": rows, "point_count": len(rows)} if len(rows) else {}  # C takes no array without a count
-        interruptibly(lambda: self._adopt(_make_cloud(sensor_pose, exclude_spheres, exclude_margin, **source)), len(rows) > _MANY_POINTS)
+        interruptibly(
+            lambda: self._adopt(_make_cloud(sensor_pose, exclude_spheres, exclude_margin, **source)),
+            len(rows) > _MANY_POINTS,
+        )
 
     @classmethod
     def load(cls, path: PathLike) -> Self:

@@ -5,10 +5,7 @@ from __future__ import annotations
 import math
 import os
 import tempfile
-import threading
-import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from ctypes import byref
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +15,6 @@ from numpy.typing import ArrayLike, NDArray
 from ._arrays import INDEX, Array, Loan
 from ._calls import (
     IDENTITY,
-    Handle,
     PathLike,
     call,
     check_shape,
@@ -31,25 +27,23 @@ from ._calls import (
 )
 from ._device import Device, as_device
 from ._dlpack import HOST
-from ._geometry import SavedFields, open_blocks
+from ._errors import ArgumentError
 from ._library import lib
-from ._locks import new_lock, no_fork, watch_forks
 from ._model import Model, scene_robot
 from ._obstacle import Obstacle, from_def, to_def
 from ._progress import Progress, progress_relay
 from ._results import Result
-from ._runner import Runner, Runners
+from ._runner import Runners
 from ._scene import Scene, to_json
+from ._shared_world import SharedWorld
 from ._spheres import OMIT_GRADIENT, OMIT_OBSTACLE, Inputs, query
 from ._structs import LwBakeDef, LwObstacleDef, LwPosesDef, LwQueryDef, LwSceneDef, LwWorldDef
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-_POLL_SECONDS = 5e-5
 
-
-class World(Handle):
+class World(SharedWorld):
     """A list of environments, each with obstacles in numbered slots.
 
     `scene` is the path of a JSON or YAML scene, a dict of the same form, or a list of dicts, one for each
@@ -71,13 +65,8 @@ class World(Handle):
         self.device = as_device(device)
         definition = define(LwWorldDef, env_count=env_count)
         self._own(call(lib.lw_world_create, self.device._handle, byref(definition)), lib.lw_world_release)
-        self._lock = new_lock()
-        self._running: set[Runner] = set()
+        super().__init__()
         self._runners = Runners("lw_buffer", LwQueryDef)
-        self._edited = True
-        self._blocks: list[SavedFields] = []  # one for each open `editing` block, outermost first
-        self._editor = 0  # the thread that is in those blocks
-        watch_forks(self)
         if scene is not None:
             self.read(scene, package_path=package_path, model=model)
         self.commit()
@@ -136,66 +125,6 @@ class World(Handle):
         return values
 
     # ---- The whole world ----
-
-    @contextmanager
-    def editing(self) -> Iterator[None]:
-        """Makes the edits inside all or nothing.
-
-        Other threads' queries wait for the block to end. If it raises, every edit inside is undone. Blocks may nest,
-        and a query inside one sees the edits so far.
-        """
-        with self._lock:
-            self._wait_for_queries()
-            depth, keep = len(self._blocks), False
-            saved: SavedFields = {}
-            try:
-                with no_fork():
-                    call(lib.lw_world_begin_edits, self._handle)
-                    self._blocks.append(saved)
-                    self._editor = threading.get_ident()
-                open_blocks.saved.append(saved)
-                yield
-                keep = True
-            finally:
-                open_blocks.saved = [other for other in open_blocks.saved if other is not saved]
-                self._end_blocks(depth, keep)
-
-    def _end_blocks(self, depth: int, keep: bool) -> None:
-        with no_fork():
-            while len(self._blocks) > depth:
-                saved = self._blocks.pop()
-                self._call(lib.lw_world_keep_edits if keep else lib.lw_world_undo_edits, edits=not keep)
-                for field, values in () if keep else saved.items():
-                    field.set(values)
-
-    def _after_fork(self) -> None:
-        """The other threads are gone, so their queries are over and their blocks will never end."""
-        self._running.clear()
-        if self._blocks and self._editor != threading.get_ident():
-            self._end_blocks(0, keep=False)
-
-    def _wait_for_queries(self) -> None:
-        while self._running:
-            time.sleep(_POLL_SECONDS)
-
-    def _call(self, function: Any, *arguments: Any, edits: bool = True) -> Any:
-        with self._lock, no_fork():
-            self._edited |= edits
-            return call(function, self._handle, *arguments)
-
-    def commit(self) -> None:
-        """Makes the edits visible now, and sorts obstacles that have moved far.
-
-        Only a captured graph, which replays without Python, and poses from a GPU's memory have a use for this.
-        """
-        with self._lock:
-            self._wait_for_queries()  # the library would wait too, but deaf to Ctrl-C
-            self._call(lib.lw_world_commit, edits=False)
-            self._edited = False
-
-    def _commit_edits(self) -> None:
-        if self._edited:
-            self.commit()
 
     def set_stream(self, stream: int) -> None:
         """Promises that all queries run on, or before, this cudaStream_t, so that a commit waits for it alone."""
