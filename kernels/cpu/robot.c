@@ -13,6 +13,9 @@ typedef void Task(const RobotArgs *args, int64_t row, LaneScratch scratch, bool 
         robot_task(args, task, (KernelVariant){__VA_ARGS__, .only_held = only_held}, row, scratch, NULL); \
     }
 
+/* Primitives without sweeps are the common case, and get code without the tests for the rest. */
+DEFINE_TASK(distance_with_prims, TASK_CHECK, .mode = MODE_DISTANCE, .only_prims = true)
+DEFINE_TASK(cost_with_prims, TASK_CHECK, .mode = MODE_COST, .only_prims = true)
 DEFINE_TASK(collide_with_prims, TASK_CHECK, .mode = MODE_COLLIDE, .only_prims = true)
 DEFINE_TASK(check, TASK_CHECK, .mode = args->query.mode, .swept = args->query.next_rows != NULL)
 DEFINE_TASK(edge, TASK_EDGES, .mode = MODE_COLLIDE, .swept = true, .edge = true)
@@ -24,8 +27,11 @@ static Task *general_task(const RobotArgs *args)
     const QueryArgs *query = &args->query;
     if (args->task != TASK_CHECK)
         return args->task == TASK_EDGES ? edge : args->task == TASK_GOALS ? goals : kinematics;
-    bool plain = query->mode == MODE_COLLIDE && !query->next_rows && query->checkers == 1u << CHECKER_PRIM;
-    return plain ? collide_with_prims : check;
+    if (query->next_rows || query->checkers != 1u << CHECKER_PRIM)
+        return check;
+    return query->mode == MODE_DISTANCE ? distance_with_prims
+           : query->mode == MODE_COST   ? cost_with_prims
+                                        : collide_with_prims;
 }
 
 /* Whether the query asks for nothing but a yes or a no for each row. */

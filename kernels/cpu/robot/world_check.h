@@ -33,46 +33,71 @@ LW_INLINE LocalBounds field_bounds_along(const ObstacleProxy *proxy, const Spher
                               spheres->chord_error + rounding);
 }
 
-LW_INLINE void check_group_spheres(const RobotBatch *batch, KernelVariant variant, Checker checker,
-                                   const ObstacleProxy *proxy, const SphereGroup *group, ChordBound chord, Mask lanes,
-                                   ContactAccumulator *accumulator)
+/* A group of spheres and an obstacle that its ball is near. */
+typedef struct NearObstacle {
+    Checker checker;
+    const ObstacleProxy *proxy;
+    const SphereGroup *group;
+    ChordBound chord;
+} NearObstacle;
+
+/* The narrow phase for one of the group's spheres, in the lanes that are `close`. */
+LW_INLINE void check_sphere(const RobotBatch *batch, KernelVariant variant, const NearObstacle *near, Float4 own,
+                            Mask close, ContactAccumulator *accumulator)
 {
-    for (uint32_t index = group->first; index < group->end; index++) {
-        if (batch->args->query.masks.items && !(sphere_mask(batch->args, index) & lw_ldg(&proxy_detail(proxy)->groups)))
-            continue;
-        Spheres sphere =
-            sphere_in_world(batch, variant.swept, group->body, group_sphere(&batch->args->robot, group, index));
-        sphere.chord_error = chord.error;
-        ChordBound felt = chord;
-        Lanes reach = accumulator->limit + sphere.radius + chord.error, bound;
-        Mask close;
-        if (variant.edge && checker == CHECKER_VOXEL) {
-            LocalBounds near = field_bounds_along(proxy, &sphere);
-            bound = near.least;
-            close = lanes & (bound < accumulator->limit + sphere.radius);
-            /* A voxel field may change faster than a distance does, and then feels the chord's error more. */
-            float lipschitz = -lane_group_least(lanes_select(close, -near.lipschitz, lanes_of(0.0f)));
-            felt = (ChordBound){chord.error * lipschitz, chord.travel * lipschitz};
-            reach = accumulator->limit + sphere.radius + felt.error;
-        } else {
-            bound = path_bound(checker, proxy, &sphere, variant.swept, lanes_of(0.0f), reach);
-            close = lanes & (bound < reach);
-        }
-        PairContact pair = {{bound, vec3_zero(), lanes_of(0.0f)}, sphere.start, sphere.move, group->link,
-                            lw_ldg(&proxy_detail(proxy)->slot),   group->body,  -1,          felt};
-        if (checker == CHECKER_PRIM && !variant.swept && variant.mode == MODE_COLLIDE) { /* the bound is exact */
-            reduce_pair(batch, variant, accumulator, close, &pair);
-            continue;
-        }
-        uint32_t wanted = lane_group_vote(close);
-        if (!wanted)
-            continue;
-        pair.contact = obstacle_contact(checker, proxy, &sphere, variant.swept, wanted, reach,
+    Spheres sphere = sphere_in_world(batch, variant.swept, near->group->body, own);
+    sphere.chord_error = near->chord.error;
+    ChordBound felt = near->chord;
+    Lanes reach = accumulator->limit + sphere.radius + felt.error;
+    if (variant.edge && near->checker == CHECKER_VOXEL) {
+        LocalBounds bounds = field_bounds_along(near->proxy, &sphere);
+        close = close & (bounds.least < accumulator->limit + sphere.radius);
+        /* A voxel field may change faster than a distance does, and then feels the chord's error more. */
+        float lipschitz = -lane_group_least(lanes_select(close, -bounds.lipschitz, lanes_of(0.0f)));
+        felt = (ChordBound){felt.error * lipschitz, felt.travel * lipschitz};
+        reach = accumulator->limit + sphere.radius + felt.error;
+    } else if (variant.swept || near->checker != CHECKER_PRIM) {
+        close = close & (path_bound(near->checker, near->proxy, &sphere, variant.swept, lanes_of(0.0f), reach) < reach);
+    }
+    uint32_t wanted = lane_group_vote(close);
+    if (!wanted)
+        return;
+    PairContact pair = {
+        {lanes_of(0.0f)},  sphere.start, sphere.move, near->group->link, proxy_detail(near->proxy)->slot,
+        near->group->body, -1,           felt};
+    /* For a sphere that stands still beside a primitive, `close` already means a collision. */
+    if (variant.swept || near->checker != CHECKER_PRIM || variant.mode != MODE_COLLIDE) {
+        pair.contact = obstacle_contact(near->checker, near->proxy, &sphere, variant.swept, wanted, reach,
                                         variant.mode == MODE_COLLIDE && !variant.edge, batch->traversal);
         close = close & (pair.contact.distance < reach);
         pair.contact.distance = pair.contact.distance - sphere.radius;
+    }
+    if (mask_any(close))
+        reduce_pair(batch, variant, accumulator, close, &pair);
+}
+
+LW_INLINE void check_group_spheres(const RobotBatch *batch, KernelVariant variant, const NearObstacle *near, Mask lanes,
+                                   ContactAccumulator *accumulator)
+{
+    /* Most spheres that stand still are ruled out by their distance alone, which is cheapest in the primitive's frame.
+     */
+    bool by_distance = near->checker == CHECKER_PRIM && !variant.swept;
+    Transform body = body_transform(batch, 0, near->group->body);
+    if (by_distance) {
+        Primitive frame = primitive_of(*near->proxy);
+        body = transform_relative(&(Transform){frame.axes, vec3_sub(frame.centre, batch->anchor)}, body);
+    }
+    for (uint32_t index = near->group->first; index < near->group->end; index++) {
+        if (batch->args->query.masks.items && !(sphere_mask(batch->args, index) & proxy_detail(near->proxy)->groups))
+            continue;
+        Float4 own = group_sphere(&batch->args->robot, near->group, index);
+        Mask close = lanes;
+        if (by_distance) {
+            Lanes distance = proxy_local_distance(*near->proxy, transform_point(&body, vec3_of(float4_xyz(own))));
+            close = close & (distance < accumulator->limit + own.w);
+        }
         if (mask_any(close))
-            reduce_pair(batch, variant, accumulator, close, &pair);
+            check_sphere(batch, variant, near, own, close, accumulator);
     }
 }
 
@@ -97,7 +122,7 @@ LW_INLINE void check_group_in_world(const RobotBatch *batch, KernelVariant varia
                          (path_bound(checker, proxy, &ball, variant.swept, ball.radius, accumulator->limit) <
                           accumulator->limit);
             if (lane_group_vote(close))
-                check_group_spheres(batch, variant, checker, proxy, group, chord, close, accumulator);
+                check_group_spheres(batch, variant, &(NearObstacle){checker, proxy, group, chord}, close, accumulator);
         }
     }
 }
