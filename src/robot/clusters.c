@@ -45,7 +45,8 @@ static void order_in_bunches(const Builder *builder, Ranked *members, size_t cou
 static float bunch_cost(const Builder *builder, const Ranked *members, size_t count, size_t place)
 {
     const Float4 *spheres = builder->parts->spheres.items;
-    size_t first = place / BUNCH_SPHERES * BUNCH_SPHERES, end = first + BUNCH_SPHERES < count ? first + BUNCH_SPHERES : count;
+    size_t first = place / BUNCH_SPHERES * BUNCH_SPHERES,
+           end = first + BUNCH_SPHERES < count ? first + BUNCH_SPHERES : count;
     float width = 0.0f;
     for (size_t i = first; i < end; i++) {
         for (size_t j = i; j < end; j++) {
