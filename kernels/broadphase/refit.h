@@ -4,7 +4,7 @@
 
 #include "layout/index_map.h"
 #include "layout/query_args.h"
-#include "shapes/primitive/primitive.h"
+#include "shapes/primitive/support.h"
 
 LW_INLINE bool pose_is_usable(const float pose[7])
 {
@@ -38,24 +38,7 @@ LW_INLINE bool proxy_is_lost(const ObstacleProxy *proxy)
 
 LW_INLINE Aabb proxy_box(const ObstacleProxy *proxy)
 {
-    Primitive p = primitive_of(*proxy);
-    /* The world's axes in the proxy's frame. */
-    Vec3 x = vec3(p.axes.x.x, p.axes.y.x, p.axes.z.x), y = vec3(p.axes.x.y, p.axes.y.y, p.axes.z.y);
-    Vec3 z = vec3(p.axes.x.z, p.axes.y.z, p.axes.z.z), above = vec3_zero(), below = vec3_zero();
-#define REACH(NAME, name)                                                                              \
-    if (p.shape == SHAPE_##NAME) {                                                                     \
-        above = vec3(name##_support(x, p.size), name##_support(y, p.size), name##_support(z, p.size)); \
-        below = vec3(name##_support(vec3_negate(x), p.size), name##_support(vec3_negate(y), p.size),   \
-                     name##_support(vec3_negate(z), p.size));                                          \
-    }
-    EACH_SHAPE(REACH)
-#undef REACH
-    const float with_rounding = 1.000002f;
-    Aabb box = {vec3_first(vec3_step(p.centre, below, -with_rounding)),
-                vec3_first(vec3_step(p.centre, above, with_rounding))};
-    /* Far from the origin, this AABB's corners are rounded by more than that, and so are those of a query's. */
-    box = aabb_grown(box, 4.0f * FLT_EPSILON * vec3_largest(vec3_abs(p.centre)));
-    return proxy_is_lost(proxy) ? aabb_empty() : box;
+    return proxy_is_lost(proxy) ? aabb_empty() : proxy_aabb(*proxy);
 }
 
 LW_INLINE void blocks_set(AabbBlock *blocks, uint32_t index, Aabb box)

@@ -1,9 +1,10 @@
 /* What every primitive shape provides. In its own frame, with `size` as it defines it:
  *
- *     Field NAME_field(Vec3 point, Vec3 size)        its signed distance and that distance's gradient
- *     Lanes NAME_support(Vec3 direction, Vec3 size)  how far it reaches along a unit direction
+ *     Field NAME_field(Vec3 point, Vec3 size)             its signed distance and that distance's gradient
+ *     Vec3 NAME_support_point(Vec3 direction, Vec3 size)  a point of it that is farthest along a unit direction
  *
- * Both are always inlined, so a caller that ignores the gradient does not pay for it.
+ * A primitive is convex, which sweeps and GJK rely on. Both functions are always inlined, so a caller that ignores the
+ * gradient does not pay for it.
  */
 #pragma once
 

@@ -12,7 +12,8 @@ LW_INLINE Field capsule_field(Vec3 point, Vec3 size)
     return field;
 }
 
-LW_INLINE Lanes capsule_support(Vec3 direction, Vec3 size)
+LW_INLINE Vec3 capsule_support_point(Vec3 direction, Vec3 size)
 {
-    return size.x + size.z * lanes_abs(direction.z);
+    Vec3 on_ball = vec3_scale(direction, size.x);
+    return vec3(on_ball.x, on_ball.y, on_ball.z + lanes_copysign(size.z, direction.z));
 }

@@ -19,7 +19,7 @@ LW_INLINE Field cuboid_field(Vec3 point, Vec3 size)
     return field;
 }
 
-LW_INLINE Lanes cuboid_support(Vec3 direction, Vec3 size)
+LW_INLINE Vec3 cuboid_support_point(Vec3 direction, Vec3 size)
 {
-    return vec3_dot(vec3_abs(direction), size);
+    return vec3_copysign(size, direction);
 }

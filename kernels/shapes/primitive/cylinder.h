@@ -20,8 +20,9 @@ LW_INLINE Field cylinder_field(Vec3 point, Vec3 size)
     return field;
 }
 
-LW_INLINE Lanes cylinder_support(Vec3 direction, Vec3 size)
+LW_INLINE Vec3 cylinder_support_point(Vec3 direction, Vec3 size)
 {
     Lanes across = lanes_sqrt(direction.x * direction.x + direction.y * direction.y);
-    return size.x * across + size.z * lanes_abs(direction.z);
+    Lanes to_rim = size.x / lanes_max(across, lanes_of(NO_LENGTH));
+    return vec3(direction.x * to_rim, direction.y * to_rim, lanes_copysign(size.z, direction.z));
 }

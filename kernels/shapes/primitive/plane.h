@@ -10,10 +10,11 @@ LW_INLINE Field plane_field(Vec3 point, Vec3 size)
     return field;
 }
 
-/* Unbounded is a huge number, because differences of infinities are NaN. */
-LW_INLINE Lanes plane_support(Vec3 direction, Vec3 size)
+/* A corner of a box that holds all of the half-space within LARGEST_LENGTH. Differences of infinities would be NaN. */
+LW_INLINE Vec3 plane_support_point(Vec3 direction, Vec3 size)
 {
     (void)size;
-    Mask along_normal = (direction.x == 0.0f) & (direction.y == 0.0f) & (direction.z > 0.0f);
-    return lanes_select(along_normal, lanes_of(0.0f), lanes_of(1e18f));
+    Lanes far = lanes_of(1e18f);
+    return vec3(lanes_copysign(far, direction.x), lanes_copysign(far, direction.y),
+                lanes_select(direction.z < 0.0f, -far, lanes_of(0.0f)));
 }

@@ -5,7 +5,7 @@
 #include "shapes/contact.h"
 #include "shapes/primitive/shape_list.h"
 
-/* A ObstacleProxy in each lane. */
+/* An ObstacleProxy in each lane. */
 typedef struct Primitive {
     Axes axes;
     Vec3 centre, size;
@@ -53,7 +53,10 @@ LW_INLINE Field primitive_field(const Primitive *primitive, Vec3 local)
 #define FIELD(NAME, name)                                    \
     if (mask_any(primitive->shape == (int32_t)SHAPE_##NAME)) \
         field = field_select(primitive->shape == (int32_t)SHAPE_##NAME, name##_field(local, primitive->size), field);
-    EACH_SHAPE(FIELD)
+    EACH_COMMON_SHAPE(FIELD)
+    if (LW_UNLIKELY(mask_any(primitive->shape >= (int32_t)FIRST_RARE_SHAPE))) {
+        EACH_RARE_SHAPE(FIELD)
+    }
 #undef FIELD
     return field;
 }
