@@ -17,7 +17,7 @@ from pathlib import Path
 KERNELS = Path(__file__).resolve().parent.parent / "kernels"
 # Its kernels write Params, so they cannot read them through the read-only cache.
 EDITING_FILE = "edits"
-PROXY_LOADS = 3  # a hull's three axes, which every query reads
+PROXY_LOADS = 3  # an ObstacleProxy's three axes, which every query reads
 INSTRUCTION_BYTES = 16
 
 
@@ -131,18 +131,10 @@ def read_kernels(ptxas: str, folder: Path, file: str, architecture: str | None) 
     ]
 
 
-def enumerator(cast: re.Match[str]) -> str:
-    """The name that the kernels' source gives to a template argument such as (Modes)1."""
-    source = "".join(path.read_text() for path in KERNELS.glob("*/*"))
-    pattern = r"define EACH_CHECKER(.*?)\n\n" if cast[1] == "Checker" else rf"enum {cast[1]} {{(.*?)}}"
-    body = re.findall(pattern, source, re.DOTALL)[0]
-    return str(re.findall(r"X\((\w+)," if cast[1] == "Checker" else r"\w+", body)[int(cast[2])])
-
-
 def readable(symbol: str) -> str:
+    """Such as query_kernel<0, 0, 1>, where each number is an enumerator of the template's parameter."""
     name = subprocess.run(["c++filt", "-p", symbol], capture_output=True, text=True, check=True).stdout.strip()
-    name = re.sub(r"\((\w+)\)(\d+)", enumerator, name)
-    return re.sub(r"^void |\(anonymous namespace\)::|_INTERNAL\w+::", "", name)
+    return re.sub(r"^void |\(anonymous namespace\)::|_INTERNAL\w+::|\(\w+\)(?=\d)", "", name)
 
 
 def violations(kernel: Kernel) -> dict[str, str]:

@@ -1,8 +1,7 @@
-/* The broad phase: finds the obstacles of a Table whose AABBs come near an AABB around some spheres. */
+/* The broad phase on the CPU: finds the obstacles of a Table whose AABBs come near an AABB around some spheres. */
 #pragma once
 
-#include "layout/world_params.h"
-#include "simd/lane_group.h"
+#include "broadphase/table.h"
 
 typedef struct Probe {
     Aabb box;
@@ -16,45 +15,7 @@ LW_INLINE float probe_reach_squared(float limit)
     return smaller(reach * reach, FLT_MAX);
 }
 
-/* Squared gaps between `box` and the block's boxes from `first` on, one in each lane. */
-LW_INLINE Lanes block_gaps(const AabbBlock *block, int first, Aabb box)
-{
-#if LW_LANES == 1
-#define LOAD(row) lw_ldg(block->row + first)
-#else
-#define LOAD(row) lw_ldg_lanes(block->row + first)
-#endif
-    Vec3 below = vec3_sub(vec3(LOAD(low[0]), LOAD(low[1]), LOAD(low[2])), vec3_of(box.high));
-    Vec3 above = vec3_sub(vec3_of(box.low), vec3(LOAD(high[0]), LOAD(high[1]), LOAD(high[2])));
-#undef LOAD
-    Vec3 gap = vec3_max(vec3_max(below, above), vec3_zero());
-    return vec3_dot(gap, gap);
-}
-
-/* block_near gives a bit for each AABB of a block that is near the probe. blocks_nearest gives the index of the AABB
- * nearest to `box` among `count` blocks, which must hold one. */
-#if LW_CUDA
-LW_INLINE uint32_t block_near(const AabbBlock *block, const Probe *probe)
-{
-    uint32_t bits = 0;
-    LW_UNROLL
-    for (int first = 0; first < BLOCK_BOXES; first += LANE_GROUP_SIZE)
-        bits |= eight_vote(block_gaps(block, first + eight_lane(), probe->box) <= probe->reach_squared) << first;
-    return bits;
-}
-
-LW_INLINE uint32_t blocks_nearest(const AabbBlock *blocks, uint32_t count, Aabb box)
-{
-    float least = INFINITY;
-    uint32_t nearest = 0;
-    for (uint32_t index = eight_lane(); index < count * BLOCK_BOXES; index += LANE_GROUP_SIZE) {
-        float gap = block_gaps(blocks + index / BLOCK_BOXES, (int)(index % BLOCK_BOXES), box);
-        nearest = gap < least ? index : nearest;
-        least = fminf(gap, least);
-    }
-    return eight_pick(nearest, lowest_bit(eight_vote(least == eight_least(least))));
-}
-#else
+/* A bit for each AABB of the block that is near the probe. */
 LW_INLINE uint32_t block_near(const AabbBlock *block, const Probe *probe)
 {
     uint32_t bits = 0;
@@ -62,29 +23,6 @@ LW_INLINE uint32_t block_near(const AabbBlock *block, const Probe *probe)
     for (int first = 0; first < BLOCK_BOXES; first += LW_LANES)
         bits |= bits_at_most(block_gaps(block, first, probe->box), lanes_of(probe->reach_squared)) << first;
     return bits;
-}
-
-LW_INLINE uint32_t blocks_nearest(const AabbBlock *blocks, uint32_t count, Aabb box)
-{
-    Lanes least = lanes_of(INFINITY);
-    Ints nearest = ints_of(0);
-    for (uint32_t first = 0; first < count * BLOCK_BOXES; first += LW_LANES) {
-        Lanes gaps = block_gaps(blocks + first / BLOCK_BOXES, (int)(first % BLOCK_BOXES), box);
-        nearest = ints_select(gaps < least, lane_numbers() + (int32_t)first, nearest);
-        least = lanes_min(gaps, least);
-    }
-    return (uint32_t)nearest[lowest_bit(mask_bits(least == lanes_least(least)))];
-}
-#endif
-
-LW_INLINE const AabbBlock *table_blocks(const EnvParams *env, Table table)
-{
-    return AT_OFFSET(const AabbBlock, env, table.blocks);
-}
-
-LW_INLINE const ObstacleProxy *table_proxies(const EnvParams *env, Table table)
-{
-    return AT_OFFSET(const ObstacleProxy, env, table.proxies);
 }
 
 /* A walk down the levels. It needs no stack: a level's pending boxes are the bits of one word. */
@@ -131,16 +69,4 @@ LW_INLINE uint32_t broad_phase_next(BroadPhase *search, const Probe *probe, uint
             return 0;
         }
     }
-}
-
-/* An obstacle that is probably near `box`, by taking the nearest box at each level. `count` is not 0. */
-LW_INLINE uint32_t broad_phase_guess(const AabbBlock *blocks, uint32_t count, Aabb box)
-{
-    Levels levels = levels_for(count);
-    if (!levels.middle)
-        return blocks_nearest(blocks, levels.low, box);
-    const AabbBlock *middle = blocks + levels.low;
-    uint32_t block = levels.top ? blocks_nearest(middle + levels.middle, levels.top, box) : 0;
-    block = block * BLOCK_BOXES + blocks_nearest(middle + block, levels.top ? 1 : levels.middle, box);
-    return block * BLOCK_BOXES + blocks_nearest(blocks + block, 1, box);
 }

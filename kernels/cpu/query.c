@@ -86,13 +86,6 @@ static void prepare_padding(Tile *tile)
         memset(tile->moves[tile->count], 0, LW_LANES * sizeof tile->moves[0]);
 }
 
-static Output output_from(Output all, int64_t first)
-{
-    return (Output){all.value + first, all.gradient ? all.gradient + 3 * first : NULL,
-                    all.gradient_next ? all.gradient_next + 3 * first : NULL,
-                    all.obstacle ? all.obstacle + first : NULL};
-}
-
 static bool wants_outputs_alone(const QueryArgs *args)
 {
     bool wanted = false;

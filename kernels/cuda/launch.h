@@ -8,15 +8,16 @@
 extern "C" {
 #endif
 
-/* One kernel for each bit of args->checkers. args->count is not 0. */
+/* One kernel for each bit of args->checkers and each 2^30 spheres. args->count is not 0. */
 int launch_query(const QueryArgs *args, void *stream);
 int launch_poses(const PosesArgs *args, void *stream);
 int launch_voxels(const VoxelsArgs *args, void *stream);
 
-/* args->scratch holds robot_scratch_floats for each of `threads`, a multiple of ROBOT_BLOCK. Any such number
- * works; more than there are rows, or for edges eight times that, are not used. */
-enum { ROBOT_BLOCK = 64 };
-int launch_robot(const RobotArgs *args, int64_t threads, void *stream);
+/* The device memory that `rows` rows of a buffer need to work in, which for most robots is none. It is at most
+ * `budget`, unless one row needs more. */
+size_t robot_work_bytes(const RobotArgs *args, int64_t rows, size_t budget);
+/* args->scratch holds `work_bytes`, which robot_work_bytes gave. */
+int launch_robot(const RobotArgs *args, size_t work_bytes, void *stream);
 
 /* Whether the library has code that the current GPU can run. */
 int probe_kernels(void);

@@ -14,6 +14,17 @@ typedef struct Output {
     int32_t *obstacle;
 } Output;
 
+/* An optional array, from this element on. */
+#define ARRAY_FROM(array, first) ((array) ? (array) + (first) : NULL)
+
+/* The part of an output from this row on. */
+LW_ANYWHERE Output output_from(Output all, int64_t first)
+{
+    Output part = {ARRAY_FROM(all.value, first), ARRAY_FROM(all.gradient, 3 * first),
+                   ARRAY_FROM(all.gradient_next, 3 * first), ARRAY_FROM(all.obstacle, first)};
+    return part;
+}
+
 typedef LW_SPAN(uint32_t) MaskSpan;
 
 /* A batch of rows against a world. A row is a sphere (4 floats), a robot's configuration, or an edge (two of those).
@@ -61,11 +72,17 @@ LW_INLINE bool query_admits(const QueryArgs *args, int32_t env, uint32_t mask, c
     return (lw_ldg(&detail->groups) & mask) && query_enables(args, env, lw_ldg(&detail->slot));
 }
 
+/* Whether the query runs every checker that the environment needs. */
+LW_INLINE bool query_can_check(const QueryArgs *args, const EnvParams *env)
+{
+    return !(lw_ldg(&env->needs) & ~args->checkers);
+}
+
 /* NULL if its spheres must read as colliding. */
 LW_INLINE const EnvParams *query_env(const QueryArgs *args, WorldParams world, int32_t env)
 {
     const EnvParams *params = world_env(world, env);
-    return params && !(lw_ldg(&params->needs) & ~args->checkers) ? params : NULL;
+    return params && query_can_check(args, params) ? params : NULL;
 }
 
 /* Seconds; a shorter time step is as bad as a NaN. */

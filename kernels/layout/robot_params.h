@@ -17,8 +17,9 @@ typedef struct LW_ALIGN(16) Body {
     int32_t column; /* the joint's value is multiplier * q[column] + offset */
     float multiplier, offset;
     uint32_t slides;
-    float length; /* from its parent's origin at rest */
-    uint32_t unused[2];
+    float length;            /* from its parent's origin at rest */
+    uint32_t next_in_column; /* the next body that the same column moves, or 0 */
+    uint32_t unused;
 } Body;
 
 typedef struct LW_ALIGN(16) RobotLink {
@@ -27,6 +28,9 @@ typedef struct LW_ALIGN(16) RobotLink {
     int32_t rigid_root; /* the same for links that only fixed joints part */
     uint32_t unused[2];
 } RobotLink;
+
+/* Fewer spheres in a group make tighter balls but more of them to test. */
+enum { GROUP_SPHERES = 12 };
 
 /* A few neighbouring spheres of one link, in its body's frame. */
 typedef struct LW_ALIGN(16) SphereGroup {
@@ -38,16 +42,19 @@ typedef struct LW_ALIGN(16) SphereGroup {
     uint32_t first_partner, end_partner;
 } SphereGroup;
 
-/* A group that another is checked against. */
+/* A pair of groups that is checked. */
 typedef struct LW_ALIGN(8) Partner {
-    uint32_t group;
-    int32_t common_body; /* the last that both hang from */
+    uint16_t group, owner; /* the owner lists it between its first_partner and end_partner */
+    int32_t common_body;   /* the last that both hang from */
 } Partner;
 
 typedef struct LW_ALIGN(8) SphereName {
     int32_t index; /* as the caller numbers it */
     int32_t body;
 } SphereName;
+
+static_assert(sizeof(Body) == 80 && sizeof(RobotLink) == 64 && sizeof(SphereGroup) == 48 && sizeof(Partner) == 8,
+              "kernels load these records whole");
 
 /* The arrays are on the device. This itself is a kernel argument. */
 typedef struct RobotParams {
@@ -57,7 +64,9 @@ typedef struct RobotParams {
     const Partner *partners;
     const Float4 *spheres; /* group by group, then those that are off */
     const SphereName *sphere_names;
-    const float *limits; /* [joints, 2] */
+    const float *limits;           /* [joints, 2] */
+    const uint32_t *column_bodies; /* [joints]: the first body that each column moves */
+    uint32_t partner_count;
     int32_t joint_count, body_count, link_count, group_count, sphere_count;
     /* For the CPU alone. A robot that its sample kernel cannot take has no clusters. */
     int32_t cluster_count, cluster_pair_count;
@@ -93,7 +102,7 @@ typedef struct RobotArgs {
     int32_t goal_count, choice_count, goal_link_count;
 
     RobotOutput out;
-    float *scratch; /* State: robot_scratch_floats for each lane at work */
+    float *scratch; /* State: the back end's working memory */
 } RobotArgs;
 
 /* Floats in a configuration's row of query.rows. */

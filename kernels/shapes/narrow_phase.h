@@ -73,23 +73,42 @@ LW_INLINE Lanes path_bound(Checker checker, const ObstacleProxy *proxy, const Sp
     return obstacle_local_bound(checker, proxy, primitive_local(&frame, middle), spread, enough);
 }
 
-/* The centres' contacts, in the lanes wanted. A distance of `reach` or more only says that it is that far. */
+/* Whether each lane can work out its own contact by a formula, with no search. */
+LW_INLINE bool has_closed_form(Checker checker, bool swept)
+{
+    return checker == CHECKER_PRIM || (checker == CHECKER_VOXEL && !swept);
+}
+
+/* Of a primitive or a voxel field, with the gradient in the obstacle's `frame`. */
+LW_INLINE Field still_field(Checker checker, const ObstacleProxy *proxy, Primitive frame, Vec3 point)
+{
+    if (checker == CHECKER_PRIM)
+        return primitive_field(&frame, primitive_local(&frame, point));
+    VoxelGrid grid = voxel_grid(lw_ldg(proxy_detail(proxy)).geometry);
+    return voxel_field(&grid, primitive_local(&frame, point));
+}
+
+/* The centres' contacts. A distance of `reach` or more only says that the obstacle is that far. */
+LW_INLINE Contact closed_form_contact(Checker checker, const ObstacleProxy *proxy, const Spheres *spheres, bool swept,
+                                      Lanes reach)
+{
+    Primitive frame = proxy_from_anchor(proxy, spheres);
+    if (checker == CHECKER_PRIM && swept)
+        return primitive_sweep(&frame, spheres->start, spheres->move, reach);
+    Field field = still_field(checker, proxy, frame, spheres->start);
+    Contact contact = {field.distance, axes_combine(frame.axes, field.gradient), lanes_of(0.0f)};
+    return contact;
+}
+
+/* Likewise for any obstacle, in the lanes wanted. */
 LW_OUTLINE Contact obstacle_contact(Checker checker, const ObstacleProxy *proxy, const Spheres *spheres, bool swept,
                                     uint32_t wanted, Lanes reach, bool boolean_only, LaneGroupTraversal *traversal)
 {
+    if (has_closed_form(checker, swept))
+        return closed_form_contact(checker, proxy, spheres, swept,
+                                   lanes_select(lane_group_mask(wanted), reach, lanes_of(-INFINITY)));
     Primitive frame = proxy_from_anchor(proxy, spheres);
-    if (checker == CHECKER_PRIM)
-        return swept ? primitive_sweep(&frame, spheres->start, spheres->move,
-                                       lanes_select(lane_group_mask(wanted), reach, lanes_of(-INFINITY)))
-                     : primitive_contact(&frame, spheres->start);
     Contact contact = {lanes_of(INFINITY), vec3_zero(), lanes_of(0.0f)};
-    if (checker == CHECKER_VOXEL && !swept) {
-        VoxelGrid grid = voxel_grid(lw_ldg(proxy_detail(proxy)).geometry);
-        Field field = voxel_field(&grid, primitive_local(&frame, spheres->start));
-        contact.distance = field.distance;
-        contact.gradient = axes_combine(frame.axes, field.gradient);
-        return contact;
-    }
     Vec3 starts = primitive_local(&frame, spheres->start), moves = axes_project(frame.axes, spheres->move);
     EACH_BIT(lane, wanted) {
         Float3 move = swept ? lane_group_pick_vec3(moves, (int)lane) : float3_of(0.0f, 0.0f, 0.0f);

@@ -13,6 +13,7 @@
 #define LW_CUDA 1
 #define LW_ANYWHERE static __host__ __device__ inline
 #define LW_INLINE static __device__ __forceinline__
+#define LW_INLINED __attribute__((always_inline)) /* for a lambda */
 #else
 #define LW_CUDA 0
 #define LW_ANYWHERE static inline
@@ -29,10 +30,12 @@
 
 #ifdef __CUDACC__
 #define LW_UNROLL _Pragma("unroll")
+#define LW_UNROLL_TWICE _Pragma("unroll 2")
 #define LW_NO_UNROLL _Pragma("unroll 1")
 #else
 #define LW_UNROLL _Pragma("GCC unroll 16")
-#define LW_NO_UNROLL _Pragma("GCC unroll 1")
+#define LW_UNROLL_TWICE
+#define LW_NO_UNROLL /* the host's compiler unrolls little by itself */
 #endif
 
 /* CPU kernels are compiled once for each instruction set, LW_ISA, which ends up in their exported names. */

@@ -41,6 +41,12 @@ LW_INLINE Vec3 vec3_copysign(Vec3 size, Vec3 sign)
     return vec3(lanes_copysign(size.x, sign.x), lanes_copysign(size.y, sign.y), lanes_copysign(size.z, sign.z));
 }
 
+/* shift + dot(axis, point), with the shift added first, so that it cancels a large term exactly. */
+LW_INLINE Lanes shifted_dot(Vec3 axis, Vec3 point, Lanes shift)
+{
+    return shift + axis.x * point.x + axis.y * point.y + axis.z * point.z;
+}
+
 /* from + direction * amount */
 LW_INLINE Vec3 vec3_step(Vec3 from, Vec3 direction, Lanes amount)
 {

@@ -2,9 +2,6 @@
 #include "robot/balls.h"
 #include "robot/clusters.h"
 
-/* Fewer spheres in a group make tighter balls but more of them to test. */
-enum { GROUP_SPHERES = 12 };
-
 static Frame3 frame_of(Pose pose)
 {
     Pose turn = {0.0, 0.0, 0.0, pose.qw, pose.qx, pose.qy, pose.qz};
@@ -129,13 +126,32 @@ int32_t parts_common_body(const Parts *parts, int32_t a, int32_t b)
 static bool add_partners(const LwModel *model, const Layout *layout, Parts *parts)
 {
     SphereGroup *groups = parts->groups.items;
+    LW_ASSERT(parts->groups.count <= UINT16_MAX + 1); /* each has a sphere */
     for (uint32_t a = 0; a < parts->groups.count; a++) {
         groups[a].first_partner = (uint32_t)parts->partners.count;
         for (uint32_t b = a + 1; b < parts->groups.count; b++)
             if (layout->checked[(size_t)groups[a].link * model->links.count + (size_t)groups[b].link] &&
-                !LIST_PUSH(&parts->partners, (Partner){b, parts_common_body(parts, groups[a].body, groups[b].body)}))
+                !LIST_PUSH(&parts->partners, (Partner){(uint16_t)b, (uint16_t)a,
+                                                       parts_common_body(parts, groups[a].body, groups[b].body)}))
                 return false;
         groups[a].end_partner = (uint32_t)parts->partners.count;
+    }
+    return true;
+}
+
+/* Lists the bodies that each column moves, so that a GPU can give each column a lane. */
+static bool link_columns(const Layout *layout, Parts *parts)
+{
+    if (!LIST_RESERVE(&parts->column_bodies, layout->columns.count + 1))
+        return false;
+    parts->column_bodies.count = layout->columns.count;
+    memset(parts->column_bodies.items, 0, layout->columns.count * sizeof(uint32_t));
+    Body *bodies = parts->bodies.items;
+    for (uint32_t index = (uint32_t)parts->bodies.count - 1; index > 0; index--) {
+        Body *body = bodies + index;
+        LW_ASSERT(body->parent < (int32_t)index);
+        body->next_in_column = parts->column_bodies.items[body->column];
+        parts->column_bodies.items[body->column] = index;
     }
     return true;
 }
@@ -143,8 +159,9 @@ static bool add_partners(const LwModel *model, const Layout *layout, Parts *part
 bool parts_build(const LwModel *model, const Layout *layout, Parts *parts)
 {
     Pose *poses = NEW_ARRAY(Pose, model->links.count);
-    bool ready = poses && add_bodies(model, layout, parts, poses) && add_spheres(model, layout, parts, poses) &&
-                 add_partners(model, layout, parts) && clusters_build(model, layout, parts);
+    bool ready = poses && add_bodies(model, layout, parts, poses) && link_columns(layout, parts) &&
+                 add_spheres(model, layout, parts, poses) && add_partners(model, layout, parts) &&
+                 clusters_build(model, layout, parts);
     free(poses);
     return ready;
 }
@@ -152,6 +169,7 @@ bool parts_build(const LwModel *model, const Layout *layout, Parts *parts)
 void parts_free(Parts *parts)
 {
     free(parts->bodies.items);
+    free(parts->column_bodies.items);
     free(parts->links.items);
     free(parts->groups.items);
     free(parts->partners.items);

@@ -51,7 +51,8 @@ static void describe(const LwModel *model, const Layout *layout, Packer *packer,
 /* Where each array will be on the device, at `address`. */
 static RobotParams pack_params(const Parts *parts, const LwRobotInfo *info, Packer *packer, const char *address)
 {
-    RobotParams params = {.joint_count = info->joint_count,
+    RobotParams params = {.partner_count = (uint32_t)parts->partners.count,
+                          .joint_count = info->joint_count,
                           .body_count = (int32_t)parts->bodies.count,
                           .link_count = info->link_count,
                           .group_count = (int32_t)parts->groups.count,
@@ -62,6 +63,7 @@ static RobotParams pack_params(const Parts *parts, const LwRobotInfo *info, Pack
     params.member = address ? (const void *)(address + packer->used) : NULL; \
     pack(packer, from, (count) * sizeof *params.member)
     PACK(bodies, parts->bodies.items, parts->bodies.count);
+    PACK(column_bodies, parts->column_bodies.items, parts->column_bodies.count);
     PACK(links, parts->links.items, parts->links.count);
     PACK(groups, parts->groups.items, parts->groups.count);
     PACK(partners, parts->partners.items, parts->partners.count);

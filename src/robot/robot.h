@@ -16,6 +16,7 @@ struct LwRobot {
 /* RobotParams' arrays on the host, while they are built. */
 typedef struct Parts {
     LIST(Body) bodies;
+    LIST(uint32_t) column_bodies;
     LIST(RobotLink) links;
     LIST(SphereGroup) groups;
     LIST(Partner) partners;

@@ -72,8 +72,11 @@ template <typename T> SIM_INLINE T atomicAdd(T *at, T value) { T old = *at; *at 
 template <typename T> SIM_INLINE T atomicOr(T *at, T value) { T old = *at; *at = old | value; return old; }
 template <typename T> SIM_INLINE T atomicMax(T *at, T value) { T old = *at; *at = value > old ? value : old; return old; }
 
+SIM_INLINE void *dynamic_shared_memory() { return sim::dynamic_shared; }
+
 SIM_INLINE int __ffs(int bits) { return __builtin_ffs(bits); }
 SIM_INLINE int __clz(int bits) { return bits ? __builtin_clz(static_cast<unsigned>(bits)) : 32; }
+SIM_INLINE unsigned __umulhi(unsigned a, unsigned b) { return static_cast<unsigned>(uint64_t{a} * b >> 32); }
 SIM_INLINE int __popc(unsigned bits) { return __builtin_popcount(bits); }
 SIM_INLINE unsigned __float_as_uint(float value) { return sim::same_bits<unsigned>(value); }
 SIM_INLINE float __uint_as_float(unsigned bits) { return sim::same_bits<float>(bits); }

@@ -78,11 +78,6 @@ LW_INLINE Child block_child(const BvhBlock *block, int index)
     return child;
 }
 
-LW_INLINE Lanes shifted_dot(Vec3 axis, Vec3 point, Lanes shift)
-{
-    return shift + axis.x * point.x + axis.y * point.y + axis.z * point.z;
-}
-
 LW_INLINE Vec3 child_point(const Child *child, Float3 point)
 {
     Vec3 p = vec3_of(point);

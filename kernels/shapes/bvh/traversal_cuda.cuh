@@ -24,7 +24,7 @@ LW_INLINE Float8 float8_keys(Float8 values)
 
 /* Each thread keeps its own child of every level, so none reads what another wrote. The top level is in
  * registers, and the rest in shared memory. */
-enum { BVH_THREADS = 64 };
+enum { BVH_THREADS = 32 };
 
 struct BvhStack {
     float keys[BVH_DEPTH][BVH_THREADS];

@@ -42,6 +42,8 @@ typedef struct Stretch {
 LW_INLINE Stretch voxel_stretch(const VoxelGrid *grid, Vec3 from, Vec3 to)
 {
     Vec3 first = voxel_clamp(grid, from), last = voxel_clamp(grid, to);
+    Vec3 out = vec3_sub(from, first), drift = vec3_sub(vec3_sub(to, last), out);
+    Lanes close = lanes_unit_clamp(-vec3_dot(out, drift) / (vec3_dot(drift, drift) + TINY));
     VoxelCell cell = voxel_cell(grid, vec3_scale(vec3_add(first, last), lanes_of(0.5f)));
     Vec3 across = vec3_sub(last, first);
     Field start = voxel_blend_clamped(&cell, first), end = voxel_blend_clamped(&cell, last);
@@ -55,8 +57,6 @@ LW_INLINE Stretch voxel_stretch(const VoxelGrid *grid, Vec3 from, Vec3 to)
     Lanes value = lanes_min(lanes_min(start.distance, end.distance), at_dip);
     dip = lanes_select(value == start.distance, lanes_of(0.0f), lanes_select(value == at_dip, dip, lanes_of(1.0f)));
 
-    Vec3 out = vec3_sub(from, first), drift = vec3_sub(vec3_sub(to, last), out);
-    Lanes close = lanes_unit_clamp(-vec3_dot(out, drift) / (vec3_dot(drift, drift) + TINY));
     Lanes beyond = vec3_length(vec3_step(out, drift, close)) * grid->size;
     float by_value = lanes_first(voxel_continued(value, vec3_length(vec3_step(out, drift, dip)) * grid->size));
     float by_place =

@@ -4,24 +4,11 @@
 
 /* A chunk's rows: enough to hide the cost of starting a copy, and little enough to stay in the host's cache. */
 enum { CHUNK_BYTES = 4 << 20, SMALLEST_CHUNK_BYTES = 16 << 10 };
-/* The robot kernel loops over its rows, so it needs only the threads that fill a large GPU. */
-enum { MOST_ROBOT_THREADS = 128 << 10, MOST_WORK_BYTES = 256 << 20, THREADS_PER_EDGE = 8 };
+enum { MOST_WORK_BYTES = 256 << 20 };
 
 static size_t least(size_t a, size_t b)
 {
     return a < b ? a : b;
-}
-
-static size_t work_per_block(const RobotArgs *args)
-{
-    return ROBOT_BLOCK * robot_scratch_floats(&args->robot) * sizeof(float);
-}
-
-static size_t robot_blocks(const RobotArgs *args, int64_t rows, size_t work_bytes)
-{
-    size_t threads = least((size_t)rows * (args->task == TASK_EDGES ? THREADS_PER_EDGE : 1), MOST_ROBOT_THREADS);
-    size_t blocks = least((threads + ROBOT_BLOCK - 1) / ROBOT_BLOCK, work_bytes / work_per_block(args));
-    return blocks ? blocks : 1;
 }
 
 static int launch_for_spheres(RobotArgs *args, size_t work_bytes, void *stream)
@@ -32,7 +19,7 @@ static int launch_for_spheres(RobotArgs *args, size_t work_bytes, void *stream)
 
 static int launch_for_robot(RobotArgs *args, size_t work_bytes, void *stream)
 {
-    return launch_robot(args, (int64_t)robot_blocks(args, args->query.count, work_bytes) * ROBOT_BLOCK, stream);
+    return launch_robot(args, work_bytes, stream);
 }
 
 static void make_sphere_job(const QueryArgs *args, Job *job)
@@ -66,8 +53,7 @@ static ScratchSize size_for(const Job *job, LwMemory memory, size_t budget)
         size.chunk_bytes = chunk_bytes(&job->columns, rows);
     }
     if (job->launch == launch_for_robot)
-        size.work_bytes = work_per_block(&job->args) *
-                          robot_blocks(&job->args, rows, least(budget, MOST_WORK_BYTES / (size_t)size.stages));
+        size.work_bytes = robot_work_bytes(&job->args, rows, least(budget, MOST_WORK_BYTES / (size_t)size.stages));
     return size;
 }
 

@@ -1,0 +1,213 @@
+/* The robot against an environment: the balls around its groups of spheres first, then their spheres. WorkItem.other
+ * is an obstacle's index in its table. */
+#pragma once
+
+#include "broadphase/warp_candidates.cuh"
+#include "cuda/narrow_phase.cuh"
+#include "cuda/robot/pipeline.cuh"
+#include "shapes/voxel/local_bounds.h"
+
+/* One checker's obstacles. */
+struct Obstacles {
+    Checker checker;
+    const EnvParams *env;
+};
+
+LW_INLINE Table table_of(const RobotWarp &warp, const Obstacles &obstacles)
+{
+    return lw_ldg((is_short_of_registers(warp) ? loaded_anew(obstacles.env) : obstacles.env)->tables +
+                  obstacles.checker);
+}
+
+LW_INLINE const ObstacleProxy *proxy_of(const RobotWarp &warp, const Obstacles &obstacles, uint32_t index)
+{
+    return table_proxies(obstacles.env, table_of(warp, obstacles)) + index;
+}
+
+LW_INLINE bool moves_in_world(const RobotWarp &warp)
+{
+    return warp.variant.motion != STILL;
+}
+
+/* Where the broad phase stands. It takes a warp's worth of balls at a time, each at one stretch. */
+struct BallSearch {
+    WarpCandidates candidates;
+    uint32_t next_ball;
+    bool started;
+};
+
+/* The first step of the pipeline. With `guessing`, it lists just one likely obstacle for each ball. */
+LW_INLINE bool list_near_balls(const RobotWarp &warp, const Obstacles &obstacles, float bound, bool guessing,
+                               BallSearch *search, WarpQueue *queue)
+{
+    const bool swept = moves_in_world(warp), shrinking = warp.variant.mode == MODE_DISTANCE;
+    const uint32_t stretch_bits = stretch_bits_of(warp), ball_count = group_count_of(warp) << stretch_bits;
+    for (; search->next_ball < ball_count; search->next_ball += WARP_SIZE, search->started = false) {
+        uint32_t ball_index = search->next_ball + warp_lane(), stretch = ball_index % (1u << stretch_bits);
+        uint32_t group = ball_index < ball_count ? ball_index >> stretch_bits : 0;
+        Float4 now = group_ball(warp, group, stretch), next = swept ? group_ball(warp, group, stretch + 1) : now;
+        Spheres ball = {vec3_of(float4_xyz(now)), vec3_of(float3_sub(float4_xyz(next), float4_xyz(now))), now.w,
+                        warp.anchor, 0.0f};
+        float limit = ball_index < ball_count && now.w >= 0.0f ? bound : -INFINITY;
+        if (!search->started && !guessing)
+            search->candidates =
+                candidates_start(obstacles.env, table_of(warp, obstacles), true, reach_box(&ball, swept, limit));
+        for (;;) {
+            if (queue->count >= WARP_SIZE) {
+                search->started = true;
+                return true;
+            }
+            SearchStep step = {search->candidates.together, shrinking, reach_box(&ball, swept, limit)};
+            uint32_t index =
+                guessing && !search->started ? candidates_guess(obstacles.env, table_of(warp, obstacles), &ball) : 0;
+            if (guessing ? search->started : !candidates_next(&search->candidates, step, &index))
+                break;
+            search->started = true;
+            const ObstacleProxy *proxy = proxy_of(warp, obstacles, index);
+            bool near =
+                index != NO_CANDIDATE && path_bound(obstacles.checker, proxy, &ball, swept, ball.radius, limit) < limit;
+            if (near && warp.args.query.enable_obs_env)
+                near = query_enables(&warp.args.query, warp.env, lw_ldg(&proxy_detail(proxy)->slot));
+            queue_push(queue, near, {item_of(group, stretch), index});
+        }
+    }
+    return false;
+}
+
+/* A group of spheres, and its body over one stretch. */
+struct PlacedGroup {
+    SphereGroup group;
+    Transform now, next;
+    ChordBound chord;
+};
+
+LW_INLINE PlacedGroup place_group(const RobotWarp &warp, WorkItem item)
+{
+    uint32_t stretch = item_stretch(warp, item.own);
+    SphereGroup group = group_at(warp, item_group(item.own));
+    Transform now = body_transform(warp, group.body, stretch);
+    return {group, now, moves_in_world(warp) ? body_transform(warp, group.body, stretch + 1) : now,
+            warp.variant.motion == EDGES ? chord_bound_in_world(chain_to(warp, group.body), group.lever, warp.width)
+                                         : ChordBound{0.0f, 0.0f}};
+}
+
+LW_INLINE Spheres sphere_in_world(const RobotWarp &warp, const PlacedGroup &placed, uint32_t place)
+{
+    Float4 local = sphere_of(warp, placed.group, place);
+    Vec3 start = transform_point(&placed.now, vec3_of(float4_xyz(local)));
+    Vec3 move = vec3_sub(transform_point(&placed.next, vec3_of(float4_xyz(local))), start);
+    return {start, moves_in_world(warp) ? move : vec3_zero(), local.w, warp.anchor, placed.chord.error};
+}
+
+/* The second step. */
+LW_INLINE uint32_t spheres_near_obstacle(const RobotWarp &warp, const Obstacles &obstacles, float bound,
+                                         SharedItem shared)
+{
+    const ObstacleProxy *proxy = proxy_of(warp, obstacles, shared.item.other);
+    PlacedGroup placed = place_group(warp, shared.item);
+    uint32_t near = 0;
+    LW_NO_UNROLL
+    for (uint32_t place = first_place(shared); place < placed.group.end - placed.group.first; place += shared.parts) {
+        Spheres sphere = sphere_in_world(warp, placed, place);
+        float reach = bound + sphere.radius;
+        if (path_bound(obstacles.checker, proxy, &sphere, moves_in_world(warp), placed.chord.error, reach) < reach)
+            near |= 1u << place;
+    }
+    return near;
+}
+
+/* What is needed again after the narrow phase. */
+struct WaitingPair {
+    uint32_t leads; /* it is the first of the pair's lanes */
+    uint32_t stretch;
+    int32_t link;
+    uint32_t body;
+    Vec3 start, move;
+    float radius;
+    ChordBound chord;
+    ContactAccumulator accumulator;
+};
+
+/* The third step. */
+LW_INLINE void check_spheres_in_world(const RobotWarp &warp, const Obstacles &obstacles, WarpQueue *queue,
+                                      ContactAccumulator *accumulator)
+{
+    const bool edge = warp.variant.motion == EDGES;
+    SharedItem pair = queue_pop(queue, pair_spread(obstacles.checker));
+    const ObstacleProxy *proxy = proxy_of(warp, obstacles, pair.item.other);
+    PlacedGroup placed = place_group(warp, pair.item);
+    uint32_t index = placed.group.first + item_sphere(pair.item.own);
+    Spheres sphere = sphere_in_world(warp, placed, item_sphere(pair.item.own));
+    bool wanted = pair.present;
+    if (warp.args.query.masks.items)
+        wanted &= (sphere_mask(&warp.args, index) & lw_ldg(&proxy_detail(proxy)->groups)) != 0;
+
+    ChordBound chord = placed.chord;
+    if (edge && obstacles.checker == CHECKER_VOXEL) { /* a field may change faster than a distance does */
+        LocalBounds near = voxel_bounds_along(proxy, vec3_add(sphere.start, sphere.anchor), sphere.move,
+                                              chord.error + FLT_EPSILON * vec3_largest(vec3_abs(sphere.anchor)));
+        wanted &= near.least < accumulator->bound + sphere.radius;
+        chord = {chord.error * near.lipschitz, chord.travel * near.lipschitz};
+    }
+    float reach = accumulator->bound + sphere.radius + chord.error;
+    Contact contact = {INFINITY, vec3_zero(), 0.0f};
+    WaitingPair own = {pair.part == 0,    item_stretch(warp, pair.item.own),
+                       placed.group.link, (uint32_t)placed.group.body,
+                       sphere.start,      sphere.move,
+                       sphere.radius,     chord,
+                       *accumulator};
+    with_parked(is_short_of_registers(warp), &own, [&]() LW_INLINED {
+        if (wanted)
+            contact = pair_narrow_phase(obstacles.checker, proxy, &sphere, moves_in_world(warp), reach,
+                                        warp.variant.mode == MODE_COLLIDE && !edge);
+        __syncwarp();
+    });
+    *accumulator = {false, own.accumulator.bound, own.accumulator.sum, own.accumulator.witness_key};
+    contact.distance -= own.radius;
+
+    bool found = own.leads && contact.distance < accumulator->bound + own.chord.error;
+    RobotContact result = {own.link, lw_ldg(&proxy_detail(proxy)->slot), own.body, 0, contact, own.start, own.move};
+    if (edge)
+        reduce_stretches(warp, accumulator, found, result, own.stretch, own.chord);
+    else
+        reduce_contacts(warp, accumulator, found, result);
+}
+
+/* A distance query first settles a guess for each ball, so that the search proper has a bound to cull with. */
+LW_INLINE void check_obstacles(const RobotWarp &warp, const Obstacles &obstacles, ContactAccumulator *accumulator)
+{
+    const bool parks = is_short_of_registers(warp);
+    for (bool guessing = warp.variant.mode == MODE_DISTANCE;; guessing = false) {
+        BallSearch search = {};
+        run_pipeline(
+            *accumulator, {WARP_SIZE >> pair_spread(obstacles.checker), parks},
+            [&](WarpQueue *queue)
+                LW_INLINED { return list_near_balls(warp, obstacles, accumulator->bound, guessing, &search, queue); },
+            [&](SharedItem group) LW_INLINED {
+                uint32_t near;
+                with_parked(parks, &search, [&]() LW_INLINED {
+                    near = spheres_near_obstacle(warp, obstacles, accumulator->bound, group);
+                });
+                return near;
+            },
+            [&](WarpQueue *queue) LW_INLINED {
+                with_parked(parks, &search,
+                            [&]() LW_INLINED { check_spheres_in_world(warp, obstacles, queue, accumulator); });
+            });
+        if (!guessing)
+            return;
+    }
+}
+
+/* The balls are placed. */
+LW_INLINE void check_in_world(const RobotWarp &warp, const EnvParams *env, ContactAccumulator *accumulator)
+{
+    LW_NO_UNROLL
+    for (uint32_t checker = 0;
+         checker < (warp.variant.scope == EVERYTHING ? (uint32_t)CHECKER_COUNT : 1) && !is_settled(*accumulator);
+         checker++) {
+        Obstacles obstacles = {(Checker)checker, env};
+        if (warp_any(table_of(warp, obstacles).count))
+            check_obstacles(warp, obstacles, accumulator);
+    }
+}
