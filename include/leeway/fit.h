@@ -45,7 +45,7 @@ typedef struct LwFitInfo {
 
 /* Replaces the model's collision geometry with spheres, after which lw_robot_create takes it. */
 LW_API LwFit *lw_model_fit(LwModel *model, const LwFitDef *def, LwError *error);
-/* Covers a mesh, cuboid, sphere, capsule or cylinder. With its pose given in a link's frame, the spheres are
+/* Covers any obstacle but a plane or a voxel field. With its pose given in a link's frame, the spheres are
  * ready for LwAttachments. */
 LW_API LwFit *lw_obstacle_fit(const LwObstacleDef *obstacle, const LwFitDef *def, LwError *error);
 LW_API void lw_fit_release(LwFit *fit);

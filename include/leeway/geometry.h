@@ -53,6 +53,8 @@ LW_API LwMesh *lw_mesh_read(const LwMeshFileDef *def, LwError *error);
 LW_API LwMesh *lw_mesh_load(const char *path, LwError *error);
 /* A closed solid with upright sides and a floor 1 m under the lowest height. */
 LW_API LwMesh *lw_mesh_from_heights(const LwHeightsDef *def, LwError *error);
+/* The convex hull of `points`, [point_count, 3]. Flat points give a polygon, and points on a line a segment. */
+LW_API LwMesh *lw_mesh_convex_hull(const float *points, int64_t point_count, LwError *error);
 /* Adds a reference, which needs a release of its own, and returns its argument. */
 LW_API LwMesh *lw_mesh_retain(LwMesh *mesh);
 LW_API void lw_mesh_release(LwMesh *mesh);

@@ -63,6 +63,7 @@ typedef struct LW_ALIGN(64) MeshParams {
     uint64_t edges;                  /* likewise, of its EdgeBlocks */
     uint32_t edge_blocks;            /* 0 if the boundary is too long for them */
     Float3 centre;                   /* of the bounding box, in the coordinates of `vertices` */
+    uint32_t convex;                 /* 1 if it was made as a convex hull */
 } MeshParams;
 
 /* Kernels load these in whole cache lines or 16-byte words, and the host and the GPU must agree on them. */

@@ -23,9 +23,9 @@ LW_OUTLINE Lanes bulk_bound(Checker checker, const ObstacleProxy *proxy, Vec3 in
 LW_INLINE Lanes obstacle_local_bound(Checker checker, const ObstacleProxy *proxy, Vec3 point, Lanes spread,
                                      Lanes enough)
 {
-    Lanes bound = proxy_local_distance(lw_ldg(proxy), point) - spread;
     if (checker == CHECKER_PRIM)
-        return bound;
+        return proxy_local_distance(lw_ldg(proxy), point) - spread;
+    Lanes bound = cuboid_field(point, vec3_of(lw_ldg(proxy).size)).distance - spread;
     /* Within the proxy nothing is known: an open mesh can be deeper than its box. */
     bound = lanes_select(bound > 0.0f, bound, lanes_of(-FLT_MAX));
     return mask_any(bound < enough) ? lanes_max(bound, bulk_bound(checker, proxy, point, spread)) : bound;

@@ -1,7 +1,7 @@
 /* Rigid poses on the host, in double precision. */
 #pragma once
 
-#include <math.h>
+#include "simd/float3.h"
 
 typedef struct Pose {
     double x, y, z;
@@ -30,7 +30,7 @@ static inline void pose_to_floats(Pose pose, float p[7])
         p[i] = (float)all[i];
 }
 
-/* `b`, which is given in the frame `a`, in the frame that `a` is given in. */
+/* Composes two poses: world_from_inner = world_from_outer * outer_from_inner. */
 static inline Pose pose_times(Pose a, Pose b)
 {
     double tx = 2.0 * (a.qy * b.z - a.qz * b.y), ty = 2.0 * (a.qz * b.x - a.qx * b.z),
@@ -45,6 +45,12 @@ static inline Pose pose_times(Pose a, Pose b)
 static inline Pose pose_at(double x, double y, double z)
 {
     return (Pose){x, y, z, 1.0, 0.0, 0.0, 0.0};
+}
+
+static inline Float3 pose_place(Pose pose, Float3 point)
+{
+    Pose placed = pose_times(pose, pose_at(point.x, point.y, point.z));
+    return float3_of((float)placed.x, (float)placed.y, (float)placed.z);
 }
 
 static inline Pose pose_inverse(Pose pose)

@@ -3,6 +3,7 @@
 
 #include "base/def.h"
 #include "robot/model.h"
+#include "world/kinds.h"
 
 struct LwFit {
     LwFitInfo info;
@@ -92,15 +93,10 @@ static LwStatus fit_obstacle(const LwObstacleDef *given, const LwFitDef *given_d
     LwFitDef def;
     if (!given)
         return fail_missing(error, "the obstacle");
-    TRY(DEF_READ(LwObstacleDef, &obstacle, given, error));
+    TRY(obstacle_def_read(given, &obstacle, error));
     TRY(fit_read_def(given_def, &def, error));
     if (def.left_out_count || def.link_count)
         return FAIL_ARGUMENT(error, "an obstacle has no links; left_out and links are for lw_model_fit");
-    if (obstacle.kind == LW_PLANE || obstacle.kind > LW_MESH)
-        return FAIL_ARGUMENT(error, "kind is %u; only a mesh, cuboid, sphere, capsule or cylinder can be fitted",
-                             obstacle.kind);
-    if (obstacle.kind == LW_MESH && !obstacle.mesh)
-        return fail_missing(error, "the mesh");
     part->name = obstacle.name ? obstacle.name : "obstacle";
     obstacle.flags &= ~(uint32_t)LW_OBSTACLE_DISABLED;
     TRY(shape_create(&obstacle, 1, &part->shape, error));

@@ -1,6 +1,7 @@
 #include "fit/shape.h"
 
 #include "base/pose.h"
+#include "world/kinds.h"
 
 /* The one that every machine has, so that the spheres do not depend on the machine's best. */
 #if defined(__x86_64__)
@@ -9,46 +10,49 @@
 #define INSTRUCTION_SET NULL
 #endif
 
-static Float3 placed(Pose pose, Float3 point)
+/* In the obstacle's own frame. */
+static Aabb own_box(LwObstacleDef solid)
 {
-    Pose at = pose_times(pose, pose_at(point.x, point.y, point.z));
-    return float3_of((float)at.x, (float)at.y, (float)at.z);
+    static const Float3 axes[3] = {{1.0f, 0.0f, 0.0f}, {0.0f, 1.0f, 0.0f}, {0.0f, 0.0f, 1.0f}};
+    memset(solid.pose, 0, sizeof solid.pose);
+    return obstacle_bounds(&solid, axes);
 }
 
-static Aabb own_box(const LwObstacleDef *solid)
+static LwStatus check_can_be_fitted(uint32_t kind, LwError *error)
 {
-    if (solid->kind == LW_MESH) {
-        const float *low = lw_mesh_info(solid->mesh)->low, *high = lw_mesh_info(solid->mesh)->high, *by = solid->scale;
-        return aabb_around(float3_of(low[0] * by[0], low[1] * by[1], low[2] * by[2]),
-                           float3_of(high[0] * by[0], high[1] * by[1], high[2] * by[2]));
-    }
-    if (solid->kind == LW_CAPSULE || solid->kind == LW_SPHERE)
-        return aabb_grown(aabb_around(float3_at(solid->base), float3_at(solid->tip)), solid->radius);
-    Float3 half = solid->kind == LW_CUBOID ? float3_scale(float3_at(solid->dims), 0.5f)
-                                           : float3_of(solid->radius, solid->radius, 0.5f * solid->height);
-    return aabb_around(half, float3_scale(half, -1.0f));
+    const LwKindInfo *info = lw_kind_info(kind); /* lw_obstacle_add refuses an unknown kind */
+    if (info && !(info->traits & LW_TRAIT_BOUNDED))
+        return FAIL_ARGUMENT(error, "an obstacle of kind %s has no bounds; only one that has can be fitted",
+                             info->name);
+    if (info && !(info->traits & LW_TRAIT_EXACT))
+        return FAIL_ARGUMENT(error, "an obstacle of kind %s has no exact surface; only one that has can be fitted",
+                             info->name);
+    return LW_OK;
 }
 
 static LwStatus add_solid(Shape *shape, LwObstacleDef solid, Aabb *box, LwError *error)
 {
+    TRY(check_can_be_fitted(solid.kind, error));
     int32_t slot = lw_obstacle_add(shape->world, VIEW_SOLID, &solid, error);
     if (slot < 0)
         return error->status;
     TRY(lw_obstacle_get(shape->world, VIEW_SOLID, slot, &solid, error)); /* with its defaults filled in */
-    if (solid.kind == LW_MESH && !(solid.flags & LW_OBSTACLE_NOT_SOLID) &&
-        lw_mesh_info(solid.mesh)->boundary_edge_count) {
+    bool convex = lw_kind_info(solid.kind)->traits & LW_TRAIT_CONVEX, hollow = solid.flags & LW_OBSTACLE_NOT_SOLID;
+    if (solid.mesh && !convex && !hollow && lw_mesh_info(solid.mesh)->boundary_edge_count) {
         solid.flags |= LW_OBSTACLE_NOT_SOLID;
         shape->open = true;
     }
-    Aabb own = own_box(&solid);
+    Aabb own = own_box(solid);
+    if (own.low.x > own.high.x)
+        return FAIL_ARGUMENT(error, "the obstacle is empty, so there is nothing to fit");
     for (int i = 0; i < 8; i++) {
         Float3 corner = {i & 1 ? own.high.x : own.low.x, i & 2 ? own.high.y : own.low.y,
                          i & 4 ? own.high.z : own.low.z};
-        Float3 at = placed(pose_from_floats(solid.pose), corner);
+        Float3 at = pose_place(pose_from_floats(solid.pose), corner);
         *box = aabb_join(*box, (Aabb){at, at});
         shape->rounding = larger(shape->rounding, 1e-5f * (float3_length(corner) + float3_length(at)));
     }
-    View piece = solid.kind == LW_MESH ? VIEW_MESHES : lw_world_add_env(shape->world, error);
+    View piece = convex && !hollow ? lw_world_add_env(shape->world, error) : VIEW_MESHES;
     shape->view_count = lw_world_env_count(shape->world);
     TRY(lw_obstacle_set(shape->world, piece, slot, &solid, error));
     return lw_obstacle_set(shape->world, VIEW_COVERED, slot, &solid, error);

@@ -31,8 +31,11 @@ static inline Float3 sample_foot(Sample sample)
     return float3_step(sample.at, sample.gradient, -sample.distance);
 }
 
-/* Bulge is measured from the solids as queries see them. What has to be covered lacks the inside of open
- * meshes, which ends nowhere in particular. It is seen again in pieces: all the meshes, then each primitive. */
+/* A view is one way to see the solids, and an environment of the shape's world.
+ *   VIEW_SOLID     all of them, as queries see them; the bulge is measured from this
+ *   VIEW_COVERED   what the spheres must hold: the same without the inside of open meshes, which has no clear end
+ *   VIEW_MESHES    the part of VIEW_COVERED that is not convex
+ *   later views    each convex solid alone */
 typedef int32_t View;
 enum { VIEW_SOLID, VIEW_COVERED, VIEW_MESHES, FIRST_CONVEX_VIEW };
 

@@ -90,9 +90,6 @@ LwStatus mesh_finish(Surface *surface, bool ready, size_t extra_floats, LwMesh *
     return LW_OK;
 }
 
-/* The kernels multiply up to six lengths together, which must stay within a float's range. */
-#define LARGEST_COORDINATE 1e9f
-
 static LwStatus check_corners(const LwMeshDef *def, LwError *error)
 {
     for (int64_t corner = 0; corner < 3 * def->face_count; corner++) {

@@ -7,6 +7,9 @@
 /* The three edges of every face are numbered in 31 bits. */
 enum { MOST_FACES = 1 << 29 };
 
+/* The kernels multiply up to six lengths together, which must stay within a float's range. */
+#define LARGEST_COORDINATE 1e9f
+
 struct LwMesh {
     Bulk bulk;
     LwMeshInfo info;

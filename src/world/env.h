@@ -12,8 +12,7 @@ typedef struct Obstacle {
     Geometry *geometry; /* NULL for a primitive */
     int32_t slot;
     uint32_t kind, flags, groups;
-    float dims[3], radius, height, base[3], tip[3], scale[3];
-    float numbers[MOST_SHAPE_NUMBERS]; /* the fields of LwObstacleDef that its kind uses, packed by kinds.c */
+    float numbers[MOST_SHAPE_NUMBERS]; /* the fields of LwObstacleDef that its kind uses, packed by shape_fields.c */
 } Obstacle;
 
 enum { NO_RECORD = (1 << 29) - 1 };

@@ -1,6 +1,7 @@
 #include "world/geometry.h"
 
 #include "base/hash.h"
+#include "geometry/hull.h"
 #include "geometry/voxels.h"
 
 /* NULL for other bulk data. Only a voxel field lives on a device. */
@@ -9,16 +10,16 @@ static LwVoxels *as_voxels(Bulk *bulk)
     return bulk->device ? (LwVoxels *)bulk : NULL;
 }
 
-static Geometry **bucket_of(const Geometries *all, const Bulk *source, Float3 stretch)
+static Geometry **bucket_of(const Geometries *all, GeometryKey key)
 {
-    uint64_t hash = hash_add(hash_add(0, (uintptr_t)source), bits_of_float(stretch.x));
-    hash = hash_add(hash_add(hash, bits_of_float(stretch.y)), bits_of_float(stretch.z));
+    uint64_t hash = hash_add(hash_add(0, (uintptr_t)key.source), bits_of_float(key.stretch.x));
+    hash = hash_add(hash_add(hash, bits_of_float(key.stretch.y)), bits_of_float(key.stretch.z));
     return all->buckets + (hash & (all->bucket_count - 1));
 }
 
 static void add_to_bucket(Geometries *all, Geometry *geometry)
 {
-    Geometry **bucket = bucket_of(all, geometry->source, geometry->stretch);
+    Geometry **bucket = bucket_of(all, geometry->key);
     geometry->next_in_bucket = *bucket;
     *bucket = geometry;
 }
@@ -57,28 +58,36 @@ static bool same_stretch(Float3 a, Float3 b)
     return a.x == b.x && a.y == b.y && a.z == b.z;
 }
 
-LwStatus geometry_acquire(Geometries *all, Bulk *source, Float3 stretch, Geometry **geometry, LwError *error)
+static bool same_key(GeometryKey a, GeometryKey b)
 {
+    return a.source == b.source && same_stretch(a.stretch, b.stretch) && a.convex_hull == b.convex_hull;
+}
+
+LwStatus geometry_acquire(Geometries *all, GeometryKey key, Geometry **geometry, LwError *error)
+{
+    Bulk *source = key.source;
     if (source->device && source->device->info.gpu != all->device->info.gpu)
         return FAIL_ARGUMENT(error, "it is on %s, but the world is on %s", source->device->info.name,
                              all->device->info.name);
     if (!make_room(all))
         return FAIL_MEMORY(error);
-    Geometry *found = *bucket_of(all, source, stretch);
-    while (found && !(found->source == source && same_stretch(found->stretch, stretch)))
+    Geometry *found = *bucket_of(all, key);
+    while (found && !same_key(found->key, key))
         found = found->next_in_bucket;
     if (!found) {
-        LwMesh *stretched = NULL;
-        if (!same_stretch(stretch, float3_of(1.0f, 1.0f, 1.0f)))
-            TRY(mesh_stretch((LwMesh *)source, stretch, &stretched, error));
+        LwMesh *made = NULL;
+        if (key.convex_hull)
+            TRY(hull_of_mesh((LwMesh *)source, key.stretch, &made, error));
+        else if (!same_stretch(key.stretch, float3_of(1.0f, 1.0f, 1.0f)))
+            TRY(mesh_stretch((LwMesh *)source, key.stretch, &made, error));
         found = NEW(Geometry);
         if (!found || (as_voxels(source) && !voxels_add_gate(as_voxels(source), all->gate))) {
             free(found);
-            lw_mesh_release(stretched);
+            lw_mesh_release(made);
             return FAIL_MEMORY(error);
         }
-        *found =
-            (Geometry){bulk_retain(source), stretch, stretched ? &stretched->bulk : bulk_retain(source), .owner = all};
+        bulk_retain(source);
+        *found = (Geometry){key, made ? &made->bulk : bulk_retain(source), .owner = all};
         add_to_bucket(all, found);
         all->count++;
         mark_pending(found);
@@ -159,7 +168,7 @@ void geometries_sweep(Geometries *all)
         geometry->pending = false;
         if (geometry->users)
             continue;
-        Geometry **link = bucket_of(all, geometry->source, geometry->stretch);
+        Geometry **link = bucket_of(all, geometry->key);
         while (*link != geometry)
             link = &(*link)->next_in_bucket;
         *link = geometry->next_in_bucket;
@@ -167,12 +176,12 @@ void geometries_sweep(Geometries *all)
         if (needs_copy(geometry))
             all->device->backend->free(all->device, geometry->address);
         bulk_release(geometry->bulk);
-        LwVoxels *voxels = as_voxels(geometry->source);
+        LwVoxels *voxels = as_voxels(geometry->key.source);
         if (voxels) {
             voxels_remove_gate(voxels, all->gate);
             lw_voxels_release(voxels);
         } else {
-            bulk_release(geometry->source);
+            bulk_release(geometry->key.source);
         }
         free(geometry);
     }

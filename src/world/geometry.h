@@ -8,11 +8,17 @@
 
 typedef struct Geometries Geometries;
 
-typedef struct Geometry {
+/* What a geometry is made from. */
+typedef struct GeometryKey {
     Bulk *source;
-    Float3 stretch; /* the part of a mesh's scale that is not uniform */
-    Bulk *bulk;     /* the source, stretched */
-    void *address;  /* of its Params on the device; NULL before it is committed */
+    Float3 stretch;   /* the part of a mesh's scale that is not uniform */
+    bool convex_hull; /* of the mesh, in its place */
+} GeometryKey;
+
+typedef struct Geometry {
+    GeometryKey key;
+    Bulk *bulk;    /* the source, as the key changes it */
+    void *address; /* of its Params on the device; NULL before it is committed */
     size_t users;
     Geometries *owner;
     struct Geometry *next_in_bucket, *next_pending, *next_field;
@@ -29,7 +35,7 @@ struct Geometries {
     Geometry *fields; /* the committed voxel fields; queries read this list */
 };
 
-LwStatus geometry_acquire(Geometries *all, Bulk *source, Float3 stretch, Geometry **geometry, LwError *error);
+LwStatus geometry_acquire(Geometries *all, GeometryKey key, Geometry **geometry, LwError *error);
 /* These two take NULL. */
 void geometry_retain(Geometry *geometry);
 void geometry_release(Geometry *geometry);

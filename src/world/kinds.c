@@ -2,94 +2,64 @@
 
 #include "world/kinds.h"
 
-#include "broadphase/refit.h"
-#include "geometry/voxels.h"
+#include "shapes/hull/support.h"
+#include "shapes/primitive/support.h"
+#include "world/shape_fields.h"
 
-static LwStatus check_size(float value, const char *name, LwError *error)
+static float number(const Obstacle *obstacle, LwShapeField field)
 {
-    if (!(value < LARGEST_LENGTH))
-        return FAIL_ARGUMENT(error, "%s is %g; sizes must be finite and under 1e12", name, value);
-    return value > 0.0f ? LW_OK : FAIL_ARGUMENT(error, "%s is %g; sizes must be positive", name, value);
+    return *obstacle_numbers(obstacle, field);
 }
 
-static LwStatus check_point(const float *point, const char *name, LwError *error)
+static Float3 vector(const Obstacle *obstacle, LwShapeField field)
 {
-    if (fabsf(point[0]) + fabsf(point[1]) + fabsf(point[2]) < LARGEST_LENGTH)
-        return LW_OK;
-    return FAIL_ARGUMENT(error, "%s is (%g, %g, %g); coordinates must be finite and under 1e12", name, point[0],
-                         point[1], point[2]);
+    return float3_at(obstacle_numbers(obstacle, field));
 }
 
-LwStatus check_pose(const float pose[7], LwError *error)
+static bool uses(const Obstacle *obstacle, LwShapeField field)
 {
-    if (pose_is_usable(pose))
-        return LW_OK;
-    TRY(check_point(pose, "the pose's position", error));
-    return FAIL_ARGUMENT(error,
-                         "the pose's quaternion (%g, %g, %g, %g) is no rotation; a pose is [x y z qw qx qy qz], and 1 "
-                         "0 0 0 turns nothing",
-                         pose[3], pose[4], pose[5], pose[6]);
+    return kind_of(obstacle->kind)->info.fields & field;
 }
 
-static LwStatus take_cuboid(const LwObstacleDef *def, Obstacle *obstacle, LwError *error)
+float obstacle_uniform_scale(const Obstacle *obstacle)
 {
-    static const char *const names[] = {"dims[0]", "dims[1]", "dims[2]"};
-    for (int i = 0; i < 3; i++)
-        TRY(check_size(obstacle->dims[i] = def->dims[i], names[i], error));
-    return LW_OK;
+    return uses(obstacle, LW_FIELD_SCALE) ? vec3_largest(vec3_abs(vec3_of(vector(obstacle, LW_FIELD_SCALE)))) : 1.0f;
 }
+
+/* ---- Proxies ---- */
 
 static void describe_cuboid(const Obstacle *obstacle, ObstacleProxy *proxy, LocalPose *local_pose, Detail *detail)
 {
     (void)local_pose, (void)detail;
-    proxy->size = float3_scale(float3_at(obstacle->dims), 0.5f);
+    proxy->size = float3_scale(vector(obstacle, LW_FIELD_DIMS), 0.5f);
     proxy->link = SHAPE_CUBOID;
 }
 
-static LwStatus take_sphere(const LwObstacleDef *def, Obstacle *obstacle, LwError *error)
+static void describe_sphere(const Obstacle *obstacle, ObstacleProxy *proxy, LocalPose *local_pose, Detail *detail)
 {
-    return check_size(obstacle->radius = def->radius, "radius", error);
-}
-
-static LwStatus take_capsule(const LwObstacleDef *def, Obstacle *obstacle, LwError *error)
-{
-    memcpy(obstacle->base, def->base, sizeof def->base);
-    memcpy(obstacle->tip, def->tip, sizeof def->tip);
-    TRY(check_point(def->base, "base", error));
-    TRY(check_point(def->tip, "tip", error));
-    return take_sphere(def, obstacle, error);
+    (void)local_pose, (void)detail;
+    proxy->size = float3_of(number(obstacle, LW_FIELD_RADIUS), 0.0f, 0.0f);
+    proxy->link = SHAPE_CAPSULE;
 }
 
 static void describe_capsule(const Obstacle *obstacle, ObstacleProxy *proxy, LocalPose *local_pose, Detail *detail)
 {
     (void)detail;
-    Float3 base = float3_at(obstacle->base), tip = float3_at(obstacle->tip);
+    Float3 base = vector(obstacle, LW_FIELD_BASE), tip = vector(obstacle, LW_FIELD_TIP);
     Float3 axis = tip.z < base.z ? float3_sub(base, tip) : float3_sub(tip, base);
     float length = float3_length(axis);
-    proxy->size = float3_of(obstacle->radius, 0.0f, 0.5f * length);
+    proxy->size = float3_of(number(obstacle, LW_FIELD_RADIUS), 0.0f, 0.5f * length);
     proxy->link = SHAPE_CAPSULE;
     local_pose->offset = aabb_centre((Aabb){base, tip});
     if (length > 1e-12f && (axis.x != 0.0f || axis.y != 0.0f)) /* the shortest turn from z to the axis */
         local_pose->turn = (Float4){-axis.y / length, axis.x / length, 0.0f, 1.0f + axis.z / length};
 }
 
-static LwStatus take_cylinder(const LwObstacleDef *def, Obstacle *obstacle, LwError *error)
-{
-    TRY(take_sphere(def, obstacle, error));
-    return check_size(obstacle->height = def->height, "height", error);
-}
-
 static void describe_cylinder(const Obstacle *obstacle, ObstacleProxy *proxy, LocalPose *local_pose, Detail *detail)
 {
     (void)local_pose, (void)detail;
-    proxy->size = float3_of(obstacle->radius, 0.0f, 0.5f * obstacle->height);
+    proxy->size = float3_of(number(obstacle, LW_FIELD_RADIUS), 0.0f, 0.5f * number(obstacle, LW_FIELD_HEIGHT));
     proxy->link = SHAPE_CYLINDER;
-}
-
-static LwStatus take_plane(const LwObstacleDef *def, Obstacle *obstacle, LwError *error)
-{
-    (void)def, (void)obstacle, (void)error;
-    return LW_OK;
 }
 
 static void describe_plane(const Obstacle *obstacle, ObstacleProxy *proxy, LocalPose *local_pose, Detail *detail)
@@ -98,131 +68,131 @@ static void describe_plane(const Obstacle *obstacle, ObstacleProxy *proxy, Local
     proxy->link = SHAPE_PLANE;
 }
 
-static float uniform_scale(const Obstacle *obstacle)
+static void describe_ellipsoid(const Obstacle *obstacle, ObstacleProxy *proxy, LocalPose *local_pose, Detail *detail)
 {
-    return obstacle->kind == LW_MESH ? float3_largest(vec3_first(vec3_abs(vec3_of(float3_at(obstacle->scale))))) : 1.0f;
-}
-
-static LwStatus take_mesh(const LwObstacleDef *def, Obstacle *obstacle, LwError *error)
-{
-    if (!def->mesh)
-        return fail_missing(error, "the mesh");
-    obstacle->bulk = &def->mesh->bulk;
-    bool given = def->scale[0] != 0.0f || def->scale[1] != 0.0f || def->scale[2] != 0.0f;
-    for (int i = 0; i < 3; i++) {
-        float scale = obstacle->scale[i] = given ? def->scale[i] : 1.0f;
-        if (!(fabsf(scale) >= 1e-9f &&
-              fabsf(scale) * larger(-def->mesh->info.low[i], def->mesh->info.high[i]) < 0.1f * LARGEST_LENGTH &&
-              fabsf(scale) <= 1e9f))
-            return FAIL_ARGUMENT(
-                error, "scale[%d] is %g; its magnitude must be from 1e-9 to 1e9, and leave the mesh under 1e11 across",
-                i, scale);
-    }
-    return LW_OK;
-}
-
-static LwStatus take_voxels(const LwObstacleDef *def, Obstacle *obstacle, LwError *error)
-{
-    if (!def->voxels)
-        return fail_missing(error, "the voxel field");
-    obstacle->bulk = &def->voxels->bulk;
-    return LW_OK;
-}
-
-static LwStatus take_cloud(const LwObstacleDef *def, Obstacle *obstacle, LwError *error)
-{
-    if (!def->cloud)
-        return fail_missing(error, "the cloud");
-    obstacle->bulk = (Bulk *)def->cloud;
-    return def->radius == 0.0f ? LW_OK : take_sphere(def, obstacle, error);
+    (void)local_pose, (void)detail;
+    const float least = ELLIPSOID_LEAST_RADIUS;
+    proxy->size = float3_max(vector(obstacle, LW_FIELD_RADII), float3_of(least, least, least));
+    proxy->link = SHAPE_ELLIPSOID;
 }
 
 static void describe_bulk(const Obstacle *obstacle, ObstacleProxy *proxy, LocalPose *local_pose, Detail *detail)
 {
     const Bulk *bulk = obstacle->geometry->bulk;
     detail->geometry = obstacle->geometry->address;
-    detail->scale = uniform_scale(obstacle);
+    detail->scale = obstacle_uniform_scale(obstacle);
     detail->per_metre = 1.0f / detail->scale;
-    detail->margin = obstacle->radius;
+    detail->margin = uses(obstacle, LW_FIELD_RADIUS) ? number(obstacle, LW_FIELD_RADIUS) : 0.0f;
     detail->solid = !(obstacle->flags & LW_OBSTACLE_NOT_SOLID);
     /* Padded, so that rounding cannot cull a centre that touches it. */
-    Aabb box = aabb_grown((Aabb){.high = bulk->half_size}, obstacle->radius + 4e-6f * float3_largest(bulk->half_size));
+    Aabb box = aabb_grown((Aabb){.high = bulk->half_size}, detail->margin + 4e-6f * float3_largest(bulk->half_size));
     proxy->size = float3_scale(box.high, detail->scale);
     proxy->link = SHAPE_CUBOID;
     local_pose->offset = float3_scale(bulk->centre, detail->scale);
 }
 
+/* ---- Support mappings ---- */
+
+static Float4 ball(Float3 centre, float radius)
+{
+    return (Float4){centre.x, centre.y, centre.z, radius};
+}
+
+/* For any primitive whose proxy has the obstacle's own frame: a corner of its box in that frame. */
+static Float4 own_box_support(const Obstacle *obstacle, Float3 direction)
+{
+    ObstacleProxy proxy = {0};
+    kind_of(obstacle->kind)->describe(obstacle, &proxy, NULL, NULL);
+    Primitive primitive = primitive_of(proxy);
+    Vec3 way = vec3_copysign(vec3(1.0f, 1.0f, 1.0f), vec3_of(direction));
+    Vec3 reach = primitive_reach(&primitive, vec3(way.x, 0.0f, 0.0f), vec3(0.0f, way.y, 0.0f), vec3(0.0f, 0.0f, way.z));
+    return ball(vec3_first(vec3_times(reach, way)), 0.0f);
+}
+
+static Float4 sphere_support(const Obstacle *obstacle, Float3 direction)
+{
+    (void)direction;
+    return ball(float3_of(0.0f, 0.0f, 0.0f), number(obstacle, LW_FIELD_RADIUS));
+}
+
+static Float4 ends_support(const Obstacle *obstacle, Float3 direction)
+{
+    Float3 base = vector(obstacle, LW_FIELD_BASE), tip = vector(obstacle, LW_FIELD_TIP);
+    return ball(float3_dot(float3_sub(tip, base), direction) > 0.0f ? tip : base, number(obstacle, LW_FIELD_RADIUS));
+}
+
+static Float4 mesh_support(const Obstacle *obstacle, Float3 direction)
+{
+    const LwMeshInfo *mesh = &((const LwMesh *)obstacle->bulk)->info;
+    Vec3 scale = vec3_of(vector(obstacle, LW_FIELD_SCALE));
+    Float3 vertex = hull_support_point((const Float3 *)mesh->vertices, (uint32_t)mesh->vertex_count,
+                                       vec3_first(vec3_times(vec3_of(direction), scale)));
+    return ball(vec3_first(vec3_times(vec3_of(vertex), scale)), 0.0f);
+}
+
+static Float4 voxels_support(const Obstacle *obstacle, Float3 direction)
+{
+    const LwVoxelsDef *grid = lw_voxels_info((const LwVoxels *)obstacle->bulk);
+    Vec3 half_size = vec3_scale(vec3((float)grid->nx, (float)grid->ny, (float)grid->nz), 0.5f * grid->voxel_size);
+    return ball(vec3_first(cuboid_support_point(vec3_of(direction), half_size)), 0.0f);
+}
+
+static Float4 cloud_support(const Obstacle *obstacle, Float3 direction)
+{
+    const LwCloudInfo *cloud = lw_cloud_info((const LwCloud *)obstacle->bulk);
+    Float4 best = {0.0f, 0.0f, 0.0f, -INFINITY}; /* which leaves an empty cloud's bounds empty */
+    for (int64_t i = 0; i < cloud->point_count; i++) {
+        Float3 point = {cloud->x[i], cloud->y[i], cloud->z[i]};
+        if (i == 0 || float3_dot(float3_sub(point, float4_xyz(best)), direction) > 0.0f)
+            best = ball(point, number(obstacle, LW_FIELD_RADIUS));
+    }
+    return best;
+}
+
+/* ---- The table ---- */
+
+enum {
+    CONVEX_SOLID = LW_TRAIT_CONVEX | LW_TRAIT_BOUNDED | LW_TRAIT_EXACT,
+    ANY_SOLID = LW_TRAIT_BOUNDED | LW_TRAIT_EXACT,
+    MESH_FIELDS = LW_FIELD_MESH | LW_FIELD_SCALE
+};
+
+#define INFO(name, fields, traits)               \
+    {                                            \
+        sizeof(LwKindInfo), name, fields, traits \
+    }
+
+// clang-format off
+static const Kind kinds[] = {
+    [LW_CUBOID] = {INFO("cuboid", LW_FIELD_DIMS, CONVEX_SOLID),
+                   "cuboid", CHECKER_PRIM, describe_cuboid, own_box_support},
+    [LW_SPHERE] = {INFO("sphere", LW_FIELD_RADIUS, CONVEX_SOLID),
+                   "sphere", CHECKER_PRIM, describe_sphere, sphere_support},
+    [LW_CAPSULE] = {INFO("capsule", LW_FIELD_RADIUS | LW_FIELD_BASE | LW_FIELD_TIP, CONVEX_SOLID),
+                    "capsule", CHECKER_PRIM, describe_capsule, ends_support},
+    [LW_CYLINDER] = {INFO("cylinder", LW_FIELD_RADIUS | LW_FIELD_HEIGHT, CONVEX_SOLID),
+                     "cylinder", CHECKER_PRIM, describe_cylinder, own_box_support},
+    [LW_PLANE] = {INFO("plane", 0, LW_TRAIT_CONVEX | LW_TRAIT_EXACT),
+                  "plane", CHECKER_PRIM, describe_plane, NULL},
+    [LW_MESH] = {INFO("mesh", MESH_FIELDS, ANY_SOLID),
+                 "mesh", CHECKER_MESH, describe_bulk, mesh_support, .optional = LW_FIELD_SCALE},
+    [LW_VOXELS] = {INFO("voxels", LW_FIELD_VOXELS, LW_TRAIT_BOUNDED),
+                   "voxel", CHECKER_VOXEL, describe_bulk, voxels_support},
+    [LW_CLOUD] = {INFO("cloud", LW_FIELD_CLOUD | LW_FIELD_RADIUS, ANY_SOLID),
+                  "point_cloud", CHECKER_CLOUD, describe_bulk, cloud_support, .optional = LW_FIELD_RADIUS},
+    [LW_ELLIPSOID] = {INFO("ellipsoid", LW_FIELD_RADII, CONVEX_SOLID),
+                      "ellipsoid", CHECKER_PRIM, describe_ellipsoid, own_box_support},
+    [LW_CONVEX_HULL] = {INFO("convex_hull", MESH_FIELDS, CONVEX_SOLID),
+                        "convex_hull", CHECKER_MESH, describe_bulk, mesh_support, .optional = LW_FIELD_SCALE},
+};
+// clang-format on
+
 const Kind *kind_of(uint32_t kind)
 {
-    static const Kind kinds[] = {
-        [LW_CUBOID] = {"cuboid", CHECKER_PRIM, take_cuboid, describe_cuboid},
-        [LW_SPHERE] = {"sphere", CHECKER_PRIM, take_sphere, describe_capsule},
-        [LW_CAPSULE] = {"capsule", CHECKER_PRIM, take_capsule, describe_capsule},
-        [LW_CYLINDER] = {"cylinder", CHECKER_PRIM, take_cylinder, describe_cylinder},
-        [LW_PLANE] = {"plane", CHECKER_PRIM, take_plane, describe_plane},
-        [LW_MESH] = {"mesh", CHECKER_MESH, take_mesh, describe_bulk},
-        [LW_VOXELS] = {"voxel", CHECKER_VOXEL, take_voxels, describe_bulk},
-        [LW_CLOUD] = {"point_cloud", CHECKER_CLOUD, take_cloud, describe_bulk},
-    };
     return kind > 0 && kind < COUNT_OF(kinds) ? kinds + kind : NULL;
 }
 
-LwStatus env_define(Env *env, Geometries *geometries, int32_t slot, const LwObstacleDef *def, LwError *error)
+const LwKindInfo *lw_kind_info(uint32_t kind)
 {
-    const Kind *kind = kind_of(def->kind);
-    if (!kind)
-        return FAIL_ARGUMENT(error, "kind is %u; set it to an LwKind, such as LW_CUBOID", def->kind);
-    if (def->flags & ~(uint32_t)(LW_OBSTACLE_DISABLED | LW_OBSTACLE_NOT_SOLID))
-        return FAIL_ARGUMENT(error, "flags has unknown bits: 0x%x", def->flags);
-    Obstacle obstacle = {
-        .slot = slot, .kind = def->kind, .flags = def->flags, .groups = def->groups ? def->groups : UINT32_MAX};
-    TRY(kind->take(def, &obstacle, error));
-
-    float pose[7];
-    memcpy(pose, def->pose, sizeof pose);
-    if (pose[3] == 0.0f && pose[4] == 0.0f && pose[5] == 0.0f && pose[6] == 0.0f)
-        pose[3] = 1.0f;
-    TRY(check_pose(pose, error));
-
-    ptrdiff_t namesake = def->name ? env_find_name(env, def->name) : -1;
-    if (namesake >= 0 && env->obstacles.items[namesake].slot != slot)
-        return FAIL_ARGUMENT(error, "the name is repeated: the obstacle in slot %d has it too",
-                             env->obstacles.items[namesake].slot);
-    if (!env_reserve(env, 1) || (def->name && !(obstacle.name = text_copy(def->name))))
-        return FAIL_MEMORY(error);
-    if (obstacle.bulk) {
-        float scale = uniform_scale(&obstacle);
-        Float3 stretch = {obstacle.scale[0] / scale, obstacle.scale[1] / scale, obstacle.scale[2] / scale};
-        LwStatus status =
-            geometry_acquire(geometries, obstacle.bulk, def->kind == LW_MESH ? stretch : float3_of(1.0f, 1.0f, 1.0f),
-                             &obstacle.geometry, error);
-        if (status != LW_OK) {
-            free(obstacle.name);
-            return status;
-        }
-    }
-    env_put(env, obstacle, pose);
-    return LW_OK;
-}
-
-void obstacle_def(const Env *env, size_t index, LwObstacleDef *def)
-{
-    const Obstacle *obstacle = env->obstacles.items + index;
-    LwObstacleDef full = {def->size,
-                          obstacle->name,
-                          obstacle->kind,
-                          obstacle->flags,
-                          obstacle->groups,
-                          .radius = obstacle->radius,
-                          .height = obstacle->height,
-                          .mesh = obstacle->kind == LW_MESH ? (LwMesh *)obstacle->bulk : NULL,
-                          .voxels = obstacle->kind == LW_VOXELS ? (LwVoxels *)obstacle->bulk : NULL,
-                          .cloud = obstacle->kind == LW_CLOUD ? (LwCloud *)obstacle->bulk : NULL};
-    memcpy(full.pose, env->poses.items[index].pose, sizeof full.pose);
-    memcpy(full.dims, obstacle->dims, sizeof full.dims);
-    memcpy(full.base, obstacle->base, sizeof full.base);
-    memcpy(full.tip, obstacle->tip, sizeof full.tip);
-    memcpy(full.scale, obstacle->scale, sizeof full.scale);
-    memset(def, 0, full.size);
-    memcpy(def, &full, full.size < sizeof full ? full.size : sizeof full);
+    return kind_of(kind) ? &kind_of(kind)->info : NULL;
 }

@@ -31,10 +31,7 @@ LwStatus lw_obstacle_set(LwWorld *world, int32_t env, int32_t slot, const LwObst
 {
     LwObstacleDef def;
     TRY(check_slot(world, env, slot, error));
-    TRY(DEF_READ(LwObstacleDef, &def, given, error));
-    if ((def.kind == LW_MESH && !def.mesh) || (def.kind == LW_VOXELS && !def.voxels) ||
-        (def.kind == LW_CLOUD && !def.cloud))
-        return fail_missing(error, "the obstacle's mesh, voxels or cloud");
+    TRY(obstacle_def_read(given, &def, error));
     TRY(check_room(world, env, slot, error));
     TRY(undo_save_slot(world, env, slot, error));
     LwStatus status = env_define(world->envs.items + env, &world->geometries, slot, &def, error);

@@ -56,13 +56,13 @@ static LwFit *fit_of(const TestObstacle *obstacle, const LwFitDef *def)
 {
     LwObstacleDef given = obstacle->def;
     given.size = sizeof given;
-    if (given.kind == LW_MESH)
-        given.mesh = lw_mesh_create(LW_DEF(LwMeshDef, .vertices = obstacle->mesh.corners,
-                                           .vertex_count = 3 * (int64_t)obstacle->mesh.count,
-                                           .face_count = obstacle->mesh.count),
-                                    &last_error);
+    given.mesh = obstacle_mesh(obstacle);
+    if (given.kind == LW_CLOUD)
+        given.cloud = lw_cloud_create(
+            LW_DEF(LwCloudDef, .points = obstacle->points, .point_count = obstacle->point_count), &last_error);
     LwFit *fit = lw_obstacle_fit(&given, def, &last_error);
     lw_mesh_release(given.mesh);
+    lw_cloud_release(given.cloud);
     return fit;
 }
 
@@ -82,6 +82,31 @@ Test(fit, spheres_hold_each_primitive)
     check_budget((TestObstacle){{.kind = LW_CYLINDER, .radius = 0.05f, .height = 0.3f}}, 5);
     check_budget((TestObstacle){{.kind = LW_CAPSULE, .radius = 0.04f, .base = {0.1f, 0, 0}, .tip = {0, 0.3f, 0.1f}}},
                  4);
+}
+
+Test(fit, spheres_hold_an_ellipsoid_and_the_hull_of_a_tangle)
+{
+    check_budget((TestObstacle){{.kind = LW_ELLIPSOID, .radii = {0.3f, 0.1f, 0.04f}}}, 6);
+    const float points[][3] = {{0, 0, 0},    {0.4f, 0, 0},      {0, 0.2f, 0}, {0.1f, 0.05f, 0.02f},
+                               {0, 0, 0.1f}, {0.4f, 0.2f, 0.1f}};
+    check_budget(hull_obstacle(points[0], LENGTH(points)), 6);
+}
+
+Test(fit, spheres_hold_every_ball_of_a_cloud)
+{
+    enum { COUNT = 40 };
+    float *points = ARRAY(float, 3 * COUNT);
+    for (ptrdiff_t i = 0; i < COUNT; i++)
+        random_point(points + 3 * i, 0.1);
+    for (int millimetres = 0; millimetres <= 20; millimetres += 20) {
+        TestObstacle cloud = cloud_obstacle(points, COUNT, 0.001f * (float)millimetres);
+        LwFit *fit = fit_of(&cloud, LW_DEF(LwFitDef, .sphere_count = 5));
+        cr_assert(fit, "%s", last_error.message);
+        for (ptrdiff_t i = 0; i < COUNT; i++)
+            cr_assert_leq(distance_to_spheres(lw_fit_info(fit), point_at(points + 3 * i)), 0);
+        check_fit(&cloud, lw_fit_info(fit));
+        lw_fit_release(fit);
+    }
 }
 
 Test(fit, spheres_hold_a_ring_and_a_box_with_a_hole)
@@ -113,5 +138,7 @@ Test(fit, a_bulge_is_kept_with_about_the_fewest_spheres)
 Test(fit, what_cannot_be_covered_is_refused)
 {
     REFUSED(fit_of(&(TestObstacle){{.kind = LW_PLANE}}, LW_DEF(LwFitDef, .sphere_count = 9)), NULL, "can be");
+    TestObstacle empty = cloud_obstacle(NULL, 0, 0);
+    REFUSED(fit_of(&empty, LW_DEF(LwFitDef, .sphere_count = 9)), NULL, "empty");
     REFUSED(fit_of(&(TestObstacle){{.kind = LW_SPHERE, .radius = 1}}, NULL), NULL, "sphere_count");
 }

@@ -74,6 +74,7 @@ def test_every_function_has_the_signature_of_the_headers():
 def test_constants_are_those_of_the_headers():
     constants = {
         **{f"LW_{kind.upper()}": number for number, kind in enumerate(_obstacle.KINDS, 1)},
+        **{f"LW_FIELD_{name.upper()}": 1 << bit for bit, name in enumerate(_obstacle._SHAPE_FIELDS)},
         **{f"LW_JOINT_{kind.upper()}": number for number, kind in enumerate(_model._JOINT_TYPES)},
         **{f"LW_{kind.upper()}": number for number, kind in enumerate(_geometry._NUMBERS)},
         **{f"LW_CHECKER_{name.upper()}": _batch.checker_bits([name]) for name in _batch.CHECKERS},

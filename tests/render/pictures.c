@@ -133,6 +133,8 @@ Test(render, every_kind_has_its_outline)
         {"cuboid: {a: {dims: [1, 2, 1]}}", 2, 1},
         {"cylinder: {a: {radius: 1, height: 4}}", 0.5, 1},
         {"capsule: {a: {radius: 1, base: [0, -1, 0], tip: [0, 1, 0]}}", 2, (4 + M_PI) / 8},
+        {"ellipsoid: {a: {radii: [3, 2, 1]}}", 2, M_PI / 4},
+        {"convex_hull: {a: {vertices: [[0, -2, 0], [0, 2, 0], [0, 0, 1], [0, 0, -1], [1, 0, 0]]}}", 2, 0.5},
         {"point_cloud: {a: {radius: 1, points: [[0, 0, 0], [0, 2, 0]]}}", 2, M_PI / 4},
         {"mesh: {a: {scale: [1, 2, 1], vertices: [[0, 0, 0], [0, 1, 0], [0, 0, 1], [1, 0, 0]],"
          " faces: [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]]}}",

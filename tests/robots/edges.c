@@ -86,6 +86,16 @@ Test(edges, agree_with_dense_sampling_among_primitives)
     }
 }
 
+Test(edges, agree_with_dense_sampling_among_ellipsoids_and_hulls)
+{
+    enum { JOINTS = 4, SPHERES_PER_LINK = 1, OBSTACLES = 3, EDGES = 24 };
+    for (LwKind kind = LW_ELLIPSOID; kind <= LW_CONVEX_HULL; kind++) {
+        RobotCase robot_case =
+            edges_of(random_test_robot(JOINTS, SPHERES_PER_LINK), scene_around(kind, OBSTACLES), EDGES);
+        check_edges(&robot_case);
+    }
+}
+
 Test(edges, agree_with_dense_sampling_among_meshes_fields_and_clouds)
 {
     for (LwKind kind = LW_MESH; kind <= LW_CLOUD; kind++) {

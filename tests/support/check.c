@@ -70,7 +70,8 @@ static Range clearance(const TestObstacle *obstacle, const Move *move, int place
 
 static int view_of(const TestObstacle *obstacle)
 {
-    return obstacle->def.kind <= LW_PLANE ? 1 : 2 + (int)obstacle->def.kind - LW_MESH;
+    uint32_t kind = obstacle->def.kind;
+    return kind == LW_MESH || kind == LW_CONVEX_HULL ? 2 : kind == LW_VOXELS ? 3 : kind == LW_CLOUD ? 4 : 1;
 }
 
 static void fold_in(Fold *fold, const Range at[PLACES], const Move *move, const LwQueryDef *query)

@@ -50,6 +50,29 @@ static double to_slabs(double a, double b, double c)
     return most <= 0 ? most : norm((Point){fmax(a, 0), fmax(b, 0), fmax(c, 0)});
 }
 
+/* The nearest point is x[i] = r[i]^2 p[i] / (r[i]^2 + t), for the t above -(least r)^2 that puts it on the surface.
+ * Bisection finds t. If there is none, the point is in the plane across the shortest axis and the nearest point is not.
+ */
+static double to_ellipsoid(const float radii[3], Point point)
+{
+    const double p[3] = {fabs(point.x), fabs(point.y), fabs(point.z)}, r[3] = {radii[0], radii[1], radii[2]};
+    const double least = fmin(r[0], fmin(r[1], r[2]));
+    double low = 1e-100, high = 2 * norm(point_at(radii)) * norm(point) + low, level = 0, squared = 0, own_level = 0;
+    for (int halving = 0; halving <= 56; halving++) { /* of the logarithm of t + least^2 */
+        double middle = halving < 56 ? sqrt(low * high) : high;
+        level = squared = own_level = 0;
+        for (int i = 0; i < 3; i++) {
+            double x = r[i] * r[i] * p[i] / ((r[i] - least) * (r[i] + least) + middle);
+            level += x * x / (r[i] * r[i]);
+            own_level += p[i] * p[i] / (r[i] * r[i]);
+            squared += (x - p[i]) * (x - p[i]);
+        }
+        *(level > 1 ? &low : &high) = middle;
+    }
+    double off_plane_squared = level < 1 - 1e-12 ? least * least * (1 - level) : 0;
+    return copysign(sqrt(squared + off_plane_squared), own_level - 1);
+}
+
 static double to_primitive(const void *shape, Point point)
 {
     const LwObstacleDef *def = shape;
@@ -63,6 +86,8 @@ static double to_primitive(const void *shape, Point point)
         return to_segment(point, point_at(def->base), point_at(def->tip)) - def->radius;
     case LW_CYLINDER:
         return to_slabs(norm((Point){point.x, point.y, 0}) - def->radius, fabs(point.z) - def->height / 2, -INFINITY);
+    case LW_ELLIPSOID:
+        return to_ellipsoid(def->radii, point);
     default:
         return point.z;
     }
@@ -158,6 +183,26 @@ static Range to_mesh(const TestObstacle *obstacle, Point from, Point to)
     return (Range){deepest - length / (2 * SAMPLES), fmin(ends.high, surface)};
 }
 
+/* A point is in a hull if no face parts it from the mean of the corners. A flat hull holds nothing. */
+static double to_hull(const void *shape, Point point)
+{
+    const TestObstacle *obstacle = shape;
+    Point mean = {0, 0, 0}, at[3];
+    for (int i = 0; i < obstacle->mesh.count; i++) {
+        corners_of(obstacle, i, at);
+        mean = between(mean, times(plus(at[0], plus(at[1], at[2])), 1.0 / 3), 1.0 / (i + 1));
+    }
+    int same_side = 0, other_side = 0;
+    for (int i = 0; i < obstacle->mesh.count; i++) {
+        corners_of(obstacle, i, at);
+        Point normal = cross(minus(at[1], at[0]), minus(at[2], at[0]));
+        double mean_side = dot(normal, minus(mean, at[0]));
+        if (fabs(mean_side) > 1e-12 * norm(normal))
+            ++*(mean_side * dot(normal, minus(point, at[0])) > 0 ? &same_side : &other_side);
+    }
+    return to_surface(obstacle, point, point) * (same_side && !other_side ? -1 : 1);
+}
+
 /* ---- Voxel fields and clouds ---- */
 
 static double cell_value(const LwVoxelsDef *grid, const int at[3])
@@ -223,6 +268,9 @@ Range exact_distance(const TestObstacle *obstacle, Point from, Point to)
     switch (obstacle->def.kind) {
     case LW_MESH:
         return to_mesh(obstacle, from, to);
+    case LW_CONVEX_HULL:
+        return obstacle->def.flags & LW_OBSTACLE_NOT_SOLID ? to_mesh(obstacle, from, to)
+                                                           : exactly(convex_least(to_hull, obstacle, from, to));
     case LW_VOXELS:
         return to_voxels(&obstacle->grid, from, to);
     case LW_CLOUD:

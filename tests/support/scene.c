@@ -26,8 +26,10 @@ TestScene scene_of(TestObstacle obstacle)
     return scene;
 }
 
-static LwMesh *mesh_of(const TestObstacle *obstacle)
+LwMesh *obstacle_mesh(const TestObstacle *obstacle)
 {
+    if (obstacle->def.kind != LW_MESH && obstacle->def.kind != LW_CONVEX_HULL)
+        return NULL;
     if (obstacle->heights)
         return lw_mesh_from_heights(obstacle->heights, &last_error);
     Triangles given = obstacle->given.count ? obstacle->given : obstacle->mesh;
@@ -40,13 +42,13 @@ void obstacle_set(LwDevice *device, LwWorld *world, const TestObstacle *obstacle
 {
     LwObstacleDef def = obstacle->def;
     def.size = sizeof def;
-    if (def.kind == LW_MESH)
-        def.mesh = mesh_of(obstacle);
+    def.mesh = obstacle_mesh(obstacle);
     if (def.kind == LW_VOXELS)
         def.voxels = lw_voxels_create(device, &obstacle->grid, &last_error);
     if (def.kind == LW_CLOUD)
-        def.cloud = lw_cloud_create(
-            LW_DEF(LwCloudDef, .points = obstacle->points, .point_count = obstacle->point_count), &last_error);
+        def.cloud = lw_cloud_create(LW_DEF(LwCloudDef, .points = obstacle->point_count ? obstacle->points : NULL,
+                                           .point_count = obstacle->point_count),
+                                    &last_error);
     OK(lw_obstacle_set(world, obstacle->env, obstacle->slot, &def, &last_error));
     lw_mesh_release(def.mesh);
     lw_voxels_release(def.voxels);
@@ -65,6 +67,41 @@ LwWorld *scene_world(LwDevice *device, const TestScene *scene)
 TestObstacle mesh_obstacle(Triangles mesh)
 {
     return (TestObstacle){.def.kind = LW_MESH, .mesh = mesh};
+}
+
+static bool is_hull_face(const float *points, int count, const int face[3])
+{
+    Point a = point_at(points + 3 * face[0]);
+    Point normal = cross(minus(point_at(points + 3 * face[1]), a), minus(point_at(points + 3 * face[2]), a));
+    int sides = 0;
+    for (int i = 0; i < count; i++) {
+        double height = dot(normal, minus(point_at(points + 3 * i), a));
+        sides |= (height > 1e-13 * norm(normal)) | (height < -1e-13 * norm(normal)) << 1;
+    }
+    return sides != 3;
+}
+
+static void add_triangle(Triangles *mesh, const float *points, const int face[3])
+{
+    for (int corner = 0; corner < 3; corner++)
+        memcpy(mesh->corners + 9 * mesh->count + 3 * corner, points + 3 * face[corner], 3 * sizeof(float));
+    mesh->count++;
+}
+
+TestObstacle hull_obstacle(const float *points, int count)
+{
+    TestObstacle hull = {.def.kind = LW_CONVEX_HULL};
+    hull.mesh.corners = ARRAY(float, 9 * count * count * count);
+    hull.given.corners = ARRAY(float, 9 * count);
+    for (int a = 0; a < count; a++) {
+        /* The library gets a tangle of triangles that only has the same vertices. */
+        add_triangle(&hull.given, points, (int[]){a, (a + 1) % count, (a + 2) % count});
+        for (int b = a + 1; b < count; b++)
+            for (int c = b + 1; c < count; c++)
+                if (is_hull_face(points, count, (int[]){a, b, c}))
+                    add_triangle(&hull.mesh, points, (int[]){a, b, c});
+    }
+    return hull;
 }
 
 TestObstacle voxel_obstacle(int nx, int ny, int nz, float voxel_size, const float *values)
@@ -110,24 +147,44 @@ static TestObstacle random_mesh(double size)
     return obstacle;
 }
 
+static TestObstacle random_hull(double size)
+{
+    int count = 4 + random_below(10);
+    float *points = ARRAY(float, 3 * count);
+    for (int i = 0; i < count; i++)
+        random_point(points + 3 * i, 0.5);
+    TestObstacle obstacle = hull_obstacle(points, count);
+    memcpy(obstacle.def.scale, random_mesh(size).def.scale, sizeof obstacle.def.scale);
+    return obstacle;
+}
+
 static TestObstacle random_primitive(LwKind kind, double size)
 {
-    TestObstacle obstacle = {.def.kind = kind};
+    float dims[3], base[3], tip[3];
     for (int axis = 0; axis < 3; axis++)
-        obstacle.def.dims[axis] = (float)(size * random_in(0.1, 1.2));
-    obstacle.def.radius = (float)(size * random_in(0.1, 0.5));
-    obstacle.def.height = (float)(size * random_in(0.1, 1.2));
-    random_point(obstacle.def.base, size / 2);
-    random_point(obstacle.def.tip, size / 2);
-    return obstacle;
+        dims[axis] = (float)(size * random_in(0.1, 1.2));
+    float radius = (float)(size * random_in(0.1, 0.5)), height = (float)(size * random_in(0.1, 1.2));
+    random_point(base, size / 2);
+    random_point(tip, size / 2);
+    LwObstacleDef def = {.kind = kind};
+    def.radius = kind == LW_SPHERE || kind == LW_CAPSULE || kind == LW_CYLINDER ? radius : 0;
+    def.height = kind == LW_CYLINDER ? height : 0;
+    for (int axis = 0; axis < 3; axis++) {
+        def.dims[axis] = kind == LW_CUBOID ? dims[axis] : 0;
+        def.radii[axis] = kind == LW_ELLIPSOID ? dims[axis] / 2 : 0;
+        def.base[axis] = kind == LW_CAPSULE ? base[axis] : 0;
+        def.tip[axis] = kind == LW_CAPSULE ? tip[axis] : 0;
+    }
+    return (TestObstacle){def};
 }
 
 TestObstacle random_obstacle(LwKind kind, double reach, double size)
 {
-    TestObstacle obstacle = kind == LW_MESH     ? random_mesh(size)
-                            : kind == LW_VOXELS ? random_field(size)
-                            : kind == LW_CLOUD  ? random_cloud(size)
-                                                : random_primitive(kind, size);
+    TestObstacle obstacle = kind == LW_MESH          ? random_mesh(size)
+                            : kind == LW_CONVEX_HULL ? random_hull(size)
+                            : kind == LW_VOXELS      ? random_field(size)
+                            : kind == LW_CLOUD       ? random_cloud(size)
+                                                     : random_primitive(kind, size);
     random_pose(obstacle.def.pose, reach);
     return obstacle;
 }

@@ -26,10 +26,14 @@ TestObstacle *add_to_scene(TestScene *scene, TestObstacle obstacle);
 TestScene scene_of(TestObstacle obstacle);
 /* Committed. */
 LwWorld *scene_world(LwDevice *device, const TestScene *scene);
+/* The mesh that the library is given for a mesh or a hull; NULL for other kinds. */
+LwMesh *obstacle_mesh(const TestObstacle *obstacle);
 /* Puts the obstacle in its slot. */
 void obstacle_set(LwDevice *device, LwWorld *world, const TestObstacle *obstacle);
 
 TestObstacle mesh_obstacle(Triangles mesh);
+/* The convex hull of `points`, [count, 3], whose faces are found by trying every three of them. */
+TestObstacle hull_obstacle(const float *points, int count);
 /* It takes `values`, [nx, ny, nz]. */
 TestObstacle voxel_obstacle(int nx, int ny, int nz, float voxel_size, const float *values);
 TestObstacle cloud_obstacle(const float *points, int count, float radius);

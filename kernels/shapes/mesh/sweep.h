@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "shapes/hull/sweep.h"
 #include "shapes/mesh/sweep_depth.h"
 
 /* Whether the move could be inside somewhere though it touches no triangle and both its ends are outside. */
@@ -68,6 +69,8 @@ LW_INLINE DistanceResult mesh_sweep_result(const DistanceQuery *query, Hint star
     bool outside = hint_side(start_hint, clearance) == SIDE_OUTSIDE && hint_side(end_hint, clearance) == SIDE_OUTSIDE;
     if (!query->solid || (outside && !touches && !may_pass_a_hole(query)))
         return result;
+    if (!query->boolean_only && lw_ldg(&query_mesh(query)->convex))
+        return hull_sweep_depth(query, result, touches, traversal);
     /* A chord that is within reach leaves its path in doubt anyway. Any other has no triangle within its error. */
     DistanceQuery path = *query;
     path.chord_error = result.distance < REACH_IN_DOUBT * query->reach ? 0.0f : query->chord_error;

@@ -32,8 +32,8 @@ LW_INLINE Vec3 primitive_local(const Primitive *primitive, Vec3 point)
 LW_INLINE Lanes proxy_local_distance(ObstacleProxy proxy, Vec3 local)
 {
     uint32_t shape = proxy.link & PROXY_SHAPE_BITS;
-#define DISTANCE(NAME, name)   \
-    if (shape == SHAPE_##NAME) \
+#define DISTANCE(NAME, name)                        \
+    if (__builtin_expect(shape == SHAPE_##NAME, 1)) \
         return name##_field(local, vec3_of(proxy.size)).distance;
     EACH_SHAPE(DISTANCE)
 #undef DISTANCE

@@ -1,6 +1,7 @@
 /* A scene's bulk data, read and built once however often it is named or repeated. */
 #include "base/hash.h"
-#include "io/scene/scene.h"
+#include "geometry/hull.h"
+#include "io/scene/shapes.h"
 #include "io/sensor/sensor_files.h"
 
 static Known *place_of(Known *table, size_t places, uint64_t hash, const char *key, size_t key_bytes)
@@ -41,27 +42,31 @@ static LwStatus look_up(SceneReader *reader, char *key, size_t key_bytes, Known 
     return LW_OK;
 }
 
-/* One file gives other geometry as another kind or with other sizes. The key starts with the path. */
-static LwStatus look_up_file(SceneReader *reader, const char *name, LwKind kind, double size, double unobserved,
-                             Known **known, LwError *error)
+/* One file gives other geometry as another kind or with other options. */
+typedef struct Variant {
+    double source; /* an LwShapeField, or 0 for a heightfield */
+    double size, unobserved, up_axis;
+} Variant;
+
+/* The key starts with the path. */
+static LwStatus look_up_file(SceneReader *reader, const char *name, Variant variant, Known **known, LwError *error)
 {
     char *path = NULL;
     TRY(find_file(&reader->load, name, &path, error));
-    double variant[] = {kind, size, unobserved};
     size_t path_bytes = strlen(path) + 1;
     char *key = malloc(path_bytes + sizeof variant);
     if (key) {
         memcpy(key, path, path_bytes);
-        memcpy(key + path_bytes, variant, sizeof variant);
+        memcpy(key + path_bytes, &variant, sizeof variant);
     }
     free(path);
     return look_up(reader, key, path_bytes + sizeof variant, known, error);
 }
 
 /* The key starts with a zero, as no path does. */
-static LwStatus look_up_soup(SceneReader *reader, const Soup *soup, Known **known, LwError *error)
+static LwStatus look_up_soup(SceneReader *reader, const Soup *soup, LwKind kind, Known **known, LwError *error)
 {
-    size_t head[2] = {0, soup->vertices.count}, vertex_bytes = soup->vertices.count * sizeof(Float3),
+    size_t head[3] = {0, kind, soup->vertices.count}, vertex_bytes = soup->vertices.count * sizeof(Float3),
            face_bytes = soup->faces.count * sizeof(Face);
     char *key = malloc(sizeof head + vertex_bytes + face_bytes);
     if (key)
@@ -73,41 +78,57 @@ static LwStatus look_up_soup(SceneReader *reader, const Soup *soup, Known **know
     return look_up(reader, key, sizeof head + vertex_bytes + face_bytes, known, error);
 }
 
+LwStatus scene_mesh_from_turned_file(SceneReader *reader, const char *name, const char *up_axis, Known **known,
+                                     LwError *error)
+{
+    TRY(as_input_error(check_up_axis(up_axis, error), error));
+    TRY(look_up_file(reader, name, (Variant){LW_FIELD_MESH, .up_axis = up_axis ? up_axis[0] : 0}, known, error));
+    MeshFile file = {.path = (*known)->key, .up_axis = up_axis, .named_by = &reader->load};
+    return (*known)->mesh ? LW_OK : mesh_read(&file, &(*known)->mesh, error);
+}
+
 LwStatus scene_mesh_from_file(SceneReader *reader, const char *name, Known **known, LwError *error)
 {
-    TRY(look_up_file(reader, name, LW_MESH, 0.0, 0.0, known, error));
-    return (*known)->mesh ? LW_OK : mesh_load((*known)->key, &(*known)->mesh, error);
+    return scene_mesh_from_turned_file(reader, name, NULL, known, error);
+}
+
+LwStatus scene_hull_from_soup(SceneReader *reader, const Soup *soup, Known **known, LwError *error)
+{
+    TRY(look_up_soup(reader, soup, LW_CONVEX_HULL, known, error));
+    if ((*known)->mesh)
+        return LW_OK;
+    return as_input_error(hull_of_points(soup->vertices.items, soup->vertices.count, &(*known)->mesh, error), error);
 }
 
 LwStatus scene_mesh_from_soup(SceneReader *reader, const Soup *soup, Known **known, LwError *error)
 {
     if (!soup->vertices.count || !soup->faces.count)
         return FAIL_INPUT(error, "it has no triangles");
-    TRY(look_up_soup(reader, soup, known, error));
+    TRY(look_up_soup(reader, soup, LW_MESH, known, error));
     return (*known)->mesh ? LW_OK : soup_to_mesh(soup, &(*known)->mesh, error);
 }
 
 LwStatus scene_cloud_from_file(SceneReader *reader, const char *name, Known **known, LwError *error)
 {
-    TRY(look_up_file(reader, name, LW_CLOUD, 0.0, 0.0, known, error));
-    return (*known)->cloud ? LW_OK : cloud_load((*known)->key, &(*known)->cloud, error);
+    TRY(look_up_file(reader, name, (Variant){LW_FIELD_CLOUD}, known, error));
+    return (*known)->cloud ? LW_OK : cloud_read(&reader->load, (*known)->key, &(*known)->cloud, error);
 }
 
 LwStatus scene_cloud_from_soup(SceneReader *reader, const Soup *soup, Known **known, LwError *error)
 {
-    TRY(look_up_soup(reader, soup, known, error));
+    TRY(look_up_soup(reader, soup, LW_CLOUD, known, error));
     return (*known)->cloud ? LW_OK : soup_to_cloud(soup, &(*known)->cloud, error);
 }
 
 LwStatus scene_heights_from_file(SceneReader *reader, const char *name, double cell_size, Known **known, LwError *error)
 {
-    TRY(look_up_file(reader, name, LW_MESH, cell_size, 1.0, known, error));
+    TRY(look_up_file(reader, name, (Variant){.size = cell_size}, known, error));
     return (*known)->mesh ? LW_OK : heights_load(&reader->load, (*known)->key, cell_size, &(*known)->mesh, error);
 }
 
 LwStatus scene_voxels_from_file(SceneReader *reader, const char *name, LwVoxelsDef def, Known **known, LwError *error)
 {
-    TRY(look_up_file(reader, name, LW_VOXELS, def.voxel_size, def.unobserved, known, error));
+    TRY(look_up_file(reader, name, (Variant){LW_FIELD_VOXELS, def.voxel_size, def.unobserved}, known, error));
     return (*known)->voxels ? LW_OK : voxels_load(reader->world->device, (*known)->key, def, &(*known)->voxels, error);
 }
 

@@ -1,14 +1,13 @@
-/* Scenes in cuRobo's form, {kind: {name: {...}}}. */
-#include "world/kinds.h"
-#include "io/scene/scene.h"
+/* Scenes in cuRobo's form, {kind: {name: {...}}}. The kinds and their keys come from world/kinds.c. */
+#include "io/scene/shapes.h"
+#include "world/shape_fields.h"
 
 #define COMMON_KEYS "pose enable slot groups color material texture "
 
-typedef struct SceneKind SceneKind;
-
 typedef struct Entry {
     const cJSON *object;
-    const SceneKind *kind;
+    const char *kind_name;
+    uint32_t kind; /* LwKind */
     int64_t slot;
 } Entry;
 
@@ -26,43 +25,12 @@ static LwStatus number_field(const Fields *fields, const char *key, float *numbe
     return read_number(member(fields->object, key), key, number, error);
 }
 
-static LwStatus vector_field(const Fields *fields, const char *key, float *numbers, LwError *error)
+static LwStatus read_position(Fields *fields, LwError *error)
 {
-    return read_numbers(member(fields->object, key), key, numbers, 3, error);
-}
-
-static LwStatus read_cuboid(Fields *fields, LwError *error)
-{
-    return vector_field(fields, "dims", fields->def.dims, error);
-}
-
-static LwStatus read_sphere(Fields *fields, LwError *error)
-{
-    if (member(fields->object, "position")) {
-        Float3 posed = float3_at(fields->def.pose);
-        TRY(vector_field(fields, "position", fields->def.pose, error));
-        if (member(fields->object, "pose") && float3_length(float3_sub(posed, float3_at(fields->def.pose))) != 0.0f)
-            return FAIL_INPUT(error, "position and pose disagree; give one of them");
-    }
-    return number_field(fields, "radius", &fields->def.radius, error);
-}
-
-static LwStatus read_capsule(Fields *fields, LwError *error)
-{
-    TRY(vector_field(fields, "base", fields->def.base, error));
-    TRY(vector_field(fields, "tip", fields->def.tip, error));
-    return number_field(fields, "radius", &fields->def.radius, error);
-}
-
-static LwStatus read_cylinder(Fields *fields, LwError *error)
-{
-    TRY(number_field(fields, "radius", &fields->def.radius, error));
-    return number_field(fields, "height", &fields->def.height, error);
-}
-
-static LwStatus read_plane(Fields *fields, LwError *error)
-{
-    (void)fields, (void)error;
+    Float3 posed = float3_at(fields->def.pose);
+    TRY(read_numbers(member(fields->object, "position"), "position", fields->def.pose, 3, error));
+    if (member(fields->object, "pose") && float3_length(float3_sub(posed, float3_at(fields->def.pose))) != 0.0f)
+        return FAIL_INPUT(error, "position and pose disagree; give one of them");
     return LW_OK;
 }
 
@@ -74,30 +42,38 @@ static LwStatus read_scale(const cJSON *value, float scale[3], LwError *error)
         TRY(read_number(cJSON_IsArray(value) ? value->child : value, "scale", scale, error));
         scale[1] = scale[2] = scale[0];
     }
-    return scale[0] != 0.0f ? LW_OK : FAIL_INPUT(error, "scale is 0, which would leave nothing of the mesh");
+    return scale[0] != 0.0f ? LW_OK : FAIL_INPUT(error, "scale is 0, which would leave nothing of the obstacle");
+}
+
+/* A convex hull needs no faces. */
+static LwStatus read_inline_mesh(Fields *fields, const char *up_axis, Soup *soup, LwError *error)
+{
+    const cJSON *faces = member(fields->object, "faces");
+    bool convex = lw_kind_info(fields->def.kind)->traits & LW_TRAIT_CONVEX;
+    TRY(read_points(member(fields->object, "vertices"), "vertices", soup, error));
+    if (faces || !convex)
+        TRY(read_faces(faces, "faces", soup, error));
+    TRY(as_input_error(soup_turn_up(soup, up_axis, error), error));
+    return (convex ? scene_hull_from_soup : scene_mesh_from_soup)(fields->reader, soup, &fields->known, error);
 }
 
 static LwStatus read_mesh(Fields *fields, LwError *error)
 {
-    const cJSON *object = fields->object, *vertices = member(object, "vertices"), *faces = member(object, "faces");
+    const cJSON *object = fields->object, *file_path = member(object, "file_path");
+    const char *name = NULL, *up_axis = NULL;
     bool solid = true;
     TRY(read_flag(member(object, "solid"), "solid", &solid, error));
     fields->def.flags |= solid ? 0 : LW_OBSTACLE_NOT_SOLID;
-    if (member(object, "scale"))
-        TRY(read_scale(member(object, "scale"), fields->def.scale, error));
-    if (!member(object, "file_path") == !(vertices || faces))
+    if (member(object, "up_axis"))
+        TRY(read_text(member(object, "up_axis"), "up_axis", &up_axis, error));
+    if (!file_path == !(member(object, "vertices") || member(object, "faces")))
         return FAIL_INPUT(error, "give either file_path, or vertices and faces");
-    if (!vertices && !faces) {
-        const char *name = NULL;
-        TRY(read_text(member(object, "file_path"), "file_path", &name, error));
-        return scene_mesh_from_file(fields->reader, name, &fields->known, error);
+    if (file_path) {
+        TRY(read_text(file_path, "file_path", &name, error));
+        return scene_mesh_from_turned_file(fields->reader, name, up_axis, &fields->known, error);
     }
     Soup soup = {0};
-    LwStatus status = read_points(vertices, "vertices", &soup, error);
-    if (status == LW_OK)
-        status = read_faces(faces, "faces", &soup, error);
-    if (status == LW_OK)
-        status = scene_mesh_from_soup(fields->reader, &soup, &fields->known, error);
+    LwStatus status = read_inline_mesh(fields, up_axis, &soup, error);
     soup_free(&soup);
     return status;
 }
@@ -117,8 +93,6 @@ static LwStatus read_voxels(Fields *fields, LwError *error)
 static LwStatus read_cloud(Fields *fields, LwError *error)
 {
     const cJSON *points = member(fields->object, "points");
-    if (member(fields->object, "radius"))
-        TRY(number_field(fields, "radius", &fields->def.radius, error));
     if (!member(fields->object, "file_path") == !points)
         return FAIL_INPUT(error, "give either file_path or points");
     if (!points) {
@@ -144,33 +118,73 @@ static LwStatus read_heightfield(Fields *fields, LwError *error)
                                    &fields->known, error);
 }
 
-struct SceneKind {
-    const char *name;
-    LwKind kind;
+/* How a scene gives an obstacle's bulk data. */
+typedef struct Source {
     const char *keys;
-    LwStatus (*read)(Fields *fields, LwError *error);
-};
+    LwStatus (*read)(Fields *fields, LwError *error); /* NULL for a primitive */
+} Source;
 
-static const SceneKind scene_kinds[] = {
-    {"cuboid", LW_CUBOID, "dims ", read_cuboid},
-    {"sphere", LW_SPHERE, "radius position ", read_sphere},
-    {"capsule", LW_CAPSULE, "radius base tip ", read_capsule},
-    {"cylinder", LW_CYLINDER, "radius height ", read_cylinder},
-    {"plane", LW_PLANE, "", read_plane},
-    {"mesh", LW_MESH, "file_path vertices faces scale solid ", read_mesh},
-    {"voxel", LW_VOXELS, "file_path voxel_size unobserved ", read_voxels},
-    {"point_cloud", LW_CLOUD, "file_path points radius ", read_cloud},
-    {"heightfield", LW_MESH, "file_path cell_size ", read_heightfield},
-};
+static bool is_heightfield(Entry entry)
+{
+    return strcmp(entry.kind_name, HEIGHTFIELD) == 0;
+}
+
+static Source source_of(Entry entry)
+{
+    uint32_t fields = lw_kind_info(entry.kind)->fields;
+    return is_heightfield(entry)      ? (Source){"file_path cell_size ", read_heightfield}
+           : fields & LW_FIELD_MESH   ? (Source){"file_path vertices faces solid up_axis ", read_mesh}
+           : fields & LW_FIELD_VOXELS ? (Source){"file_path voxel_size unobserved ", read_voxels}
+           : fields & LW_FIELD_CLOUD  ? (Source){"file_path points ", read_cloud}
+                                      : (Source){"", NULL};
+}
+
+/* Adds to a list of words as check_keys takes it. */
+enum { WORDS_ROOM = 256 };
+static void add_word(char words[WORDS_ROOM], const char *word)
+{
+    snprintf(words + strlen(words), WORDS_ROOM - strlen(words), "%s ", word);
+}
+
+/* The fields that a scene gives as numbers. Any kind takes a scale, since cuRobo's do; env_define refuses one that
+ * would be ignored. */
+static uint32_t number_fields(Entry entry)
+{
+    uint32_t fields = lw_kind_info(entry.kind)->fields | LW_FIELD_SCALE;
+    return is_heightfield(entry) ? 0 : fields & ~(uint32_t)(LW_FIELD_MESH | LW_FIELD_VOXELS | LW_FIELD_CLOUD);
+}
+
+static LwStatus check_entry_keys(Entry entry, LwError *error)
+{
+    char keys[WORDS_ROOM];
+    snprintf(keys, sizeof keys, "%s", entry.kind == LW_SPHERE ? "position " : source_of(entry).keys);
+    EACH_BIT(index, number_fields(entry))
+        add_word(keys, shape_fields[index].name);
+    return cJSON_IsNull(entry.object) ? LW_OK : check_keys(entry.object, keys, COMMON_KEYS, error);
+}
+
+static LwStatus read_shape(Fields *fields, Entry entry, LwError *error)
+{
+    if (member(entry.object, "position"))
+        TRY(read_position(fields, error));
+    EACH_BIT(index, number_fields(entry)) {
+        const ShapeField *field = shape_fields + index;
+        const cJSON *value = member(entry.object, field->name);
+        float *numbers = def_numbers(&fields->def, field);
+        if (!value && (kind_of(entry.kind)->optional | LW_FIELD_SCALE) >> index & 1)
+            continue;
+        TRY(field->type == FIELD_SCALE ? read_scale(value, numbers, error)
+            : field->count == 1        ? read_number(value, field->name, numbers, error)
+                                       : read_numbers(value, field->name, numbers, field->count, error));
+    }
+    return source_of(entry).read ? source_of(entry).read(fields, error) : LW_OK;
+}
 
 static LwStatus read_entry(SceneReader *reader, Entry entry, LwError *error)
 {
-    Fields fields = {reader,
-                     entry.object,
-                     {.size = sizeof fields.def, .name = entry.object->string, .kind = entry.kind->kind},
-                     NULL};
-    if (!cJSON_IsNull(entry.object))
-        TRY(check_keys(entry.object, entry.kind->keys, COMMON_KEYS, error));
+    Fields fields = {
+        reader, entry.object, {.size = sizeof fields.def, .name = entry.object->string, .kind = entry.kind}};
+    TRY(check_entry_keys(entry, error));
     if (member(entry.object, "pose")) {
         TRY(read_numbers(member(entry.object, "pose"), "pose", fields.def.pose, 7, error));
         TRY(as_input_error(check_pose(fields.def.pose, error), error));
@@ -182,7 +196,7 @@ static LwStatus read_entry(SceneReader *reader, Entry entry, LwError *error)
         TRY(read_whole(member(entry.object, "groups"), "groups", 1, UINT32_MAX, &groups, error));
     fields.def.flags = enabled ? 0 : LW_OBSTACLE_DISABLED;
     fields.def.groups = (uint32_t)groups;
-    TRY(entry.kind->read(&fields, error));
+    TRY(read_shape(&fields, entry, error));
     if (fields.known) {
         fields.def.mesh = fields.known->mesh;
         fields.def.cloud = fields.known->cloud;
@@ -194,18 +208,22 @@ static LwStatus read_entry(SceneReader *reader, Entry entry, LwError *error)
 static LwStatus placed(LwStatus status, Entry entry, LwError *error)
 {
     if (status != LW_OK)
-        error_add_place(error, "%s \"%s\"", entry.kind->name, entry.object->string);
+        error_add_place(error, "%s \"%s\"", entry.kind_name, entry.object->string);
     return status;
 }
 
-static LwStatus find_kind(const char *name, const SceneKind **kind, LwError *error)
+static LwStatus find_kind(const char *name, uint32_t *kind, LwError *error)
 {
-    char known[200] = "";
-    for (*kind = scene_kinds; *kind < scene_kinds + COUNT_OF(scene_kinds); ++*kind)
-        if (strcmp((*kind)->name, name) == 0)
+    char known[WORDS_ROOM] = "";
+    for (*kind = 1; kind_of(*kind); ++*kind)
+        if (strcmp(kind_of(*kind)->name, name) == 0)
             return LW_OK;
-    for (size_t i = 0; i < COUNT_OF(scene_kinds); i++)
-        snprintf(known + strlen(known), sizeof known - strlen(known), "%s ", scene_kinds[i].name);
+    *kind = LW_MESH;
+    if (strcmp(name, HEIGHTFIELD) == 0)
+        return LW_OK;
+    for (uint32_t other = 1; kind_of(other); other++)
+        add_word(known, kind_of(other)->name);
+    add_word(known, HEIGHTFIELD);
     fail_unknown("obstacle kind", name, known, error);
     return LW_ERROR_INPUT;
 }
@@ -217,7 +235,7 @@ static LwStatus list_entries(const cJSON *world, Entries *entries, LwError *erro
         bool empty = cJSON_IsNull(group) || ((cJSON_IsArray(group) || cJSON_IsObject(group)) && !group->child);
         if (empty && strcmp(group->string, "blox") == 0) /* cuRobo writes every kind that it has */
             continue;
-        Entry entry = {0};
+        Entry entry = {.kind_name = group->string};
         TRY(find_kind(group->string, &entry.kind, error));
         if (!empty && !cJSON_IsObject(group))
             return FAIL_INPUT(error, "%s must hold obstacles by name: {name: {...}}", group->string);
@@ -244,6 +262,9 @@ LwStatus scene_read_kinds(SceneReader *reader, const cJSON *world, LwError *erro
 {
     Entries entries = {0};
     LwStatus status = list_entries(world, &entries, error);
+    if (status == LW_OK && entries.count > MOST_OBSTACLES)
+        status = FAIL_INPUT(error, "there are %zu obstacles, and an environment holds %d (2^24)", entries.count,
+                            MOST_OBSTACLES);
     if (status == LW_OK && entries.count) {
         qsort(entries.items, entries.count, sizeof(Entry), by_slot);
         if (!env_reserve(reader->envs.items + reader->envs.count - 1, entries.count))

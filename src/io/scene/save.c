@@ -3,9 +3,8 @@
 #include "base/array.h"
 #include "base/escape.h"
 #include "base/hash.h"
-#include "io/mesh/soup.h"
-#include "world/kinds.h"
-#include "world/world.h"
+#include "io/scene/shapes.h"
+#include "world/shape_fields.h"
 
 typedef struct Saved {
     const void *source;
@@ -19,14 +18,12 @@ typedef struct Saver {
     size_t places;
 } Saver;
 
-/* The kinds of a scene are those of the API, and this one. */
-enum { HEIGHTFIELD = LW_CLOUD + 1 };
-
-static uint32_t scene_kind_of(const LwObstacleDef *def)
+/* A mesh that was made from heights is saved as those, unless it needs a key that heightfields lack. */
+static bool is_heightfield(const LwObstacleDef *def)
 {
     bool plain = def->scale[0] == 1.0f && def->scale[1] == 1.0f && def->scale[2] == 1.0f &&
                  !(def->flags & LW_OBSTACLE_NOT_SOLID);
-    return def->kind == LW_MESH && def->mesh->heights.heights && plain ? HEIGHTFIELD : def->kind;
+    return def->kind == LW_MESH && def->mesh->heights.heights && plain;
 }
 
 static void write_numbers(FILE *stream, const char *key, const float *numbers, int count)
@@ -100,7 +97,7 @@ static LwStatus save_voxels(const Saver *saver, Saved *saved, const LwVoxels *vo
 
 static LwStatus write_side_file(Saver *saver, const LwObstacleDef *def, LwError *error)
 {
-    const LwHeightsDef *heights = scene_kind_of(def) == HEIGHTFIELD ? &def->mesh->heights : NULL;
+    const LwHeightsDef *heights = is_heightfield(def) ? &def->mesh->heights : NULL;
     const void *source = heights      ? (const void *)heights
                          : def->mesh  ? (const void *)def->mesh
                          : def->cloud ? (const void *)def->cloud
@@ -122,10 +119,9 @@ static LwStatus write_side_file(Saver *saver, const LwObstacleDef *def, LwError 
 
 static void write_bulk_keys(FILE *stream, const LwObstacleDef *def)
 {
-    if (scene_kind_of(def) == HEIGHTFIELD) {
+    if (is_heightfield(def)) {
         fprintf(stream, ", \"cell_size\": %.17g", def->mesh->heights.cell_size);
     } else if (def->mesh) {
-        write_numbers(stream, "scale", def->scale, 3);
         fputs(def->flags & LW_OBSTACLE_NOT_SOLID ? ", \"solid\": false" : "", stream);
     } else if (def->voxels) {
         write_numbers(stream, "voxel_size", &lw_voxels_info(def->voxels)->voxel_size, 1);
@@ -160,16 +156,10 @@ static LwStatus write_obstacle(Saver *saver, const Env *env, size_t index, LwErr
     write_name(stream, env, &def, slot);
     fprintf(stream, ": {\"slot\": %d", slot);
     write_numbers(stream, "pose", def.pose, 7);
-    /* An obstacle keeps zeros in the fields that its kind does not use. */
-    if (def.dims[0] != 0.0f)
-        write_numbers(stream, "dims", def.dims, 3);
-    if (def.radius != 0.0f)
-        write_numbers(stream, "radius", &def.radius, 1);
-    if (def.height != 0.0f)
-        write_numbers(stream, "height", &def.height, 1);
-    if (def.kind == LW_CAPSULE) {
-        write_numbers(stream, "base", def.base, 3);
-        write_numbers(stream, "tip", def.tip, 3);
+    EACH_BIT(bit, is_heightfield(&def) ? 0 : lw_kind_info(def.kind)->fields) {
+        const ShapeField *field = shape_fields + bit;
+        if (field->count && (def_sets(&def, field) || !(kind_of(def.kind)->optional >> bit & 1)))
+            write_numbers(stream, field->name, def_numbers(&def, field), field->count);
     }
     if (def.mesh || def.cloud || def.voxels)
         TRY(write_side_file(saver, &def, error));
@@ -180,26 +170,34 @@ static LwStatus write_obstacle(Saver *saver, const Env *env, size_t index, LwErr
     return LW_OK;
 }
 
+/* The environment's obstacles of one kind, if it has any. A NULL kind stands for heightfields. */
+static LwStatus write_kind(Saver *saver, const Env *env, const Kind *kind, bool *wrote_any, LwError *error)
+{
+    bool opened = false;
+    for (size_t index = 0; index < env->obstacles.count; index++) {
+        if (kind_of(env->obstacles.items[index].kind) != (kind ? kind : kind_of(LW_MESH)))
+            continue;
+        LwObstacleDef def = def_at(env, index);
+        if (is_heightfield(&def) != !kind)
+            continue;
+        if (!opened)
+            fprintf(saver->stream, "%s\n    \"%s\": {", *wrote_any ? "," : "", kind ? kind->name : HEIGHTFIELD);
+        fputs(opened ? ",\n      " : "\n      ", saver->stream);
+        TRY(write_obstacle(saver, env, index, error));
+        opened = *wrote_any = true;
+    }
+    fputs(opened ? "\n    }" : "", saver->stream);
+    return LW_OK;
+}
+
 static LwStatus write_env(Saver *saver, const Env *env, LwError *error)
 {
-    bool any_kind = false;
+    bool wrote_any = false;
     fputs("  {", saver->stream);
-    for (uint32_t kind = 1; kind <= HEIGHTFIELD; kind++) {
-        bool any = false;
-        for (size_t index = 0; index < env->obstacles.count; index++) {
-            LwObstacleDef def = def_at(env, index);
-            if (scene_kind_of(&def) != kind)
-                continue;
-            if (!any)
-                fprintf(saver->stream, "%s\n    \"%s\": {", any_kind ? "," : "",
-                        kind == HEIGHTFIELD ? "heightfield" : kind_of(kind)->name);
-            fputs(any ? ",\n      " : "\n      ", saver->stream);
-            TRY(write_obstacle(saver, env, index, error));
-            any = any_kind = true;
-        }
-        fputs(any ? "\n    }" : "", saver->stream);
-    }
-    fputs(any_kind ? "\n  }" : "}", saver->stream);
+    for (uint32_t kind = 1; kind_of(kind); kind++)
+        TRY(write_kind(saver, env, kind_of(kind), &wrote_any, error));
+    TRY(write_kind(saver, env, NULL, &wrote_any, error));
+    fputs(wrote_any ? "\n  }" : "}", saver->stream);
     return LW_OK;
 }
 

@@ -44,7 +44,7 @@ static void warn_about_mesh(SceneReader *reader, const LwObstacleDef *def, Known
         warn(&reader->load, "mesh \"%s\" is %g m across; if it is in millimetres, give it a scale of 0.001", def->name,
              size);
     known->warned_size |= size > SUSPICIOUS_SIZE;
-    if (def->flags & LW_OBSTACLE_NOT_SOLID || known->warned_open)
+    if (def->flags & LW_OBSTACLE_NOT_SOLID || lw_kind_info(def->kind)->traits & LW_TRAIT_CONVEX || known->warned_open)
         return;
     known->warned_open = true;
     if (is_far_from_closed(def->mesh))

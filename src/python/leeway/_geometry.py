@@ -116,6 +116,12 @@ class Mesh(Geometry):
             2 * grid.size > _MANY_TRIANGLES,
         )
 
+    @classmethod
+    def convex_hull(cls, points: ArrayLike) -> Self:
+        """The convex hull of points [n, 3]. Flat points give a polygon, and points on a line a segment."""
+        array = converted("points", points, np.float32, ("points", 3))
+        return cls._of(call(lib.lw_mesh_convex_hull, array.ctypes.data, len(array)))
+
     @property
     def _info(self) -> Any:
         return LwMeshInfo.from_address(lib.lw_mesh_info(self._handle))

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Literal
+from itertools import count
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,23 +14,24 @@ from ._calls import IDENTITY, choice, decode, define, expect
 from ._device import Device
 from ._errors import ArgumentError
 from ._geometry import Cloud, Mesh, Voxels
-from ._structs import LwObstacleDef
+from ._library import lib
+from ._structs import LwKindInfo, LwObstacleDef
 
-Kind = Literal["cuboid", "sphere", "capsule", "cylinder", "plane", "mesh", "voxels", "cloud"]
+# The fields from `dims` on are in the order of LwShapeField's bits.
+_NAMES = [name for name, _ in LwObstacleDef._fields_ if name != "reserved"]
+_SHAPE_FIELDS = _NAMES[_NAMES.index("dims") :]
 
-# In the order of LwKind, with the fields that each uses.
-FIELDS: dict[Kind, tuple[str, ...]] = {
-    "cuboid": ("dims",),
-    "sphere": ("radius",),
-    "capsule": ("radius", "base", "tip"),
-    "cylinder": ("radius", "height"),
-    "plane": (),
-    "mesh": ("mesh", "scale"),
-    "voxels": ("voxels",),
-    "cloud": ("cloud", "radius"),
-}
+
+def _library_kinds() -> Iterator[tuple[str, tuple[str, ...]]]:
+    for number in count(1):
+        if not (address := lib.lw_kind_info(number)):
+            return
+        info = LwKindInfo.from_address(address)
+        yield decode(info.name), tuple(name for bit, name in enumerate(_SHAPE_FIELDS) if info.fields >> bit & 1)
+
+
+FIELDS = dict(_library_kinds())  # in the order of LwKind, with the fields that each kind uses
 KINDS = tuple(FIELDS)
-_SHAPE_FIELDS = ("dims", "radius", "height", "base", "tip", "scale", "mesh", "voxels", "cloud")
 _GEOMETRY: dict[str, Any] = {"mesh": Mesh, "voxels": Voxels, "cloud": Cloud}
 _DISABLED, _NOT_SOLID = 1, 2
 ALL_GROUPS = 0xFFFFFFFF
@@ -36,9 +39,13 @@ ALL_GROUPS = 0xFFFFFFFF
 
 @dataclass(frozen=True)
 class Obstacle:
-    """What a slot holds. To change one, pass `dataclasses.replace(world.get(slot), ...)` to `world.set`."""
+    """What a slot holds. To change one, pass `dataclasses.replace(world.get(slot), ...)` to `world.set`.
 
-    kind: Kind
+    `kind` is cuboid, sphere, capsule, cylinder, plane, ellipsoid, mesh, convex_hull, voxels or cloud. A field that the
+    kind does not use is refused when the obstacle is added.
+    """
+
+    kind: str
     _: KW_ONLY
     name: str | None = None
     pose: ArrayLike = IDENTITY
@@ -47,13 +54,20 @@ class Obstacle:
     height: float | None = None  # cylinder
     base: ArrayLike | None = None  # capsule: the centres of its ends
     tip: ArrayLike | None = None
-    mesh: Mesh | None = None
-    scale: ArrayLike | None = None  # mesh: one number or three
+    radii: ArrayLike | None = None  # ellipsoid: along its own axes
+    mesh: Mesh | None = None  # mesh, convex_hull
+    scale: ArrayLike | None = None  # mesh, convex_hull: one number or three
     solid: bool = True  # mesh: False for a room or a scan
     voxels: Voxels | None = None
     cloud: Cloud | None = None
     enable: bool = True
     groups: int = ALL_GROUPS  # a sphere meets the obstacle if its mask shares a bit with this
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        # Version 0.1, which had no radii, ignored `solid` where it is now refused.
+        if "radii" not in state and state["kind"] not in ("mesh", "cloud"):
+            vars(self)["solid"] = True
 
 
 def to_def(obstacle: Obstacle) -> Any:
@@ -61,8 +75,6 @@ def to_def(obstacle: Obstacle) -> Any:
     kind = choice("obstacle kind", obstacle.kind, KINDS)
     fields = {name: value for name in _SHAPE_FIELDS if (value := getattr(obstacle, name)) is not None}
     for name, value in fields.items():
-        if name not in FIELDS[obstacle.kind]:
-            raise ArgumentError(f"an obstacle of kind {obstacle.kind} has no {name}")
         if name in _GEOMETRY:
             expect(name, value, _GEOMETRY[name])
             fields[name] = value._handle

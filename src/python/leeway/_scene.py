@@ -13,11 +13,13 @@ import numpy as np
 from ._calls import PathLike, converted
 from ._errors import InputError
 from ._geometry import triangles_of
+from ._obstacle import FIELDS
 
 Scene = PathLike | Mapping[str, Any] | Sequence[Mapping[str, Any]]
 
 # These arrays travel as .npy files: they are large, and JSON has no NaN.
 _BULK = {"voxel": "values", "heightfield": "heights", "point_cloud": "points"}
+_MESH_KINDS = [kind for kind, fields in FIELDS.items() if "mesh" in fields]
 
 
 def _plain(value: Any) -> Any:
@@ -45,7 +47,7 @@ class _Writer:
         if not isinstance(keys, Mapping) or "file_path" in keys:
             return keys
         keys, bulk = dict(keys), _BULK.get(kind)
-        if kind == "mesh" and "mesh" in keys and "vertices" not in keys:
+        if kind in _MESH_KINDS and "mesh" in keys and "vertices" not in keys:
             keys["vertices"], keys["faces"] = triangles_of(keys.pop("mesh"))
         elif bulk in keys and (kind != "point_cloud" or hasattr(keys[bulk], "shape")):
             keys["file_path"] = self.spill(f'{kind} "{name}": {bulk}', keys.pop(bulk))
@@ -58,7 +60,7 @@ class _Writer:
         for kind, named in scene.items():
             if kind == "environments" and isinstance(named, list | tuple):
                 written[kind] = [self.environment(one) for one in named]
-            elif (kind == "mesh" or kind in _BULK) and isinstance(named, Mapping):
+            elif (kind in _MESH_KINDS or kind in _BULK) and isinstance(named, Mapping):
                 written[kind] = {name: self.obstacle(kind, name, keys) for name, keys in named.items()}
         return written
 

@@ -63,6 +63,7 @@ LwObstacleDef = _sized(
     """text name; u32 kind flags groups; pose pose; xyz dims; f32 radius height; xyz base tip scale;
     pointer mesh voxels cloud; xyz radii; u32 reserved""",
 )
+LwKindInfo = _sized("LwKindInfo", "text name; u32 fields traits")
 LwPosesDef = _sized("LwPosesDef", "pointer poses envs slots; i32 env_count slot_count; u64 memory; pointer stream")
 
 LwOutput = _sized("LwOutput", "pointer value gradient gradient_next obstacle; u64 omit")

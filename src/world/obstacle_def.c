@@ -1,0 +1,105 @@
+/* From an LwObstacleDef to an obstacle in an environment, and back. */
+#define LW_MOST_LANES 1
+
+#include "base/def.h"
+#include "broadphase/refit.h"
+#include "world/shape_fields.h"
+
+/* Version 0.1 ignored the fields that a kind does not use, so its programs may fill every size and let `kind` choose.
+ * They keep running. A scale is refused from them too, since ignoring it is never what they meant. */
+static void clear_unused_sizes(const Kind *kind, LwObstacleDef *def)
+{
+    for (int index = 0; index < SHAPE_FIELD_COUNT; index++) {
+        const ShapeField *field = shape_fields + index;
+        if (!(kind->info.fields >> index & 1) && field->type != FIELD_SCALE)
+            memset(def_numbers(def, field), 0, field->count ? field->count * sizeof(float) : sizeof(void *));
+    }
+}
+
+LwStatus obstacle_def_read(const LwObstacleDef *given, LwObstacleDef *def, LwError *error)
+{
+    TRY(DEF_READ(LwObstacleDef, def, given, error));
+    const Kind *kind = kind_of(def->kind);
+    if (kind && given->size <= offsetof(LwObstacleDef, radii))
+        clear_unused_sizes(kind, def);
+    EACH_BIT(index, kind ? kind->info.fields : 0)
+        if (shape_fields[index].type == FIELD_HANDLE && !def_sets(def, shape_fields + index))
+            return fail_missing(error, "the obstacle's mesh, voxels or cloud");
+    return LW_OK;
+}
+
+LwStatus check_pose(const float pose[7], LwError *error)
+{
+    if (pose_is_usable(pose))
+        return LW_OK;
+    TRY(check_point(pose, "the pose's position", error));
+    return FAIL_ARGUMENT(error,
+                         "the pose's quaternion (%g, %g, %g, %g) is no rotation; a pose is [x y z qw qx qy qz], and 1 "
+                         "0 0 0 turns nothing",
+                         pose[3], pose[4], pose[5], pose[6]);
+}
+
+static LwStatus check_def(const LwObstacleDef *def, LwError *error)
+{
+    const Kind *kind = kind_of(def->kind);
+    if (!kind)
+        return FAIL_ARGUMENT(error, "kind is %u; set it to an LwKind, such as LW_CUBOID", def->kind);
+    if (def->flags & ~(uint32_t)(LW_OBSTACLE_DISABLED | LW_OBSTACLE_NOT_SOLID))
+        return FAIL_ARGUMENT(error, "flags has unknown bits: 0x%x", def->flags);
+    if (def->reserved)
+        return FAIL_ARGUMENT(error, "reserved is %u; it must be 0", def->reserved);
+    /* A cloud has no inside to lose. */
+    if (def->flags & LW_OBSTACLE_NOT_SOLID && !(kind->info.fields & (LW_FIELD_MESH | LW_FIELD_CLOUD)))
+        return FAIL_ARGUMENT(
+            error, "an obstacle of kind %s is always solid; for LW_OBSTACLE_NOT_SOLID (solid = False), use a mesh",
+            kind->info.name);
+    return shape_fields_check(kind, def, error);
+}
+
+/* The uniform part of a mesh's scale is applied by the kernels, so that meshes of many sizes share one geometry. */
+static LwStatus acquire_geometry(Geometries *geometries, Obstacle *obstacle, LwError *error)
+{
+    const LwKindInfo *kind = &kind_of(obstacle->kind)->info;
+    GeometryKey key = {obstacle->bulk, {1.0f, 1.0f, 1.0f}, .convex_hull = kind->traits & LW_TRAIT_CONVEX};
+    if (kind->fields & LW_FIELD_SCALE) {
+        const float *scale = obstacle_numbers(obstacle, LW_FIELD_SCALE), uniform = obstacle_uniform_scale(obstacle);
+        key.stretch = float3_of(scale[0] / uniform, scale[1] / uniform, scale[2] / uniform);
+    }
+    return geometry_acquire(geometries, key, &obstacle->geometry, error);
+}
+
+LwStatus env_define(Env *env, Geometries *geometries, int32_t slot, const LwObstacleDef *def, LwError *error)
+{
+    TRY(check_def(def, error));
+    Obstacle obstacle = {.slot = slot, .flags = def->flags, .groups = def->groups ? def->groups : UINT32_MAX};
+    shape_fields_pack(def, &obstacle);
+
+    float pose[7];
+    memcpy(pose, def->pose, sizeof pose);
+    if (pose[3] == 0.0f && pose[4] == 0.0f && pose[5] == 0.0f && pose[6] == 0.0f)
+        pose[3] = 1.0f;
+    TRY(check_pose(pose, error));
+
+    ptrdiff_t namesake = def->name ? env_find_name(env, def->name) : -1;
+    if (namesake >= 0 && env->obstacles.items[namesake].slot != slot)
+        return FAIL_ARGUMENT(error, "the name is repeated: the obstacle in slot %d has it too",
+                             env->obstacles.items[namesake].slot);
+    if (!env_reserve(env, 1) || (def->name && !(obstacle.name = text_copy(def->name))))
+        return FAIL_MEMORY(error);
+    LwStatus status = obstacle.bulk ? acquire_geometry(geometries, &obstacle, error) : LW_OK;
+    if (status == LW_OK)
+        env_put(env, obstacle, pose);
+    else
+        free(obstacle.name);
+    return status;
+}
+
+void obstacle_def(const Env *env, size_t index, LwObstacleDef *def)
+{
+    const Obstacle *obstacle = env->obstacles.items + index;
+    LwObstacleDef full = {def->size, obstacle->name, .flags = obstacle->flags, .groups = obstacle->groups};
+    shape_fields_unpack(obstacle, &full);
+    memcpy(full.pose, env->poses.items[index].pose, sizeof full.pose);
+    memset(def, 0, full.size);
+    memcpy(def, &full, full.size < sizeof full ? full.size : sizeof full);
+}

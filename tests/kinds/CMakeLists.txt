@@ -1,0 +1,1 @@
+leeway_suite(kinds leeway_support)
