@@ -49,7 +49,7 @@ target_include_directories(leeway INTERFACE
 target_link_options(leeway PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--as-needed)
 set_target_properties(leeway PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LINKER_LANGUAGE C)
 
-leeway_sources(cli_sources cli cli/render)
+leeway_sources(cli_sources cli)
 add_library(leeway_cli OBJECT ${cli_sources})
 target_link_libraries(leeway_cli PUBLIC leeway_base)
 add_executable(leeway_command)

@@ -12,6 +12,7 @@
 #include <leeway/kinds.h>
 #include <leeway/model.h>
 #include <leeway/query.h>
+#include <leeway/render.h>
 #include <leeway/robot.h>
 #include <leeway/world.h>
 

@@ -1,18 +1,19 @@
 /* leeway render */
 #include "base/escape.h"
 #include "base/text.h"
-#include "cli/render/picture.h"
-#include "cli/results.h"
+#include "cli/progress.h"
+#include "cli/render_files.h"
+#include "cli/robot_model.h"
 
-#include <strings.h>
+#include <math.h>
 
-enum { SMALLEST_SIDE = 16, LARGEST_SIDE = 8192 };
-
-typedef struct Aim {
-    float azimuth, elevation; /* of a view */
-    int axis;                 /* of a slice */
-    float place;
-} Aim;
+typedef struct RenderOptions {
+    RobotOptions base;
+    const char *robot, *size, *view, *slice;
+    Texts hidden;
+    int64_t env;
+    float scale, zoom;
+} RenderOptions;
 
 static bool read_number(const char *text, size_t length, float *number)
 {
@@ -32,31 +33,33 @@ static bool read_pair(const char *text, char separator, float *first, float *sec
 
 static bool is_side(float pixels)
 {
-    return pixels >= SMALLEST_SIDE && pixels <= LARGEST_SIDE && pixels == floorf(pixels);
+    return pixels >= LW_RENDER_MIN_SIDE && pixels <= LW_RENDER_MAX_SIDE && pixels == floorf(pixels);
 }
 
-static LwStatus make_canvas(const char *size, Canvas *canvas, LwError *error)
+static LwStatus make_pixels(const char *size, LwRenderDef *def, LwError *error)
 {
     float width = 960.0f, height = 640.0f;
     if (size && !(read_pair(size, 'x', &width, &height) && is_side(width) && is_side(height)))
-        return FAIL_ARGUMENT(error, "--size needs WIDTHxHEIGHT, each from %d to %d pixels, not \"%s\"", SMALLEST_SIDE,
-                             LARGEST_SIDE, size);
-    *canvas = (Canvas){(int)width, (int)height, NEW_ARRAY(uint8_t, 3 * (size_t)width * (size_t)height)};
-    return canvas->pixels ? LW_OK : FAIL_MEMORY(error);
+        return FAIL_ARGUMENT(error, "--size needs WIDTHxHEIGHT, each from %d to %d pixels, not \"%s\"",
+                             LW_RENDER_MIN_SIDE, LW_RENDER_MAX_SIDE, size);
+    def->width = (int32_t)width;
+    def->height = (int32_t)height;
+    def->pixels = NEW_ARRAY(uint8_t, 3 * (size_t)width * (size_t)height);
+    return def->pixels ? LW_OK : FAIL_MEMORY(error);
 }
 
-static LwStatus read_aim(const RenderOptions *options, Aim *aim, LwError *error)
+static LwStatus read_view(const RenderOptions *options, LwRenderDef *def, LwError *error)
 {
     const char *slice = options->slice;
-    *aim = (Aim){.azimuth = NAN, .elevation = 26.0f, .axis = slice ? slice[0] - 'x' : 0};
+    def->view = slice ? LW_VIEW_SLICE_X + slice[0] - 'x' : options->view ? LW_VIEW_ANGLES : LW_VIEW_AUTO;
     if (options->view && slice)
         return FAIL_ARGUMENT(error, "a slice is always seen head on; give --view or --slice, not both");
     if (options->view &&
-        !(read_pair(options->view, ',', &aim->azimuth, &aim->elevation) && fabsf(aim->elevation) <= 90.0f))
+        !(read_pair(options->view, ',', &def->azimuth, &def->elevation) && fabsf(def->elevation) <= 90.0f))
         return FAIL_ARGUMENT(error, "--view needs AZIMUTH,ELEVATION in degrees, the second from -90 to 90, not \"%s\"",
                              options->view);
-    if (slice &&
-        (aim->axis < 0 || aim->axis > 2 || slice[1] != '=' || !read_number(slice + 2, strlen(slice + 2), &aim->place)))
+    if (slice && (slice[0] < 'x' || slice[0] > 'z' || slice[1] != '=' ||
+                  !read_number(slice + 2, strlen(slice + 2), &def->slice_position)))
         return FAIL_ARGUMENT(error, "--slice needs an axis and a place, such as z=0.3, not \"%s\"", slice);
     if (!options->robot &&
         (options->base.srdf || options->base.urdf || options->base.joints || options->base.locks.count))
@@ -64,74 +67,84 @@ static LwStatus read_aim(const RenderOptions *options, Aim *aim, LwError *error)
     return LW_OK;
 }
 
-static LwStatus open_scene(Picture *picture, LwError *error)
+static LwStatus open_scene(const RenderOptions *options, LwWorld **world, LwRobot **robot, LwError *error)
 {
-    const Options *options = &picture->options->base.common;
+    const Options *common = &options->base.common;
     LwDeviceInfo device;
-    TRY(load_world(options, options->files.items, 1, &picture->world, &device, error));
-    if (picture->env >= lw_world_env_count(picture->world))
-        return FAIL_INPUT(error, "%s: --env is %d, but its environments are numbered 0 to %d", options->files.items[0],
-                          picture->env, lw_world_env_count(picture->world) - 1);
-    picture->probe = probe_create(picture->world, picture->env, error);
-    return picture->probe ? LW_OK : error->status;
-}
-
-/* After the clearances are known: what is hidden still counts for them. */
-static LwStatus hide_obstacles(Picture *picture, LwError *error)
-{
-    const Texts *names = &picture->options->hidden;
-    for (size_t i = 0; i < names->count; i++) {
-        int32_t slot = lw_obstacle_find(picture->world, picture->env, names->items[i], error);
-        if (slot < 0) {
+    TRY(options->robot
+            ? load_robot_at_origin(&options->base, options->robot, common->files.items[0], robot, world, error)
+            : load_world(common, common->files.items, 1, world, &device, error));
+    if (options->env >= lw_world_env_count(*world))
+        return FAIL_INPUT(error, "%s: --env is %d, but its environments are numbered 0 to %d", common->files.items[0],
+                          (int)options->env, lw_world_env_count(*world) - 1);
+    for (size_t i = 0; i < options->hidden.count; i++)
+        if (lw_obstacle_find(*world, (int32_t)options->env, options->hidden.items[i], error) < 0) {
             error_add_place(error, "--hide");
             return error->status;
         }
-        TRY(lw_obstacle_enable(picture->world, picture->env, slot, 0, error));
-    }
-    return lw_world_commit(picture->world, error);
+    return LW_OK;
 }
 
-/* `out` is the file if it is named like one, and otherwise a folder, as for the other commands. */
-static LwStatus write_picture(const Canvas *canvas, const char *out, LwError *error)
+static void summarise(const LwRenderDef *def)
 {
-    AtomicFile pending = {0};
-    LwStatus status = strcasecmp(path_extension(out), "png") == 0
-                          ? atomic_file_open(out, &pending, error)
-                          : open_in_folder(out, "render", "png", &pending, error);
-    if (status == LW_OK && (status = canvas_write_png(canvas, pending.stream, error)) == LW_OK &&
-        (status = atomic_file_finish(&pending, error)) == LW_OK &&
-        (status = atomic_file_publish(&pending, error)) == LW_OK) {
-        fputs("wrote ", stdout);
-        write_plain_text(stdout, pending.path);
-        printf(", %d x %d pixels\n", canvas->width, canvas->height);
-    }
-    atomic_file_close(&pending);
-    return status;
+    const LwRenderReport *report = def->report;
+    if (report->sphere_count)
+        printf("spheres: %lld, colliding: %lld, least clearance: %.4g m\n", (long long)report->sphere_count,
+               (long long)report->colliding_count, report->least_clearance);
+    if (report->unusable_count)
+        fprintf(stderr, "leeway: warning: spheres that are not finite count as colliding, but cannot be drawn: %lld\n",
+                (long long)report->unusable_count);
+    if (def->view >= LW_VIEW_SLICE_X)
+        printf("slice at %c = %g m, with a contour every %g m\n", 'x' + (int)def->view - LW_VIEW_SLICE_X,
+               def->slice_position, report->contour_step);
+    else
+        printf("seen from --view %g,%g\n", report->azimuth, report->elevation);
 }
 
-static LwStatus run(Picture *picture, LwError *error)
+typedef struct Rendering {
+    LwWorld *world;
+    LwRobot *robot;
+    float *rows;
+    LwRenderDef def;
+    double started;
+} Rendering;
+
+static LwStatus run(const RenderOptions *options, Rendering *rendering, LwError *error)
 {
-    const RenderOptions *options = picture->options;
-    Aim aim;
-    TRY(read_aim(options, &aim, error));
-    TRY(make_canvas(options->size, &picture->canvas, error));
-    TRY(open_scene(picture, error));
-    TRY(picture_read_balls(picture, error));
-    TRY(hide_obstacles(picture, error));
-    TRY(options->slice ? draw_slice(picture, aim.axis, aim.place, error)
-                       : draw_view(picture, aim.azimuth, aim.elevation, error));
-    return write_picture(&picture->canvas, options->base.common.out ? options->base.common.out : "render.png", error);
+    const Options *common = &options->base.common;
+    LwRenderDef *def = &rendering->def;
+    TRY(read_view(options, def, error));
+    TRY(make_pixels(options->size, def, error));
+    TRY(open_scene(options, &rendering->world, &rendering->robot, error));
+    def->robot = rendering->robot;
+    if (common->files.count > 1)
+        TRY(render_read_rows(common->files.items[1], def, &rendering->rows, error));
+    rendering->started = seconds_now();
+    def->progress_context = &rendering->started;
+    LwStatus status = lw_world_render(rendering->world, def, error);
+    show_progress(rendering->started, 1.0);
+    TRY(status);
+    summarise(def);
+    return render_write_png(def, common->out ? common->out : "render.png", error);
 }
 
 static LwStatus run_render(const Options *common, LwError *error)
 {
     const RenderOptions *options = (const RenderOptions *)common;
-    Picture picture = {.options = options, .env = (int32_t)options->env};
-    LwStatus status = run(&picture, error);
-    probe_release(picture.probe);
-    lw_world_release(picture.world);
-    free(picture.balls.items);
-    free(picture.canvas.pixels);
+    LwRenderReport report = {.size = sizeof report};
+    Rendering rendering = {.def = {.size = sizeof(LwRenderDef),
+                                   .hidden = options->hidden.count ? options->hidden.items : NULL,
+                                   .hidden_count = (int32_t)options->hidden.count,
+                                   .env = (int32_t)options->env,
+                                   .zoom = options->zoom,
+                                   .clearance_scale = options->scale,
+                                   .progress = print_progress,
+                                   .report = &report}};
+    LwStatus status = run(options, &rendering, error);
+    lw_robot_release(rendering.robot);
+    lw_world_release(rendering.world);
+    free(rendering.rows);
+    free(rendering.def.pixels);
     return status;
 }
 

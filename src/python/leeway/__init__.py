@@ -18,6 +18,7 @@ from ._geometry import Cloud, Mesh, Voxels
 from ._library import lib as _lib
 from ._model import Fit, Model, fit
 from ._obstacle import Obstacle
+from ._render import Picture, render
 from ._results import BAD_INPUT, NO_OBSTACLE, Result, RobotResult
 from ._robot import Robot, RobotBuffer
 from ._robot_binding import Attachments, Goals
@@ -47,6 +48,7 @@ __all__ = [
     "Obstacle",
     "OperatingSystemError",
     "OutOfMemoryError",
+    "Picture",
     "Result",
     "Robot",
     "RobotBuffer",
@@ -57,4 +59,5 @@ __all__ = [
     "fit",
     "gpu_architectures",
     "gpu_count",
+    "render",
 ]

@@ -55,6 +55,7 @@ SIGNATURES = {
     "lw_world_clear_env": "u32 pointer i32 pointer",
     "lw_world_set_poses": "u32 pointer pointer pointer",
     "lw_world_bake": "u32 pointer pointer pointer",
+    "lw_world_render": "u32 pointer pointer pointer",
     "lw_kind_info": "pointer u32",
     "lw_obstacle_add": "i32 pointer i32 pointer pointer",
     "lw_obstacle_find": "i32 pointer i32 text pointer",

@@ -122,3 +122,15 @@ LwFitInfo = _sized(
     "LwFitInfo", "pointer spheres link_names link_sphere_counts link_bulges; i32 sphere_count link_count; f64 bulge"
 )
 LwModelSaveDef = _sized("LwModelSaveDef", "text urdf srdf; warn warn; pointer warn_context")
+
+LwRenderReport = _sized(
+    "LwRenderReport",
+    """i64 sphere_count colliding_count unusable_count;
+    f32 least_clearance azimuth elevation pixel_size clearance_scale contour_step""",
+)
+LwRenderDef = _sized(
+    "LwRenderDef",
+    """pointer pixels; i32 width height; pointer spheres; i64 sphere_count; pointer robot configs; i64 config_count;
+    pointer hidden; i32 hidden_count env; u32 view; f32 azimuth elevation slice_position zoom clearance_scale;
+    progress progress; pointer progress_context report""",
+)

@@ -1,21 +1,20 @@
 /* Looks at an environment through distance queries, a batch at a time, so every kind of obstacle is drawn alike. */
 #pragma once
 
-#include "cli/render/space.h"
+#include "render/camera.h"
 
 enum { PROBE_SIZE = 16384 };
 
 typedef struct Ray {
-    Point origin;
+    Float3 origin;
     float at, end; /* metres along it */
     int32_t slot;  /* of what it met, or -1 */
-    Point normal;  /* there */
+    Float3 normal; /* there */
     float opening; /* the least clearance / `at` on the way: how wide a cone passes */
 } Ray;
 
 typedef struct Probe {
     LwWorld *world;
-    int32_t env;
     LwCollisionBuffer *buffer;
     float spheres[PROBE_SIZE][4];
     float distances[PROBE_SIZE], gradients[PROBE_SIZE][3];
@@ -23,19 +22,19 @@ typedef struct Probe {
     int32_t marching[PROBE_SIZE]; /* which rays are still on their way */
 } Probe;
 
-/* It borrows the world. */
-Probe *probe_create(LwWorld *world, int32_t env, LwError *error);
+/* The probe borrows the world, and looks at its environment 0. Release it even if this fails. */
+LwStatus probe_create(LwWorld *world, Probe **probe, LwError *error);
 void probe_release(Probe *probe);
 
-static inline void probe_put(Probe *probe, int index, Point centre, float radius)
+static inline void probe_put(Probe *probe, int index, Float3 centre, float radius)
 {
     memcpy(probe->spheres[index], (float[4]){centre.x, centre.y, centre.z, radius}, sizeof probe->spheres[index]);
 }
 
-/* Answers the first `count` spheres. */
+/* Finds the distances, gradients and slots of the first `count` spheres. */
 LwStatus probe_measure(Probe *probe, int count, float max_distance, LwError *error);
 
 /* The part of a ray, from `start` on, that is in a box along the world's axes. */
-Ray ray_through(const Box *box, Point origin, Point direction, float start);
+Ray ray_through(Aabb box, Float3 origin, Float3 direction, float start);
 /* Moves up to PROBE_SIZE parallel rays on, each by its clearance, until they come within `touch` of something. */
-LwStatus probe_march(Probe *probe, Ray *rays, int count, Point direction, float touch, LwError *error);
+LwStatus probe_march(Probe *probe, Ray *rays, int count, Float3 direction, float touch, LwError *error);

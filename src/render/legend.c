@@ -1,5 +1,7 @@
 /* Lettering and the legend, in strokes, so that a picture needs no font. */
-#include "cli/render/canvas.h"
+#include "render/canvas.h"
+
+#include <stdio.h>
 
 /* Pen moves as pairs of digits on a grid 4 wide and 8 high, y up. A space lifts the pen. */
 static const char *strokes_of(char character)
@@ -31,15 +33,15 @@ float canvas_text_size(const Canvas *canvas)
     return canvas->width < 320 || canvas->height < 200 ? 0.0f : fmaxf(10.0f, (float)canvas->height / 64.0f);
 }
 
-void canvas_text(Canvas *canvas, Point centre, const char *text)
+void canvas_text(Canvas *canvas, Float3 centre, const char *text)
 {
     const float unit = canvas_text_size(canvas) / 8.0f, advance = 6.5f * unit;
     float left = centre.x - 0.5f * advance * (float)strlen(text) + unit;
     for (; unit > 0.0f && *text; text++, left += advance) {
-        Point pen = {0};
+        Float3 pen = {0};
         bool down = false;
         for (const char *stroke = strokes_of(*text); *stroke; stroke += *stroke == ' ' ? 1 : 2) {
-            Point next = {left + unit * (float)(stroke[0] - '0'), centre.y + unit * (float)('4' - stroke[1]), 0.0f};
+            Float3 next = {left + unit * (float)(stroke[0] - '0'), centre.y + unit * (float)('4' - stroke[1]), 0.0f};
             if (down && *stroke != ' ')
                 canvas_line(canvas, pen, next, 1.05f * unit, INK);
             down = *stroke != ' ';
@@ -52,14 +54,14 @@ static void label(Canvas *canvas, float x, float y, const char *unit, float leng
 {
     char text[32];
     snprintf(text, sizeof text, "%g%s", length, unit);
-    canvas_text(canvas, (Point){x, y, 0.0f}, text);
+    canvas_text(canvas, (Float3){x, y, 0.0f}, text);
 }
 
 static void draw_colour_bar(Canvas *canvas, float scale, float size)
 {
     const float zero = 5.0f * size, length = 14.0f * size, top = (float)canvas->height - 4.0f * size;
-    canvas_line(canvas, (Point){3.0f * size, top + 1.3f * size, 0.0f},
-                (Point){zero + length + size, top + 1.3f * size, 0.0f}, 4.0f * size, PAPER);
+    canvas_line(canvas, (Float3){3.0f * size, top + 1.3f * size, 0.0f},
+                (Float3){zero + length + size, top + 1.3f * size, 0.0f}, 4.0f * size, PAPER);
     for (int column = (int)(zero - 2.0f * size); column < (int)(zero + length); column++)
         for (int row = (int)top; row < (int)(top + size); row++)
             canvas_blend(canvas, column, row, clearance_colour(((float)column - zero) / length, 1.0f), 1.0f);
@@ -71,12 +73,12 @@ static void draw_colour_bar(Canvas *canvas, float scale, float size)
 static void draw_ruler(Canvas *canvas, float pixel, float size)
 {
     const float metres = round_length(3.0f * size * pixel), y = (float)canvas->height - 3.5f * size;
-    Point right = {(float)canvas->width - 3.0f * size, y, 0.0f}, left = {right.x - metres / pixel, y, 0.0f};
-    const Point down = {0.0f, size, 0.0f};
-    canvas_line(canvas, point_along(left, down, 0.8f), point_along(right, down, 0.8f), 4.0f * size, PAPER);
+    Float3 right = {(float)canvas->width - 3.0f * size, y, 0.0f}, left = {right.x - metres / pixel, y, 0.0f};
+    const Float3 down = {0.0f, size, 0.0f};
+    canvas_line(canvas, float3_step(left, down, 0.8f), float3_step(right, down, 0.8f), 4.0f * size, PAPER);
     canvas_line(canvas, left, right, 0.15f * size, INK);
-    canvas_line(canvas, point_along(left, down, -0.4f), point_along(left, down, 0.4f), 0.15f * size, INK);
-    canvas_line(canvas, point_along(right, down, -0.4f), point_along(right, down, 0.4f), 0.15f * size, INK);
+    canvas_line(canvas, float3_step(left, down, -0.4f), float3_step(left, down, 0.4f), 0.15f * size, INK);
+    canvas_line(canvas, float3_step(right, down, -0.4f), float3_step(right, down, 0.4f), 0.15f * size, INK);
     label(canvas, 0.5f * (left.x + right.x), y + 1.5f * size, " m", metres);
 }
 

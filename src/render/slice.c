@@ -1,24 +1,27 @@
 /* A map of the signed distance on a plane, with contours. */
-#include "cli/render/picture.h"
+#include "render/picture.h"
+
+#include <stdio.h>
 
 typedef struct Slice {
     float scale, contour; /* metres */
 } Slice;
 
 /* x, y and z lie on the page as they do in drawings: a plan, and elevations with z up. */
-static Axes axes_across(int axis)
+static Basis basis_across(int axis)
 {
-    const Point x = {1.0f, 0.0f, 0.0f}, y = {0.0f, 1.0f, 0.0f}, z = {0.0f, 0.0f, 1.0f};
-    return axis == 0 ? (Axes){y, z, x} : axis == 1 ? (Axes){x, z, y} : (Axes){x, y, z};
+    const Float3 x = {1.0f, 0.0f, 0.0f}, y = {0.0f, 1.0f, 0.0f}, z = {0.0f, 0.0f, 1.0f};
+    return axis == 0 ? (Basis){y, z, x} : axis == 1 ? (Basis){x, z, y} : (Basis){x, y, z};
 }
 
-static Colour map_colour(const Slice *slice, const Camera *camera, float distance, Point gradient)
+static Colour map_colour(const Slice *slice, const Camera *camera, float distance, Float3 gradient)
 {
     Colour colour = colour_mix(clearance_colour(distance, slice->scale), PAPER, distance < 0.0f ? 0.1f : 0.35f);
     if (!isfinite(distance))
         return colour;
     /* Dividing by the slope in the plane keeps lines of one thickness; where it is level there is no line. */
-    float slope = camera->pixel * hypotf(point_dot(gradient, camera->axes.right), point_dot(gradient, camera->axes.up));
+    float slope =
+        camera->pixel * hypotf(float3_dot(gradient, camera->axes.right), float3_dot(gradient, camera->axes.up));
     float level = roundf(distance / slice->contour), pixels_off = fabsf(distance - level * slice->contour) / slope;
     if (slope < 0.02f * camera->pixel)
         return colour;
@@ -36,19 +39,20 @@ static LwStatus draw_row(Picture *picture, const Slice *slice, int row, LwError 
     TRY(probe_measure(probe, canvas->width, INFINITY, error));
     for (int column = 0; column < canvas->width; column++)
         canvas_blend(canvas, column, row,
-                     map_colour(slice, &picture->camera, probe->distances[column], point_at(probe->gradients[column])),
+                     map_colour(slice, &picture->camera, probe->distances[column], float3_at(probe->gradients[column])),
                      1.0f);
     return LW_OK;
 }
 
-static void draw_cut_balls(Picture *picture, const Slice *slice)
+static void draw_cut_spheres(Picture *picture, const Slice *slice)
 {
-    for (const Ball *ball = picture->balls.items; ball < picture->balls.items + picture->balls.count; ball++) {
-        Point centre = camera_project(&picture->camera, ball->centre);
-        float radius = fmaxf(ball->radius / picture->camera.pixel, 2.0f);
+    for (const DrawnSphere *sphere = picture->spheres.items; sphere < picture->spheres.items + picture->spheres.count;
+         sphere++) {
+        Float3 centre = camera_project(&picture->camera, sphere->centre);
+        float radius = fmaxf(sphere->radius / picture->camera.pixel, 2.0f);
         if (fabsf(centre.z) < radius)
             canvas_circle(&picture->canvas, centre, sqrtf(radius * radius - centre.z * centre.z), INK,
-                          clearance_colour(ball->clearance, slice->scale), 1.0f);
+                          clearance_colour(sphere->clearance, slice->scale), 1.0f);
     }
 }
 
@@ -58,7 +62,7 @@ static void draw_ticks(Picture *picture, char name, bool along_top)
     const Camera *camera = &picture->camera;
     Canvas *canvas = &picture->canvas;
     const float size = canvas_text_size(canvas), step = round_length(10.0f * size * camera->pixel);
-    const float edge = point_dot(camera->corner, along_top ? camera->axes.right : camera->axes.up);
+    const float edge = float3_dot(camera->corner, along_top ? camera->axes.right : camera->axes.up);
     const float way = along_top ? 1.0f : -1.0f,
                 last = (float)(along_top ? canvas->width : canvas->height) - 5.0f * size;
     const float first = ceilf((way * edge + 5.0f * size * camera->pixel) / step);
@@ -68,36 +72,38 @@ static void draw_ticks(Picture *picture, char name, bool along_top)
             break;
         char text[32];
         float half_length = 0.41f * size * (float)snprintf(text, sizeof text, "%c=%g", name, value + 0.0f);
-        Point foot = along_top ? (Point){place, 0.0f, 0.0f} : (Point){0.0f, place, 0.0f};
-        Point inward = along_top ? (Point){0.0f, 1.0f, 0.0f} : (Point){1.0f, 0.0f, 0.0f};
-        canvas_line(canvas, foot, point_along(foot, inward, 0.6f * size), 0.15f * size, INK);
-        canvas_text(canvas, point_along(foot, inward, size + (along_top ? 0.6f * size : half_length)), text);
+        Float3 foot = along_top ? (Float3){place, 0.0f, 0.0f} : (Float3){0.0f, place, 0.0f};
+        Float3 inward = along_top ? (Float3){0.0f, 1.0f, 0.0f} : (Float3){1.0f, 0.0f, 0.0f};
+        canvas_line(canvas, foot, float3_step(foot, inward, 0.6f * size), 0.15f * size, INK);
+        canvas_text(canvas, float3_step(foot, inward, size + (along_top ? 0.6f * size : half_length)), text);
     }
 }
 
-LwStatus draw_slice(Picture *picture, int axis, float place, LwError *error)
+LwStatus draw_slice(Picture *picture, LwError *error)
 {
+    const int axis = (int)picture->def->view - LW_VIEW_SLICE_X;
+    const float place = picture->def->slice_position;
     Camera *camera = &picture->camera;
     Canvas *canvas = &picture->canvas;
-    picture_frame(picture, axes_across(axis));
+    picture_frame(picture, basis_across(axis));
     camera->corner =
-        point_along(camera->corner, camera->axes.back, place - point_dot(camera->corner, camera->axes.back));
-    Slice slice = {picture->options->scale};
+        float3_step(camera->corner, camera->axes.back, place - float3_dot(camera->corner, camera->axes.back));
+    Slice slice = {picture->def->clearance_scale};
     if (slice.scale == 0.0f)
         slice.scale = round_length(0.2f * (float)canvas->height * camera->pixel);
     slice.contour = slice.scale / 10.0f;
 
-    double started = seconds_now();
     for (int row = 0; row < canvas->height; row++) {
+        TRY(picture_progress(picture, (double)row / canvas->height, error));
         TRY(draw_row(picture, &slice, row, error));
-        show_progress(started, (row + 1.0) / canvas->height);
     }
-    draw_cut_balls(picture, &slice);
+    draw_cut_spheres(picture, &slice);
     if (canvas_text_size(canvas) > 0.0f) {
         draw_ticks(picture, axis == 0 ? 'y' : 'x', true);
         draw_ticks(picture, axis == 2 ? 'y' : 'z', false);
     }
     canvas_legend(canvas, slice.scale, camera->pixel);
-    printf("slice at %c = %g m, with a contour every %g m\n", 'x' + axis, place, slice.contour);
+    picture->report.clearance_scale = slice.scale;
+    picture->report.contour_step = slice.contour;
     return LW_OK;
 }

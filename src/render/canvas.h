@@ -1,7 +1,7 @@
 /* Pixels, and what is drawn flat on them. Places are in pixels from the top left. */
 #pragma once
 
-#include "cli/render/space.h"
+#include "render/camera.h"
 
 /* sRGB, from 0 to 1. */
 typedef struct Colour {
@@ -28,14 +28,12 @@ typedef struct Canvas {
 
 /* These leave out whatever is off the canvas. */
 void canvas_blend(Canvas *canvas, int column, int row, Colour colour, float opacity);
-void canvas_line(Canvas *canvas, Point from, Point to, float thickness, Colour colour);
-void canvas_circle(Canvas *canvas, Point centre, float radius, Colour outline, Colour fill, float fill_opacity);
+void canvas_line(Canvas *canvas, Float3 from, Float3 to, float thickness, Colour colour);
+void canvas_circle(Canvas *canvas, Float3 centre, float radius, Colour outline, Colour fill, float fill_opacity);
 
 /* Text of digits and ".-=mxyz", centred on a place. */
-void canvas_text(Canvas *canvas, Point centre, const char *text);
+void canvas_text(Canvas *canvas, Float3 centre, const char *text);
 /* The height of text, in pixels; 0 if the canvas is too small for any. */
 float canvas_text_size(const Canvas *canvas);
 /* The colours of clearance_colour, and a ruler. Without a `scale`, only the ruler. */
 void canvas_legend(Canvas *canvas, float scale, float pixel);
-
-LwStatus canvas_write_png(const Canvas *canvas, FILE *stream, LwError *error);

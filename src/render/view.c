@@ -1,39 +1,43 @@
-/* A shaded view. The balls join the world as obstacles, so that they cast and catch shadows like the rest. */
-#include "cli/render/stage.h"
+/* A shaded view. The spheres join the world as obstacles, so that they cast and catch shadows like the rest. */
+#include "base/pose.h"
+#include "render/stage.h"
 
-#define DEFAULT_SCALE 0.2f   /* metres */
-#define SMALLEST_RADIUS 1.5f /* pixels: of a ball, or of a cloud's point */
+#define DEFAULT_SCALE 0.2f      /* metres */
+#define DEFAULT_ELEVATION 26.0f /* degrees */
+#define SMALLEST_RADIUS 1.5f    /* pixels: of a sphere, or of a cloud's point */
 
 enum { TILE = 4 }; /* pixels each way; neighbours in a batch then cull together */
 
+/* Moves the planes from the world to the stage's own list. */
 static LwStatus lift_out_planes(Stage *stage, LwError *error)
 {
     Picture *picture = stage->picture;
-    for (int32_t slot = -1; (slot = lw_obstacle_next(picture->world, picture->env, slot)) >= 0;) {
+    for (int32_t slot = -1; (slot = lw_obstacle_next(picture->world, 0, slot)) >= 0;) {
         LwObstacleDef def = {.size = sizeof def};
-        TRY(lw_obstacle_get(picture->world, picture->env, slot, &def, error));
+        TRY(lw_obstacle_get(picture->world, 0, slot, &def, error));
         if (def.kind != LW_PLANE || (def.flags & LW_OBSTACLE_DISABLED))
             continue;
-        const float turn[7] = {0.0f, 0.0f, 0.0f, def.pose[3], def.pose[4], def.pose[5], def.pose[6]};
-        const Axes axes = WORLD_AXES;
-        Plane plane = {point_at(def.pose), pose_apply(turn, axes.back), pose_apply(turn, axes.right),
-                       pose_apply(turn, axes.up)};
+        Pose turn = pose_from_floats(def.pose);
+        turn.x = turn.y = turn.z = 0.0;
+        const Basis axes = WORLD_BASIS;
+        Plane plane = {float3_at(def.pose), pose_place(turn, axes.back), pose_place(turn, axes.right),
+                       pose_place(turn, axes.up)};
         if (!LIST_PUSH(&stage->planes, plane))
             return FAIL_MEMORY(error);
-        TRY(lw_obstacle_enable(picture->world, picture->env, slot, 0, error));
+        TRY(lw_obstacle_enable(picture->world, 0, slot, false, error));
     }
     return lw_world_commit(picture->world, error);
 }
 
-/* The share of a sample of the balls whose centres can be seen from this way. */
-static LwStatus share_in_sight(Stage *stage, const Box *box, Point back, float *share, LwError *error)
+/* The share of a sample of the spheres whose centres can be seen from this way. */
+static LwStatus share_in_sight(Stage *stage, Aabb box, Float3 back, float *share, LwError *error)
 {
     enum { SAMPLE = 256 };
     const Picture *picture = stage->picture;
-    int count = picture->balls.count < SAMPLE ? (int)picture->balls.count : SAMPLE;
+    int count = picture->spheres.count < SAMPLE ? (int)picture->spheres.count : SAMPLE;
     for (int i = 0; i < count; i++) {
-        const Ball *ball = picture->balls.items + (size_t)i * picture->balls.count / (size_t)count;
-        stage->sight[i] = ray_through(box, ball->centre, back, ball->radius);
+        const DrawnSphere *sphere = picture->spheres.items + (size_t)i * picture->spheres.count / (size_t)count;
+        stage->sight[i] = ray_through(box, sphere->centre, back, sphere->radius);
     }
     TRY(probe_march(picture->probe, stage->sight, count, back, 1e-4f, error));
     *share = 0.0f;
@@ -46,13 +50,12 @@ static LwStatus share_in_sight(Stage *stage, const Box *box, Point back, float *
 static LwStatus choose_azimuth(Stage *stage, float elevation, float *azimuth, LwError *error)
 {
     static const float turns[] = {55.0f, -55.0f, 30.0f, -30.0f, 80.0f, -80.0f, 125.0f, -125.0f, 160.0f, -160.0f};
-    Box box = EMPTY_BOX;
-    box_add_obstacles(&box, WORLD_AXES, stage->picture->world, stage->picture->env);
-    float x = box.low[0] + box.high[0], y = box.low[1] + box.high[1], best = -1.0f;
+    Aabb box = enabled_obstacle_bounds(stage->picture->world, WORLD_BASIS);
+    float x = aabb_centre(box).x, y = aabb_centre(box).y, best = -1.0f;
     float behind = fabsf(y) > fabsf(x) ? copysignf(90.0f, -y) : x < 0.0f ? 0.0f : 180.0f;
     for (size_t i = 0; i < COUNT_OF(turns); i++) {
         float share;
-        TRY(share_in_sight(stage, &box, axes_from(behind + turns[i], elevation).back, &share, error));
+        TRY(share_in_sight(stage, box, basis_from(behind + turns[i], elevation).back, &share, error));
         if (share > best + 0.05f) {
             best = share;
             *azimuth = remainderf(behind + turns[i], 360.0f);
@@ -63,12 +66,12 @@ static LwStatus choose_azimuth(Stage *stage, float elevation, float *azimuth, Lw
 
 static LwStatus thicken_clouds(Picture *picture, float radius, LwError *error)
 {
-    for (int32_t slot = -1; (slot = lw_obstacle_next(picture->world, picture->env, slot)) >= 0;) {
+    for (int32_t slot = -1; (slot = lw_obstacle_next(picture->world, 0, slot)) >= 0;) {
         LwObstacleDef def = {.size = sizeof def};
-        TRY(lw_obstacle_get(picture->world, picture->env, slot, &def, error));
-        if (def.kind == LW_CLOUD && def.radius < radius) {
+        TRY(lw_obstacle_get(picture->world, 0, slot, &def, error));
+        if (def.cloud && def.radius < radius) {
             def.radius = radius;
-            TRY(lw_obstacle_set(picture->world, picture->env, slot, &def, error));
+            TRY(lw_obstacle_set(picture->world, 0, slot, &def, error));
         }
     }
     return LW_OK;
@@ -79,24 +82,20 @@ static LwStatus set_stage(Stage *stage, LwError *error)
     Picture *picture = stage->picture;
     const float smallest = SMALLEST_RADIUS * picture->camera.pixel;
     TRY(thicken_clouds(picture, smallest, error));
-    stage->first_ball = INT32_MAX;
-    for (size_t i = 0; i < picture->balls.count; i++) {
-        const Ball *ball = picture->balls.items + i;
-        int32_t slot = lw_obstacle_add(picture->world, picture->env,
-                                       LW_DEF(LwObstacleDef, .kind = LW_SPHERE, .radius = fmaxf(ball->radius, smallest),
-                                              .pose = {ball->centre.x, ball->centre.y, ball->centre.z}),
-                                       error);
+    stage->first_sphere = INT32_MAX;
+    for (size_t i = 0; i < picture->spheres.count; i++) {
+        const DrawnSphere *sphere = picture->spheres.items + i;
+        int32_t slot =
+            lw_obstacle_add(picture->world, 0,
+                            LW_DEF(LwObstacleDef, .kind = LW_SPHERE, .radius = fmaxf(sphere->radius, smallest),
+                                   .pose = {sphere->centre.x, sphere->centre.y, sphere->centre.z}),
+                            error);
         if (slot < 0)
             return error->status;
-        stage->first_ball = i ? stage->first_ball : slot;
+        stage->first_sphere = i ? stage->first_sphere : slot;
     }
-    stage->box = EMPTY_BOX;
-    box_add_obstacles(&stage->box, WORLD_AXES, picture->world, picture->env);
     const float room = 0.08f * (float)picture->canvas.height * picture->camera.pixel; /* for soft shadows */
-    for (int i = 0; i < 3; i++) {
-        stage->box.low[i] -= room;
-        stage->box.high[i] += room;
-    }
+    stage->box = aabb_grown(enabled_obstacle_bounds(picture->world, WORLD_BASIS), room);
     return lw_world_commit(picture->world, error);
 }
 
@@ -114,7 +113,7 @@ static LwStatus paint(Stage *stage, int count, int samples, LwError *error)
 }
 
 /* One sample for each pixel, or with `edges`, four for each one marked there. */
-static LwStatus paint_pixels(Stage *stage, const bool *edges, double started, LwError *error)
+static LwStatus paint_pixels(Stage *stage, const bool *edges, LwError *error)
 {
     static const float centre[][2] = {{0.5f, 0.5f}};
     static const float spread[][2] = {{0.375f, 0.125f}, {0.875f, 0.375f}, {0.625f, 0.875f}, {0.125f, 0.625f}};
@@ -123,14 +122,14 @@ static LwStatus paint_pixels(Stage *stage, const bool *edges, double started, Lw
     const int samples = edges ? (int)COUNT_OF(spread) : 1;
     int count = 0;
     for (int top = 0; top < canvas->height; top += TILE) {
-        show_progress(started, (edges ? 0.8 : 0.0) + (edges ? 0.2 : 0.8) * top / canvas->height);
+        TRY(picture_progress(stage->picture, (edges ? 0.8 : 0.0) + (edges ? 0.2 : 0.8) * top / canvas->height, error));
         for (int i = 0; i < TILE * canvas->width; i++) {
             int column = i / TILE, row = top + i % TILE;
             if (row >= canvas->height || (edges && !edges[row * canvas->width + column]))
                 continue;
             for (int sample = 0; sample < samples; sample++)
                 stage->places[count++] =
-                    (Point){(float)column + offsets[sample][0], (float)row + offsets[sample][1], 0.0f};
+                    (Float3){(float)column + offsets[sample][0], (float)row + offsets[sample][1], 0.0f};
             if (count == PROBE_SIZE) {
                 TRY(paint(stage, count, samples, error));
                 count = 0;
@@ -151,8 +150,7 @@ static LwStatus paint_all(Stage *stage, LwError *error)
 {
     const Canvas *canvas = &stage->picture->canvas;
     const int pixels = canvas->width * canvas->height;
-    double started = seconds_now();
-    TRY(paint_pixels(stage, NULL, started, error));
+    TRY(paint_pixels(stage, NULL, error));
     bool *edges = NEW_ARRAY(bool, pixels);
     if (!edges)
         return FAIL_MEMORY(error);
@@ -160,57 +158,60 @@ static LwStatus paint_all(Stage *stage, LwError *error)
         mark_if_unlike(canvas, i, i % canvas->width ? i - 1 : i, edges);
         mark_if_unlike(canvas, i, i >= canvas->width ? i - canvas->width : i, edges);
     }
-    LwStatus status = paint_pixels(stage, edges, started, error);
-    show_progress(started, 1.0);
+    LwStatus status = paint_pixels(stage, edges, error);
     free(edges);
     return status;
 }
 
-/* A collision must not go unseen, so a colliding ball that is out of sight shows through as a ring. */
+/* A collision must not go unseen, so a colliding sphere that is out of sight shows through as a ring. */
 static LwStatus ring_hidden_collisions(Stage *stage, LwError *error)
 {
     Picture *picture = stage->picture;
     const Camera *camera = &picture->camera;
-    for (size_t first = 0; first < picture->balls.count; first += PROBE_SIZE) {
-        const Ball *balls = picture->balls.items + first;
-        int count = picture->balls.count - first < PROBE_SIZE ? (int)(picture->balls.count - first) : PROBE_SIZE;
+    for (size_t first = 0; first < picture->spheres.count; first += PROBE_SIZE) {
+        const DrawnSphere *spheres = picture->spheres.items + first;
+        int count = picture->spheres.count - first < PROBE_SIZE ? (int)(picture->spheres.count - first) : PROBE_SIZE;
         for (int i = 0; i < count; i++)
-            stage->places[i] = camera_project(camera, balls[i].centre);
+            stage->places[i] = camera_project(camera, spheres[i].centre);
         TRY(stage_shade(stage, count, error));
         for (int i = 0; i < count; i++) {
             int32_t seen = stage->sight[i].slot;
-            if (balls[i].clearance < 0.0f &&
-                (seen < stage->first_ball || picture->balls.items[seen - stage->first_ball].clearance >= 0.0f))
+            if (spheres[i].clearance < 0.0f &&
+                (seen < stage->first_sphere || picture->spheres.items[seen - stage->first_sphere].clearance >= 0.0f))
                 canvas_circle(&picture->canvas, stage->places[i],
-                              fmaxf(balls[i].radius / camera->pixel, SMALLEST_RADIUS), COLLIDING, COLLIDING, 0.12f);
+                              fmaxf(spheres[i].radius / camera->pixel, SMALLEST_RADIUS), COLLIDING, COLLIDING, 0.12f);
         }
     }
     return LW_OK;
 }
 
-static LwStatus draw(Stage *stage, float azimuth, float elevation, LwError *error)
+static LwStatus draw(Stage *stage, LwError *error)
 {
     Picture *picture = stage->picture;
+    bool automatic = picture->def->view == LW_VIEW_AUTO;
+    float azimuth = picture->def->azimuth, elevation = automatic ? DEFAULT_ELEVATION : picture->def->elevation;
     TRY(lift_out_planes(stage, error));
-    if (isnan(azimuth))
+    if (automatic)
         TRY(choose_azimuth(stage, elevation, &azimuth, error));
-    picture_frame(picture, axes_from(azimuth, elevation));
+    picture_frame(picture, basis_from(azimuth, elevation));
     TRY(set_stage(stage, error));
     TRY(paint_all(stage, error));
     TRY(ring_hidden_collisions(stage, error));
-    canvas_legend(&picture->canvas, picture->balls.count ? stage->scale : 0.0f, picture->camera.pixel);
-    printf("seen from --view %g,%g\n", azimuth, elevation);
+    canvas_legend(&picture->canvas, picture->spheres.count ? stage->scale : 0.0f, picture->camera.pixel);
+    picture->report.azimuth = azimuth;
+    picture->report.elevation = elevation;
+    picture->report.clearance_scale = stage->scale;
     return LW_OK;
 }
 
-LwStatus draw_view(Picture *picture, float azimuth, float elevation, LwError *error)
+LwStatus draw_view(Picture *picture, LwError *error)
 {
     Stage *stage = NEW(Stage);
     if (!stage)
         return FAIL_MEMORY(error);
     stage->picture = picture;
-    stage->scale = picture->options->scale > 0.0f ? picture->options->scale : DEFAULT_SCALE;
-    LwStatus status = draw(stage, azimuth, elevation, error);
+    stage->scale = picture->def->clearance_scale > 0.0f ? picture->def->clearance_scale : DEFAULT_SCALE;
+    LwStatus status = draw(stage, error);
     free(stage->planes.items);
     free(stage);
     return status;
