@@ -27,10 +27,8 @@ static LwStatus read_switches(const BatchDef *def, QueryArgs *args, LwError *err
     if (def->enable_env_count < 0 || def->enable_slot_count < 0 || (def->enable_obs_env && !has_shape))
         return FAIL_ARGUMENT(error,
                              "enable_obs_env needs its shape: a positive enable_env_count and enable_slot_count");
-    if (!has_shape)
+    if (!def->enable_obs_env) /* an optional array may be left out by its pointer alone */
         return LW_OK;
-    if (!def->enable_obs_env)
-        return FAIL_ARGUMENT(error, "enable_env_count and enable_slot_count are set, but enable_obs_env is NULL");
     args->enable_obs_env = def->enable_obs_env;
     args->enable_env_count = def->enable_env_count;
     args->enable_slot_count = def->enable_slot_count;

@@ -7,8 +7,7 @@ static LwStatus read_mask_count(const LwBufferDef *def, QueryArgs *args, LwError
 {
     int64_t count = args->masks.count = def->mask_count ? def->mask_count : args->per_step;
     if (!def->sphere_mask)
-        return def->mask_count && args->count ? FAIL_ARGUMENT(error, "mask_count is set, but sphere_mask is NULL")
-                                              : LW_OK;
+        return LW_OK;
     if (count != args->per_step && count != args->per_batch && count != args->count)
         return FAIL_ARGUMENT(error, "mask_count is %lld; it must be N, H * N or B * H * N: %lld, %lld or %lld",
                              (long long)count, (long long)args->per_step, (long long)args->per_batch,

@@ -46,8 +46,6 @@ static LwStatus read_inputs(const LwRobotBufferDef *def, RobotArgs *args, LwErro
         return FAIL_ARGUMENT(error, "flags must be 0, LW_ROBOT_SWEPT or LW_ROBOT_EDGES");
     if (def->base_count < 0 || def->base_count > INT32_MAX || (def->base_poses && !def->base_count))
         return FAIL_ARGUMENT(error, "base_poses needs its length: a positive base_count");
-    if (def->base_count && !def->base_poses)
-        return FAIL_ARGUMENT(error, "base_count is set, but base_poses is NULL");
     args->task = def->flags == LW_ROBOT_EDGES ? TASK_EDGES : TASK_CHECK;
     args->base_poses = def->base_poses;
     args->base_count = def->base_count;

@@ -100,8 +100,6 @@ Test(buffers, a_bind_or_query_that_is_refused_leaves_them_usable)
         {{.spheres = sphere, .batch = 1, .dt = &dt}, "LW_BUFFER_SWEPT"},
         {{.spheres = sphere, .batch = 1, .sphere_mask = &mask, .mask_count = 2}, "mask_count"},
         {{.spheres = sphere, .batch = 1, .enable_obs_env = &on_switch}, "enable_env_count"},
-        {{.spheres = sphere, .batch = 1, .mask_count = 1}, "sphere_mask is NULL"},
-        {{.spheres = sphere, .batch = 1, .enable_env_count = 1, .enable_slot_count = 1}, "enable_obs_env is NULL"},
         {{.spheres = sphere, .batch = 1, .flags = 1u << 20}, "flags"},
         {{.spheres = sphere, .batch = 1, .memory = 2}, "memory"}};
     for (Devices on = {0}; next_back_end(&on);) {

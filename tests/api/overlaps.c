@@ -229,8 +229,6 @@ Test(overlaps, a_robots_array_and_its_count_come_together)
         const char *words;
     } binds[] = {
         {{.base_poses = floats}, "base_count"},
-        {{.base_count = 1}, "base_poses is NULL"},
-        {{.enable_env_count = 1, .enable_slot_count = 1}, "enable_obs_env is NULL"},
         {{.attachments = LW_DEF(LwAttachments, .env_count = 1, .count = 1)}, "attachments need"},
         {{.attachments = LW_DEF(LwAttachments, .spheres = floats, .env_count = 1, .count = 1)}, "attachments need"},
         {{.attachments = LW_DEF(LwAttachments, .spheres = floats, .links = links, .count = 1)}, "attachments need"},
