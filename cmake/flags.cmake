@@ -13,8 +13,10 @@ endif()
 target_compile_options(leeway_flags INTERFACE "$<$<COMPILE_LANGUAGE:C,CXX>:${host_flags}>")
 
 # Turns LW_ASSERT on.
-target_compile_definitions(leeway_flags INTERFACE
-  $<$<OR:$<CONFIG:Debug>,$<BOOL:${LEEWAY_SANITIZE}>>:LW_CHECK_INVARIANTS>)
+if(LEEWAY_SANITIZE)
+  target_compile_definitions(leeway_flags INTERFACE LW_CHECK_INVARIANTS)
+endif()
+target_compile_definitions(leeway_flags INTERFACE $<$<CONFIG:Debug>:LW_CHECK_INVARIANTS>)
 
 if(LEEWAY_SANITIZE)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=${LEEWAY_SANITIZE};-fno-sanitize-recover=all;-g1>")
