@@ -85,7 +85,7 @@ Test(validator, a_call_that_fails_is_not_free_and_says_why)
             "may only set");
     REFUSED(!lw_validator_create(fixture.robot, LW_DEF(LwRobotQueryDef, .tolerance = -1), NULL, &last_error), true,
             "tolerance is -1");
-    cr_assert(!lw_validator_create(fixture.robot, NULL, LW_DEF(LwRobotBufferDef, .base_count = 1), NULL));
+    cr_assert(!lw_validator_create(fixture.robot, NULL, LW_DEF(LwRobotBufferDef, .base_count = -1), NULL));
 
     LwValidator *validator = lw_validator_create(fixture.robot, NULL, NULL, &last_error);
     LwWorld *uncommitted = lw_world_create(device, NULL, &last_error);
