@@ -41,9 +41,9 @@ static LwStatus read_scene(const char *text)
 
 Test(kinds, every_field_that_a_kind_would_ignore_is_refused_by_name)
 {
-#define FIELD(name, users)                                                         \
-    {                                                                              \
-        "has no " #name ";", offsetof(LwObstacleDef, name), sizeof all.name, users \
+#define FIELD(name, users)                                                                      \
+    {                                                                                           \
+        "has no " #name ";", offsetof(LwObstacleDef, name), sizeof(__typeof__(all.name)), users \
     }
 #define OF(kind) (1u << LW_##kind)
     const LwObstacleDef all = {.dims = {0, 0, 1},
@@ -67,9 +67,9 @@ Test(kinds, every_field_that_a_kind_would_ignore_is_refused_by_name)
         FIELD(base, OF(CAPSULE)),
         FIELD(tip, OF(CAPSULE)),
         FIELD(scale, OF(MESH) | OF(CONVEX_HULL)),
-        FIELD(mesh, OF(MESH) | OF(CONVEX_HULL)), // NOLINT(bugprone-sizeof-*)
+        FIELD(mesh, OF(MESH) | OF(CONVEX_HULL)),
         FIELD(voxels, OF(VOXELS)),
-        FIELD(cloud, OF(CLOUD)), // NOLINT(bugprone-sizeof-*)
+        FIELD(cloud, OF(CLOUD)),
         FIELD(radii, OF(ELLIPSOID)),
     };
     lw_mesh_retain(all.mesh), lw_voxels_retain(all.voxels), lw_cloud_retain(all.cloud);

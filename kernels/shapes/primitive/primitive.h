@@ -28,7 +28,8 @@ LW_INLINE Vec3 primitive_local(const Primitive *primitive, Vec3 point)
     return axes_project(primitive->axes, vec3_sub(point, primitive->centre));
 }
 
-/* The signed distance to one proxy, the same in every lane, from a point in its frame. */
+/* The signed distance to one proxy, the same in every lane, from a point in its frame. Each test is marked as likely,
+ * so that the compiler gives registers to the first shapes of the list and not to the ellipsoid's solver. */
 LW_INLINE Lanes proxy_local_distance(ObstacleProxy proxy, Vec3 local)
 {
     uint32_t shape = proxy.link & PROXY_SHAPE_BITS;
