@@ -120,7 +120,7 @@ Test(threads, a_query_sees_the_old_field_poses_or_cloud_or_the_new)
             Wall wall;
             wall_create(&wall, on.device, ways[way]);
             pthread_t mover;
-            cr_assert_eq(pthread_create(&mover, NULL, keep_moving, &wall), 0);
+            cr_assert(pthread_create(&mover, NULL, keep_moving, &wall) == 0);
             for (int i = 0; i < (lw_device_info(on.device)->gpu < 0 ? QUERIES : QUERIES / 10); i++)
                 cr_assert(sees_one_wall(&wall, 0), "%s, way %d, query %d", on.name, way, i);
             wall.stop = true;
@@ -146,7 +146,7 @@ Test(forks, a_child_does_not_wait_for_its_parents_queries_or_voxel_updates)
     OK(set_voxels(&wall, 1)); /* now nothing allocates, so a sanitizer's allocator is not locked at a fork */
     pthread_t threads[2];
     for (int i = 0; i < 2; i++)
-        cr_assert_eq(pthread_create(threads + i, NULL, i ? keep_moving : keep_querying, &wall), 0);
+        cr_assert(pthread_create(threads + i, NULL, i ? keep_moving : keep_querying, &wall) == 0);
     for (int round = 0; round < 10; round++) {
         cr_assert(sees_one_wall(&wall, 0));
         pid_t child = fork();

@@ -10,10 +10,10 @@ if(LEEWAY_HAS_CUDA)
   target_include_directories(leeway_support SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 endif()
 
-# Each suite's threads.c, without Criterion.
+# The tests of threads, without Criterion.
 if(LEEWAY_SANITIZE MATCHES thread)
   add_executable(test_races ${sources} plain/main.c ../api/threads.c ../robots/threads.c ../robots/test_robot.c
-                            ../robots/brute_force.c)
+                            ../robots/brute_force.c ../api/live_edits.c)
   target_link_libraries(test_races PRIVATE leeway_tested)
   target_include_directories(test_races PRIVATE plain ${PROJECT_SOURCE_DIR}/tests)
   target_compile_definitions(test_races PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -312,3 +312,32 @@ Test(crowds, one_obstacle_past_the_limit_is_refused_by_name)
     lw_world_release(crowd.world);
     lw_device_release(cpu);
 }
+
+Test(crowds, come_back_when_single_edits_are_undone)
+{
+    enum { COUNT = 1500, MOST_SLOTS = 2000 };
+    for (Devices on = {0}; next_back_end(&on);) {
+        Crowd crowd = crowd_of(on.device, COUNT, MOST_SLOTS, 1);
+        for (int edits = 3; edits < 1000; edits *= 4) {
+            Crowd before = {crowd.device,
+                            crowd.world,
+                            test_copy(crowd.poses, sizeof(float[MOST_SLOTS][7])),
+                            test_copy(crowd.present, MOST_SLOTS),
+                            test_copy(crowd.enabled, MOST_SLOTS),
+                            crowd.slots};
+            int slot = 0;
+            OK(lw_world_begin_edits(crowd.world, &last_error));
+            for (int edit = 0; edit < edits; edit++) {
+                slot = edit_one(&crowd, MOST_SLOTS, 1);
+                if (edit % 2)
+                    commit(&crowd);
+            }
+            OK(lw_world_undo_edits(crowd.world, &last_error));
+            crowd = before;
+            commit(&crowd);
+            cr_assert_eq(lw_world_slot_count(crowd.world, 0), COUNT);
+            check_answers(&crowd, slot);
+        }
+        lw_world_release(crowd.world);
+    }
+}

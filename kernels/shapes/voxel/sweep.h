@@ -57,6 +57,10 @@ LW_INLINE Stretch voxel_stretch(const VoxelGrid *grid, Vec3 from, Vec3 to)
     Lanes value = lanes_min(lanes_min(start.distance, end.distance), at_dip);
     dip = lanes_select(value == start.distance, lanes_of(0.0f), lanes_select(value == at_dip, dip, lanes_of(1.0f)));
 
+    if (lanes_first(vec3_dot(out, out) + vec3_dot(drift, drift)) == 0.0f) { /* within the grid */
+        Stretch exact = {lanes_first(value), lanes_first(value), lanes_first(dip)};
+        return exact;
+    }
     Lanes beyond = vec3_length(vec3_step(out, drift, close)) * grid->size;
     float by_value = lanes_first(voxel_continued(value, vec3_length(vec3_step(out, drift, dip)) * grid->size));
     float by_place =
