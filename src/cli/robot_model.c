@@ -129,16 +129,6 @@ LwStatus load_robot_at_origin(const RobotOptions *options, const char *robot_pat
     return LW_OK;
 }
 
-LwStatus load_robot(const RobotOptions *options, LwDevice *device, LwRobot **robot, LwError *error)
-{
-    LwModel *model = NULL;
-    LwStatus status = load_model(options, options->common.files.items[0], &model, error);
-    if (status == LW_OK && !(*robot = lw_robot_create(device, model, LW_DEF(LwRobotDef, .warn = print_warning), error)))
-        status = error->status;
-    lw_model_release(model);
-    return status;
-}
-
 void loaded_robot_release(LoadedRobot *loaded)
 {
     lw_robot_release(loaded->robot);

@@ -62,6 +62,31 @@ Test(fitted_files, an_empty_mesh_is_skipped_with_a_warning)
     }
 }
 
+static bool covers_origin(const LwModel *model)
+{
+    const LwRobotInfo *info = lw_robot_info(robot_from(model));
+    for (const float *s = info->spheres; s < info->spheres + 4 * (ptrdiff_t)info->sphere_count; s += 4)
+        if (s[0] * s[0] + s[1] * s[1] + s[2] * s[2] <= s[3] * s[3])
+            return true;
+    return false;
+}
+
+/* The mesh is two small tetrahedra, 1 m either side of the origin, which lies inside their convex hull. */
+Test(fitted_files, a_mesh_that_is_declared_convex_is_covered_as_its_hull)
+{
+    put("a.obj", "v 1 .1 0\nv 1 -.1 .1\nv 1 -.1 -.1\nv 1.1 0 0\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n"
+                 "v -1 .1 0\nv -1 -.1 .1\nv -1 -.1 -.1\nv -1.1 0 0\nf 5 6 7\nf 5 8 6\nf 6 8 7\nf 7 8 5\n");
+    for (int convex = 0; convex < 2; convex++) {
+        put("a.urdf",
+            "<robot>" URDF_LINK(
+                "a", "<collision><geometry><mesh filename='a.obj'>%s</mesh></geometry></collision>") "</robot>",
+            convex ? "<drake:declare_convex/>" : "");
+        LwModel *model = reopened(load_model((LwModelDef){.path = "a.urdf"}));
+        fit(model, 2);
+        cr_expect_eq(covers_origin(model), convex);
+    }
+}
+
 Test(fitted_files, up_axis_turns_the_meshes_also_of_a_model_that_was_stored)
 {
     put("a.obj", "v 0 5 0\nv .01 5 0\nv 0 5 .01\nf 1 2 3\n");
