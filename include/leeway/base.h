@@ -37,6 +37,7 @@ LW_API const char *lw_version(void);
 
 /* ---- Errors ---- */
 
+/* What a call returns, and what LwError.status holds after a failure. */
 typedef enum LwStatus {
     LW_OK = 0,
     LW_ERROR_ARGUMENT = 1,  /* the call is wrong */
@@ -48,35 +49,39 @@ typedef enum LwStatus {
     LW_ERROR_CANCELLED = 7  /* an LwProgress callback asked to stop */
 } LwStatus;
 
-/* Filled by a call that fails, and left alone by one that succeeds. Every call takes NULL for it.
- * A failed call changes nothing. Passing on the NULL or -1 that it returned fails too and keeps the first
- * message, so a chain of calls needs one check at its end. */
+/* Filled by a call that fails, and left alone by one that succeeds. Every call accepts NULL in its place. A failed call
+ * changes nothing. A later call that is given the failed call's NULL or -1 fails too and keeps the first message, so a
+ * chain of calls needs only one check, at its end. */
 typedef struct LwError {
     LwStatus status;
     uint32_t internal;
     char message[1016]; /* one line: where, what, and what to do */
 } LwError;
 
-/* Is told of something that loaded but looks unintended. The message lasts for the call. */
+/* A callback for input that loaded but looks unintended. The message is valid until the callback returns. */
 typedef void LwWarn(void *context, const char *message);
 
-/* Is told how far a long call has come, from 0 to 1, on the calling thread and several times a second. It returns 0 to
- * go on. Anything else cancels the call, which then fails with LW_ERROR_CANCELLED. */
+/* A callback that is given the fraction done of a long call, from 0 to 1, on the calling thread and several times a
+ * second. It returns 0 to go on. Anything else cancels the call, which then fails with LW_ERROR_CANCELLED. */
 typedef int LwProgress(void *context, double fraction);
 
+/* ---- Handles ---- */
+
 /* Handles keep what they depend on alive: release them in any order. Releasing NULL does nothing. */
-typedef struct LwDevice LwDevice;
-typedef struct LwMesh LwMesh;
-typedef struct LwCloud LwCloud;
-typedef struct LwVoxels LwVoxels;
-typedef struct LwWorld LwWorld;
-typedef struct LwCollisionBuffer LwCollisionBuffer;
-typedef struct LwModel LwModel;
-typedef struct LwRobot LwRobot;
-typedef struct LwRobotBuffer LwRobotBuffer;
+
+typedef struct LwDevice LwDevice;                   /* The CPU's threads, or one GPU. */
+typedef struct LwMesh LwMesh;                       /* Mended triangles, with their BVH. */
+typedef struct LwCloud LwCloud;                     /* A point cloud. */
+typedef struct LwVoxels LwVoxels;                   /* A signed distance field on a grid. */
+typedef struct LwWorld LwWorld;                     /* Environments and their obstacles. */
+typedef struct LwCollisionBuffer LwCollisionBuffer; /* The spheres and the outputs of queries. */
+typedef struct LwModel LwModel;                     /* A robot's description, which can be edited. */
+typedef struct LwRobot LwRobot;                     /* A robot of spheres, ready for queries. */
+typedef struct LwRobotBuffer LwRobotBuffer;         /* The configurations and the outputs of robot queries. */
 
 /* ---- Devices ---- */
 
+/* Options of lw_device_create. */
 typedef struct LwDeviceDef {
     size_t size;
     /* "cpu", "cuda" (the calling thread's current GPU), "cuda:N", or "auto" (default): a GPU if one can be
@@ -86,7 +91,7 @@ typedef struct LwDeviceDef {
     int64_t threads;             /* CPU: the most that one query uses; default every core */
 } LwDeviceDef;
 
-/* Owned by the device. Later releases may append fields. */
+/* What lw_device_info returns; owned by the device. Later releases may append fields. */
 typedef struct LwDeviceInfo {
     size_t size;
     const char *name;            /* "cpu" or "cuda:N" */
@@ -96,17 +101,21 @@ typedef struct LwDeviceInfo {
     int32_t gpu;                 /* CUDA's index; -1 for the CPU */
 } LwDeviceInfo;
 
+/* Where the caller's arrays are. */
 typedef enum LwMemory {
     LW_MEMORY_HOST = 0,
     LW_MEMORY_DEVICE = 1 /* the device's own memory, which for the CPU is host memory */
 } LwMemory;
 
+/* Opens the CPU or a GPU. Returns NULL on failure. */
 LW_API LwDevice *lw_device_create(const LwDeviceDef *def, LwError *error);
+/* Gives up the caller's reference to a device. */
 LW_API void lw_device_release(LwDevice *device);
+/* Says which processor the device is. */
 LW_API const LwDeviceInfo *lw_device_info(const LwDevice *device);
 
-/* 1 if this cudaStream_t is capturing a CUDA graph, else 0; -1 if it cannot be told. Always 0 for the CPU. It lets a
- * wrapper that has no CUDA runtime of its own avoid what would spoil the capture. */
+/* Returns 1 if this cudaStream_t is capturing a CUDA graph, 0 if not, and -1 on failure. For the CPU it is always 0.
+ * It lets a wrapper that has no CUDA runtime of its own avoid the calls that would spoil a capture. */
 LW_API int32_t lw_stream_is_capturing(LwDevice *device, void *stream, LwError *error);
 
 /* The number of GPUs that CUDA shows. When it is 0, `why_none` says why. */

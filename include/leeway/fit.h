@@ -9,9 +9,10 @@ LW_BEGIN_C
 /* The spheres hold every point of every triangle, and the inside of every primitive and closed mesh. Their
  * bulge is the greatest distance from their outer surface to the geometry. See docs/fitting.md. */
 
-typedef struct LwFit LwFit;
+typedef struct LwFit LwFit; /* The result of fitting. */
 
-/* Give `sphere_count`, `bulge` or both. With both, fitting stops at whichever it reaches first. */
+/* How many spheres to fit. Give `sphere_count`, `bulge` or both. With both, fitting stops at the first that it
+ * reaches. */
 typedef struct LwFitDef {
     size_t size;
     int32_t sphere_count; /* at most this many in all, shared out to make the worst bulge least */
@@ -48,10 +49,12 @@ LW_API LwFit *lw_model_fit(LwModel *model, const LwFitDef *def, LwError *error);
 /* Covers any obstacle but a plane or a voxel field. With its pose given in a link's frame, the spheres are
  * ready for LwAttachments. */
 LW_API LwFit *lw_obstacle_fit(const LwObstacleDef *obstacle, const LwFitDef *def, LwError *error);
+/* Frees a fit, and with it the arrays of its LwFitInfo. */
 LW_API void lw_fit_release(LwFit *fit);
+/* The spheres of a fit, and their bulges. */
 LW_API const LwFitInfo *lw_fit_info(const LwFit *fit);
 
-/* Give either path or both. Their folders must exist. */
+/* The files that lw_model_save writes. Give either path or both. Their folders must exist. */
 typedef struct LwModelSaveDef {
     size_t size;
     const char *urdf; /* gets the URDF that was read, with the model's spheres as its collision geometry */
@@ -62,7 +65,8 @@ typedef struct LwModelSaveDef {
     void *warn_context;
 } LwModelSaveDef;
 
-/* The model's collision geometry must be spheres. Locks and the choice of joints are not saved. */
+/* Writes a model, whose collision geometry must be spheres, as a URDF and an SRDF. Locked joints and the choice of
+ * joints are not saved. */
 LW_API LwStatus lw_model_save(const LwModel *model, const LwModelSaveDef *def, LwError *error);
 
 LW_END_C

@@ -8,6 +8,7 @@ LW_BEGIN_C
 
 /* ---- Meshes ---- */
 
+/* Triangles for lw_mesh_create. An array and its count are given together or not at all. */
 typedef struct LwMeshDef {
     size_t size;
     const float *vertices; /* [vertex_count, 3] */
@@ -16,16 +17,18 @@ typedef struct LwMeshDef {
     int64_t face_count;
 } LwMeshDef;
 
+/* A mesh file for lw_mesh_read. */
 typedef struct LwMeshFileDef {
     size_t size;
     const char *path;
     /* The axis that points up in the file: "y" turns the mesh a quarter turn about x, so that y becomes z, and "z"
-     * leaves it as it is. So does the default, but with a warning for glTF, which some tools turn and others do not. */
+     * turns nothing. The default is as "z", but glTF then gets a warning, since only some tools turn it. */
     const char *up_axis;
     LwWarn *warn;
     void *warn_context;
 } LwMeshFileDef;
 
+/* A heightfield for lw_mesh_from_heights. */
 typedef struct LwHeightsDef {
     size_t size;
     const float *heights; /* [nx, ny], at grid points that are centred on the origin in x and y */
@@ -45,30 +48,33 @@ typedef struct LwMeshInfo {
     float low[3], high[3];       /* its bounding box */
 } LwMeshInfo;
 
-/* A mesh copies its input, never changes, and serves any number of obstacles, worlds and devices. */
+/* Copies and mends the triangles. A mesh never changes, and serves any number of obstacles, worlds and devices. */
 LW_API LwMesh *lw_mesh_create(const LwMeshDef *def, LwError *error);
 /* Reads STL, OBJ or PLY, and where Assimp is installed, COLLADA or glTF. */
 LW_API LwMesh *lw_mesh_read(const LwMeshFileDef *def, LwError *error);
 /* lw_mesh_read with only a path, and so without warnings. */
 LW_API LwMesh *lw_mesh_load(const char *path, LwError *error);
-/* A closed solid with upright sides and a floor 1 m under the lowest height. */
+/* Turns a heightfield into a closed solid with upright sides and a floor 1 m under the lowest height. */
 LW_API LwMesh *lw_mesh_from_heights(const LwHeightsDef *def, LwError *error);
 /* The convex hull of `points`, [point_count, 3]. Flat points give a polygon, and points on a line a segment. */
 LW_API LwMesh *lw_mesh_convex_hull(const float *points, int64_t point_count, LwError *error);
 /* Adds a reference, which needs a release of its own, and returns its argument. */
 LW_API LwMesh *lw_mesh_retain(LwMesh *mesh);
+/* Gives up one reference to a mesh. Obstacles keep references of their own. */
 LW_API void lw_mesh_release(LwMesh *mesh);
+/* The triangles, bounds and memory of a mesh. */
 LW_API const LwMeshInfo *lw_mesh_info(const LwMesh *mesh);
 
 /* ---- Point clouds ---- */
 
+/* The type of the numbers in a depth image or a voxel field. */
 typedef enum LwNumber { LW_FLOAT32 = 0, LW_FLOAT16 = 1, LW_UINT16 = 2 } LwNumber;
 
 /* Give `points` or `depth`. Points that are not finite, and depths that are not positive, are dropped. */
 typedef struct LwCloudDef {
     size_t size;
     const float *points; /* [point_count, 3] */
-    int64_t point_count; /* may be 0 */
+    int64_t point_count; /* 0, with `points` NULL, for an empty cloud */
 
     const void *depth;   /* [height, width]: along the camera's z; x is to the right and y is down */
     uint32_t depth_type; /* LW_FLOAT32 or LW_UINT16 */
@@ -83,7 +89,7 @@ typedef struct LwCloudDef {
     const float *exclude_spheres; /* [exclude_count, 4], in the cloud's frame: drops the points on a robot */
 } LwCloudDef;
 
-/* Owned by the cloud. Later releases may append fields. */
+/* What lw_cloud_info returns; owned by the cloud. Later releases may append fields. */
 typedef struct LwCloudInfo {
     size_t size;
     const float *x, *y, *z; /* [point_count] each: the points that were kept, in an order of its own */
@@ -95,12 +101,16 @@ typedef struct LwCloudInfo {
 LW_API LwCloud *lw_cloud_create(const LwCloudDef *def, LwError *error);
 /* Reads .npy, PCD or PLY. */
 LW_API LwCloud *lw_cloud_load(const char *path, LwError *error);
+/* Adds a reference, which needs a release of its own, and returns its argument. */
 LW_API LwCloud *lw_cloud_retain(LwCloud *cloud);
+/* Gives up one reference to a cloud. Obstacles keep references of their own. */
 LW_API void lw_cloud_release(LwCloud *cloud);
+/* The points and memory of a cloud. */
 LW_API const LwCloudInfo *lw_cloud_info(const LwCloud *cloud);
 
 /* ---- Voxel fields ---- */
 
+/* Values for every cell of a voxel field. They are copied. */
 typedef struct LwVoxelValues {
     size_t size;
     const void *values; /* [nx, ny, nz]: signed distances at the cells' centres; NaN where unobserved */
@@ -109,10 +119,12 @@ typedef struct LwVoxelValues {
     void *stream;       /* cudaStream_t, for device memory */
 } LwVoxelValues;
 
+/* Bits of LwVoxelsDef.flags. */
 typedef enum LwVoxelsFlag {
     LW_VOXELS_UNOBSERVED_GIVEN = 1 /* an `unobserved` of 0 means 0, not the default */
 } LwVoxelsFlag;
 
+/* The grid of a voxel field, and its first values. */
 typedef struct LwVoxelsDef {
     size_t size;
     int32_t nx, ny, nz; /* cells; the grid is centred on the origin */
@@ -122,16 +134,18 @@ typedef struct LwVoxelsDef {
     const LwVoxelValues *values; /* default all unobserved */
 } LwVoxelsDef;
 
-/* A field lives on one device, and serves any number of obstacles and worlds there. */
+/* Makes a signed distance field. It lives on one device, and serves any number of obstacles and worlds there. */
 LW_API LwVoxels *lw_voxels_create(LwDevice *device, const LwVoxelsDef *def, LwError *error);
+/* Adds a reference, which needs a release of its own, and returns its argument. */
 LW_API LwVoxels *lw_voxels_retain(LwVoxels *voxels);
+/* Gives up one reference to a field. Obstacles keep references of their own. */
 LW_API void lw_voxels_release(LwVoxels *voxels);
-/* Owned by the field, with `values` NULL. */
+/* The field's grid, with `values` NULL. The struct is owned by the field. */
 LW_API const LwVoxelsDef *lw_voxels_info(const LwVoxels *voxels);
 /* Replaces the values in place, for every obstacle that has the field, with no commit. From device memory it
  * only launches kernels on the stream, and can be captured in a graph. */
 LW_API LwStatus lw_voxels_set(LwVoxels *voxels, const LwVoxelValues *values, LwError *error);
-/* Copies the values into host memory, [nx, ny, nz], with unobserved cells as they count. */
+/* Copies the values into host memory, [nx, ny, nz]. An unobserved cell gives the field's `unobserved` value. */
 LW_API LwStatus lw_voxels_get(const LwVoxels *voxels, float *values, LwError *error);
 
 LW_END_C

@@ -20,13 +20,14 @@ typedef enum LwShapeField {
     LW_FIELD_RADII = 512
 } LwShapeField;
 
+/* Bits of LwKindInfo.traits. */
 typedef enum LwKindTrait {
     LW_TRAIT_CONVEX = 1,
     LW_TRAIT_BOUNDED = 2,
     LW_TRAIT_EXACT = 4 /* its distances are those to a shape, and not interpolated between samples */
 } LwKindTrait;
 
-/* Owned by the library. Later releases may append fields. */
+/* What lw_kind_info returns; owned by the library. Later releases may append fields. */
 typedef struct LwKindInfo {
     size_t size;
     const char *name; /* its LwKind in lower case, such as "convex_hull" */

@@ -15,23 +15,26 @@ typedef enum LwJointOrder {
     LW_JOINT_ORDER_CUROBO = 2   /* as cuRobo meets them on its walk from the base link to the tool frames */
 } LwJointOrder;
 
+/* The files that lw_model_create reads. */
 typedef struct LwModelDef {
     size_t size;
-    const char *path; /* URDF, cuRobo's robot YAML, or XRDF; recognised by content */
-    const char *text; /* read in place of the file; `path` then only names it, and may be NULL */
-    const char *srdf; /* path; without one, bodies joined by one movable joint are not checked */
-    const char *urdf; /* path: the kinematics for an XRDF, or in place of those that a YAML names */
-    const char *package_path;
+    const char *path;         /* URDF, cuRobo's robot YAML, or XRDF; recognised by content */
+    const char *text;         /* read in place of the file; `path` then only names it, and may be NULL */
+    const char *srdf;         /* path; without one, bodies joined by one movable joint are not checked */
+    const char *urdf;         /* path: the kinematics for an XRDF, or in place of those that a YAML names */
+    const char *package_path; /* as in LwSceneDef */
     LwWarn *warn;
     void *warn_context;
     uint64_t joint_order; /* LwJointOrder */
     const char *up_axis;  /* of the robot's mesh files, as in LwMeshFileDef */
 } LwModelDef;
 
-/* With neither path nor text, the model starts empty. */
+/* Reads a robot's description. With neither `path` nor `text`, the model starts empty. */
 LW_API LwModel *lw_model_create(const LwModelDef *def, LwError *error);
+/* Frees a model. Robots that were made from it stay usable. */
 LW_API void lw_model_release(LwModel *model);
 
+/* The kinds of joint, as in URDF. */
 typedef enum LwJointType {
     LW_JOINT_FIXED = 0,
     LW_JOINT_REVOLUTE = 1,
@@ -49,13 +52,14 @@ typedef struct LwLinkDef {
     uint32_t type;      /* LwJointType */
     float pose[7];      /* in the parent's frame, with the joint at zero */
     float axis[3];      /* in the link's frame; default x */
-    float lower, upper;
-    float multiplier; /* default 1 */
+    float lower, upper; /* the joint's limits */
+    float multiplier;   /* default 1 */
     float offset;
     int32_t sphere_count;
     const float *spheres; /* [sphere_count, 4], in the link's frame; NULL if there are none */
 } LwLinkDef;
 
+/* Adds a link, with its joint and its spheres. Parents come before their children. */
 LW_API LwStatus lw_model_add_link(LwModel *model, const LwLinkDef *def, LwError *error);
 /* Never checks these two links against each other. */
 LW_API LwStatus lw_model_ignore_pair(LwModel *model, const char *link_a, const char *link_b, LwError *error);
@@ -64,9 +68,11 @@ LW_API LwStatus lw_model_lock_joint(LwModel *model, const char *joint, float val
 /* Sets the joints of a configuration and their order. Every other movable joint must then be locked. */
 LW_API LwStatus lw_model_choose_joints(LwModel *model, const char *const *joints, int32_t count, LwError *error);
 
-/* Writes the model, edits included, as bytes that need none of its files but the meshes that are still to be
- * fitted. Returns their count, or -1. With `bytes` NULL it only counts. Later releases read them too. */
+/* Writes the model, edits included, into `room` bytes, and returns the number of bytes, or -1. With `bytes` NULL it
+ * only counts. The bytes need none of the model's files, except meshes that are still to be fitted. Later releases can
+ * read them. */
 LW_API int64_t lw_model_serialize(const LwModel *model, void *bytes, int64_t room, LwError *error);
+/* Makes a model from the bytes of lw_model_serialize, of this release or an earlier one. */
 LW_API LwModel *lw_model_deserialize(const void *bytes, int64_t size, LwError *error);
 
 LW_END_C

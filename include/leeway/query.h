@@ -8,19 +8,20 @@ LW_BEGIN_C
 
 /* ---- Collision buffers ---- */
 
+/* The checkers that share the kinds of obstacle. Each can have an output of its own. */
 typedef enum LwChecker {
     LW_CHECKER_COMBINED = 0,
-    LW_CHECKER_PRIM = 1, /* cuboids, spheres, capsules, cylinders and planes */
-    LW_CHECKER_MESH = 2,
+    LW_CHECKER_PRIM = 1, /* cuboids, spheres, capsules, cylinders, ellipsoids and planes */
+    LW_CHECKER_MESH = 2, /* meshes and convex hulls */
     LW_CHECKER_VOXEL = 4,
     LW_CHECKER_CLOUD = 8
 } LwChecker;
 
+/* Bits of LwOutput.omit: results that are not worked out. */
 typedef enum LwOmit { LW_OMIT_GRADIENT = 1, LW_OMIT_OBSTACLE = 2 } LwOmit;
 
-/* Values of `obstacle` that are not slots. */
-#define LW_NO_OBSTACLE (-1) /* nothing is nearer than max_distance */
-#define LW_BAD_INPUT (-2)   /* the sphere or its environment is unusable, so it reads as colliding */
+#define LW_NO_OBSTACLE (-1) /* In `obstacle`, in place of a slot: nothing is nearer than max_distance. */
+#define LW_BAD_INPUT (-2)   /* In `obstacle`: the sphere or its environment is unusable, so it reads as colliding. */
 
 /* Where results go. The buffer allocates each array that is NULL and not omitted. */
 typedef struct LwOutput {
@@ -32,11 +33,13 @@ typedef struct LwOutput {
     uint64_t omit;        /* LwOmit bits */
 } LwOutput;
 
+/* Bits of LwBufferDef.flags. */
 typedef enum LwBufferFlag {
     LW_BUFFER_SWEPT = 1 /* each entry covers the straight move to the same sphere's next step */
 } LwBufferFlag;
 
-/* The arrays are borrowed, not copied: every query reads them anew. */
+/* The spheres of a query, and where its results go. The arrays are borrowed, not copied: every query reads them anew. A
+ * result may not overlap another result or an input. */
 typedef struct LwBufferDef {
     size_t size;
     const float *spheres; /* [B, H, N, 4]: x, y, z, radius; a negative radius switches a sphere off */
@@ -65,21 +68,25 @@ typedef struct LwBufferDef {
     const LwOutput *out_buffer_cloud;
 } LwBufferDef;
 
-/* The buffer serves every world on the same device as `world`. */
+/* Binds spheres and outputs for queries. The buffer serves every world on the same device as `world`. */
 LW_API LwCollisionBuffer *lw_buffer_create(const LwWorld *world, const LwBufferDef *def, LwError *error);
 /* Binds other arrays or another shape. It allocates only what has to grow. */
 LW_API LwStatus lw_buffer_bind(LwCollisionBuffer *buffer, const LwBufferDef *def, LwError *error);
+/* Frees a buffer and the outputs that it allocated. */
 LW_API void lw_buffer_release(LwCollisionBuffer *buffer);
 /* An output's arrays, until the next bind; NULL if that checker's output was not asked for. */
 LW_API const LwOutput *lw_buffer_output(const LwCollisionBuffer *buffer, LwChecker checker);
 
 /* ---- Queries ---- */
 
+/* Bits of the `flags` of LwQueryDef and LwRobotQueryDef. */
 typedef enum LwQueryFlag {
     LW_QUERY_WEIGHT_GIVEN = 1,      /* a weight of 0 means 0, not the default */
     LW_QUERY_MAX_DISTANCE_GIVEN = 2 /* likewise for max_distance */
 } LwQueryFlag;
 
+/* Options of a query. In the three queries, d is the signed distance of a sphere's centre from an obstacle, less the
+ * sphere's radius. A query on a GPU's own memory only launches kernels; any other has finished when it returns. */
 typedef struct LwQueryDef {
     size_t size;
     float activation;   /* cost, collide: the clearance below which an obstacle counts */
@@ -89,17 +96,16 @@ typedef struct LwQueryDef {
     void *stream;       /* cudaStream_t, for a buffer in device memory */
 } LwQueryDef;
 
-/* With d = signed distance of the centre - radius, for each obstacle:
- *   distance  the least d
- *   cost      weight * the sum of a smooth hinge of (activation - d)
- *   collide   1 where some d < activation
- * A query on a GPU's own memory only launches kernels; any other has finished when it returns. */
+/* For each sphere: the least d over the obstacles, its gradient, and that obstacle's slot. */
 LW_API LwStatus lw_query_distance(const LwWorld *world, LwCollisionBuffer *buffer, const LwQueryDef *def,
                                   LwError *error);
+/* For each sphere: weight * the sum over the obstacles of a smooth hinge of (activation - d), and its gradient. */
 LW_API LwStatus lw_query_cost(const LwWorld *world, LwCollisionBuffer *buffer, const LwQueryDef *def, LwError *error);
+/* For each sphere: 1 if d < activation for some obstacle, else 0. */
 LW_API LwStatus lw_query_collide(const LwWorld *world, LwCollisionBuffer *buffer, const LwQueryDef *def,
                                  LwError *error);
 
+/* The grid that lw_world_bake fills. */
 typedef struct LwBakeDef {
     size_t size;
     float *values;      /* [nx, ny, nz], in host memory */

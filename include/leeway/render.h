@@ -6,10 +6,11 @@
 
 LW_BEGIN_C
 
-#define LW_RENDER_MIN_SIDE 16 /* pixels */
-#define LW_RENDER_MAX_SIDE 8192
-#define LW_RENDER_MAX_SPHERES 100000 /* those given, and the robot's in all its configurations */
+#define LW_RENDER_MIN_SIDE 16        /* The least width and height of a picture, in pixels. */
+#define LW_RENDER_MAX_SIDE 8192      /* The greatest width and height of a picture. */
+#define LW_RENDER_MAX_SPHERES 100000 /* The most spheres in a picture, with the robot's in every configuration. */
 
+/* What lw_world_render draws. */
 typedef enum LwView {
     LW_VIEW_AUTO = 0,    /* shaded, from where most spheres can be seen */
     LW_VIEW_ANGLES = 1,  /* shaded, from `azimuth` and `elevation` */
@@ -18,11 +19,11 @@ typedef enum LwView {
     LW_VIEW_SLICE_Z = 4
 } LwView;
 
-/* What a picture shows. The caller sets `size`. */
+/* What a picture shows, filled by lw_world_render. The caller sets `size`. */
 typedef struct LwRenderReport {
     size_t size;
-    int64_t sphere_count;     /* that were drawn */
-    int64_t colliding_count;  /* of those */
+    int64_t sphere_count;     /* spheres that were drawn */
+    int64_t colliding_count;  /* drawn spheres that collide */
     int64_t unusable_count;   /* spheres that count as colliding but cannot be drawn: not finite, or 1e6 m away */
     float least_clearance;    /* of the drawn spheres; infinity if there is none */
     float azimuth, elevation; /* of a shaded view */
@@ -31,7 +32,7 @@ typedef struct LwRenderReport {
     float contour_step;       /* metres between a slice's contours */
 } LwRenderReport;
 
-/* All arrays are in host memory. */
+/* A picture for lw_world_render to draw. All arrays are in host memory. */
 typedef struct LwRenderDef {
     size_t size;
     uint8_t *pixels; /* gets [height, width, 3]: sRGB, from the top left */

@@ -8,13 +8,14 @@ LW_BEGIN_C
 
 /* ---- Robots ---- */
 
+/* Options of lw_robot_create. */
 typedef struct LwRobotDef {
     size_t size;
     LwWarn *warn; /* is told of links that are checked but always overlap */
     void *warn_context;
 } LwRobotDef;
 
-/* Owned by the robot. Later releases may append fields. */
+/* What lw_robot_info returns; owned by the robot. Later releases may append fields. */
 typedef struct LwRobotInfo {
     size_t size;
     const char *const *joint_names; /* [joint_count] */
@@ -27,15 +28,19 @@ typedef struct LwRobotInfo {
     const int32_t *joint_types; /* [joint_count], each an LwJointType */
 } LwRobotInfo;
 
-/* A robot never changes, does not need its model again, and serves every world on its device. */
+/* Makes the robot that queries use from a model of spheres. A robot never changes, does not need its model again, and
+ * serves every world on its device. */
 LW_API LwRobot *lw_robot_create(LwDevice *device, const LwModel *model, const LwRobotDef *def, LwError *error);
+/* Gives up the caller's reference to a robot. */
 LW_API void lw_robot_release(LwRobot *robot);
+/* The joints, links and spheres of a robot. */
 LW_API const LwRobotInfo *lw_robot_info(const LwRobot *robot);
 /* Returns the index of the link with this name, or -1. */
 LW_API int32_t lw_robot_find_link(const LwRobot *robot, const char *name, LwError *error);
 
 /* ---- Robot buffers ---- */
 
+/* Bits of LwRobotOutput.want: results that are worked out beside `value`. */
 typedef enum LwWant {
     LW_WANT_PARTS = 1,    /* value_world and value_self */
     LW_WANT_GRADIENT = 2, /* gradient, and if swept gradient_next */
@@ -52,17 +57,18 @@ typedef enum LwWant {
 typedef struct LwRobotOutput {
     size_t size;
     uint64_t want; /* LwWant bits */
-    float *value;  /* world and self folded together; for an edge 1 if it is blocked; or the goal cost */
+    float *value;  /* the world and the robot itself combined; 1 for a blocked edge; or the goal cost */
     float *value_world, *value_self;
     float *gradient;      /* [joints]: of a distance or a cost */
     float *gradient_next; /* [joints]: swept only; by the next step's joints */
-    /* [2] each: a link and the slot of an obstacle; two links. Of the nearest pair, in cost mode the deepest,
-     * and for collisions and edges one that collides. -1 where there is none; LW_BAD_INPUT as for spheres. */
+    /* [2] each. world_contact is a link and the slot of an obstacle, and self_contact is two links. They name the
+     * nearest pair for a distance, the deepest for a cost, and one that collides for a collision or an edge.
+     * -1 where there is none; LW_BAD_INPUT as for spheres. */
     int32_t *world_contact, *self_contact;
     int32_t *outside_limits; /* 1 if some joint is outside its limits, else 0 */
     float *link_poses;       /* [links, 7] */
     float *spheres;          /* [spheres, 4], in the world */
-    float *fraction;         /* edges: it is free up to here and blocked here; 1 if it is free */
+    float *fraction;         /* edges: the share that is free from the start; 1 for a free edge */
     int32_t *goal_choice;    /* goals: which of the choices is nearest */
 } LwRobotOutput;
 
@@ -88,12 +94,14 @@ typedef struct LwGoals {
     int64_t link_count;   /* default 1 */
 } LwGoals;
 
+/* Bits of LwRobotBufferDef.flags. */
 typedef enum LwRobotBufferFlag {
     LW_ROBOT_SWEPT = 1, /* against the world only, each sphere moves straight to its place at the next step */
     LW_ROBOT_EDGES = 2  /* configs is [B, H, 2, joints]: starts and ends, for lw_robot_edges */
 } LwRobotBufferFlag;
 
-/* The arrays are borrowed, not copied: every query reads them anew. Fields as in LwBufferDef mean the same. */
+/* The configurations of a query, and where its results go. The arrays are borrowed, not copied: every query reads them
+ * anew. A field that LwBufferDef also has means the same here. */
 typedef struct LwRobotBufferDef {
     size_t size;
     const float *configs; /* [B, H, joints] */
@@ -117,15 +125,18 @@ typedef struct LwRobotBufferDef {
     const LwRobotOutput *out_buffer; /* default `value` alone */
 } LwRobotBufferDef;
 
+/* Binds configurations and outputs for queries. The buffer serves every world on the robot's device. */
 LW_API LwRobotBuffer *lw_robot_buffer_create(LwRobot *robot, const LwRobotBufferDef *def, LwError *error);
+/* Binds other arrays or another shape. */
 LW_API LwStatus lw_robot_buffer_bind(LwRobotBuffer *buffer, const LwRobotBufferDef *def, LwError *error);
+/* Frees a buffer and the outputs that it allocated. */
 LW_API void lw_robot_buffer_release(LwRobotBuffer *buffer);
 /* The output's arrays, until the next bind. */
 LW_API const LwRobotOutput *lw_robot_buffer_output(const LwRobotBuffer *buffer);
 
 /* ---- Robot queries ---- */
 
-/* It starts as LwQueryDef does, and those fields mean the same. */
+/* Options of a robot query. The fields up to `stream` mean the same as in LwQueryDef. */
 typedef struct LwRobotQueryDef {
     size_t size;
     float activation;
@@ -134,38 +145,43 @@ typedef struct LwRobotQueryDef {
     uint32_t flags; /* LwQueryFlag bits */
     void *stream;
     float self_activation; /* as `activation`, between the robot's own spheres */
-    float tolerance;       /* edges: one called blocked comes this near to colliding; default 1 mm */
+    float tolerance;       /* an edge that is called blocked comes this near to colliding; default 1 mm */
 } LwRobotQueryDef;
 
-/* Each folds all spheres against the world and all checked pairs, as the query of the same name does. */
+/* For each configuration: the least clearance of a sphere from an obstacle, or between a checked pair of spheres. */
 LW_API LwStatus lw_robot_distance(const LwWorld *world, LwRobotBuffer *buffer, const LwRobotQueryDef *def,
                                   LwError *error);
+/* For each configuration: the sum of lw_query_cost's cost over every sphere and every checked pair of spheres. */
 LW_API LwStatus lw_robot_cost(const LwWorld *world, LwRobotBuffer *buffer, const LwRobotQueryDef *def, LwError *error);
+/* For each configuration: 1 if the robot is within the activation distances of the world or of itself, else 0. */
 LW_API LwStatus lw_robot_collide(const LwWorld *world, LwRobotBuffer *buffer, const LwRobotQueryDef *def,
                                  LwError *error);
-/* An edge is the straight move between two configurations. One called free keeps the activation distances
- * all along, from the world and from the robot itself. */
+/* For each edge, the straight move between two configurations: 0 if it is free, and 1 if it is blocked. A free edge is
+ * proved to keep the activation distances all along, from the world and from the robot itself. */
 LW_API LwStatus lw_robot_edges(const LwWorld *world, LwRobotBuffer *buffer, const LwRobotQueryDef *def, LwError *error);
 
-/* These two need no world. The first writes only link_poses, spheres and outside_limits. */
+/* Forward kinematics alone: writes only link_poses, spheres and outside_limits. */
 LW_API LwStatus lw_robot_kinematics(LwRobotBuffer *buffer, const LwRobotQueryDef *def, LwError *error);
+/* For each configuration: the cost of its goal, as LwGoals defines it. */
 LW_API LwStatus lw_robot_goal_cost(LwRobotBuffer *buffer, const LwRobotQueryDef *def, LwError *error);
 
 /* ---- One configuration or edge at a time ---- */
 
-/* What a sampling planner asks through: lw_robot_collide and lw_robot_edges without the arrays, and with their options
- * read only once. It serves one thread at a time. */
+/* Checks one configuration or edge a call, as a sampling planner asks. It answers as lw_robot_collide and
+ * lw_robot_edges do, but needs no arrays and reads its options only once. It serves one thread at a time. */
 typedef struct LwValidator LwValidator;
 
-/* `options` gives the activation distances and the tolerance. `inputs` gives what a buffer's definition gives beside
- * its batch, in host memory: switches, masks, base poses, attachments and checkers. Either may be NULL. */
+/* `options` gives the activation distances and the tolerance. `inputs` may give switches, masks, base poses,
+ * attachments and checkers, in host memory, but no batch or outputs. Either may be NULL. */
 LW_API LwValidator *lw_validator_create(LwRobot *robot, const LwRobotQueryDef *options, const LwRobotBufferDef *inputs,
                                         LwError *error);
+/* Frees a validator. */
 LW_API void lw_validator_release(LwValidator *validator);
-/* Each returns 1 if the robot is free in environment `env`, and else 0. A call that fails returns 0 too, and fills
- * `error`. The configurations are [joints]. */
+/* Returns 1 if the robot is free at `config`, [joints], in environment `env`, and else 0. A call that fails returns 0
+ * too, and fills `error`. */
 LW_API int32_t lw_config_is_free(const LwWorld *world, LwValidator *validator, int32_t env, const float *config,
                                  LwError *error);
+/* As lw_config_is_free, for the whole straight move from `start` to `end`. */
 LW_API int32_t lw_edge_is_free(const LwWorld *world, LwValidator *validator, int32_t env, const float *start,
                                const float *end, LwError *error);
 

@@ -11,11 +11,13 @@ LW_BEGIN_C
 /* A world is a list of environments, and an environment holds obstacles in numbered slots.
  * Edits reach queries at the next lw_world_commit. */
 
+/* Options of lw_world_create. */
 typedef struct LwWorldDef {
     size_t size;
     int64_t env_count; /* empty environments to start with; default 1 */
 } LwWorldDef;
 
+/* A scene for lw_world_read. */
 typedef struct LwSceneDef {
     size_t size;
     const char *path; /* a JSON or YAML scene; the paths in it are relative to it */
@@ -38,12 +40,14 @@ typedef struct LwSceneDef {
     int64_t base_count;
 } LwSceneDef;
 
-/* Needs a commit before its first query. */
+/* Makes a world of empty environments. It needs a commit before its first query. */
 LW_API LwWorld *lw_world_create(LwDevice *device, const LwWorldDef *def, LwError *error);
-/* Creates, reads and commits. */
+/* Makes a world from a scene file: lw_world_create, lw_world_read and lw_world_commit in one, without warnings. */
 LW_API LwWorld *lw_world_load(LwDevice *device, const char *path, LwError *error);
+/* Gives up the caller's reference to a world. */
 LW_API void lw_world_release(LwWorld *world);
 
+/* Reads a scene into the world. Like any edit, it reaches queries at the next commit. */
 LW_API LwStatus lw_world_read(LwWorld *world, const LwSceneDef *def, LwError *error);
 /* Writes a JSON scene, with its bulk data in files beside it, that loads to the same answers and slots.
  * Edits that await a commit are included. */
@@ -52,32 +56,36 @@ LW_API LwStatus lw_world_save(LwWorld *world, const char *path, LwError *error);
 /* Makes the edits visible to queries and captured graphs. It costs what changed. A query on another thread sees the
  * world as it was before the commit or after it. */
 LW_API LwStatus lw_world_commit(LwWorld *world, LwError *error);
-/* On a GPU, a commit first waits for the whole device, in case queries are still running. This promises
- * that they all run on, or before, one cudaStream_t, so that waiting for it is enough. */
+/* Promises that the world's queries all run on, or before, one cudaStream_t, so that a commit waits for that stream
+ * alone. Without the promise, a commit on a GPU waits for the whole device, in case queries are still running. */
 LW_API LwStatus lw_world_set_stream(LwWorld *world, void *stream, LwError *error);
 
-/* Edits that are kept or undone as one. lw_world_begin_edits starts to record them, and one of the other two ends that.
- * The pairs nest. Undoing puts back every obstacle, pose, slot and environment, at the cost of what changed, and never
- * runs out of memory. It is itself an edit, so it reaches queries at the next commit; commits in between are allowed.
- * The values of a voxel field are not part of a world, and stay as they were last set. */
+/* Starts a group of edits, which lw_world_keep_edits or lw_world_undo_edits ends. Groups nest, and may hold commits. */
 LW_API LwStatus lw_world_begin_edits(LwWorld *world, LwError *error);
+/* Ends the innermost group, and keeps its edits. */
 LW_API LwStatus lw_world_keep_edits(LwWorld *world, LwError *error);
+/* Ends the innermost group, and puts back every obstacle, pose, slot and environment. That costs what changed, and
+ * never runs out of memory. Undoing is itself an edit, so it reaches queries at the next commit. The values of a voxel
+ * field are not part of a world, and stay as they were last set. */
 LW_API LwStatus lw_world_undo_edits(LwWorld *world, LwError *error);
 
-/* Lent for as long as the world lasts. */
+/* The world's device, lent for as long as the world lasts. */
 LW_API LwDevice *lw_world_device(const LwWorld *world);
+/* The number of environments, with those that await a commit. */
 LW_API int32_t lw_world_env_count(const LwWorld *world);
 /* One past the highest slot that the environment has used, which is the slot of the next lw_obstacle_add; 0 if there is
  * no such environment. */
 LW_API int64_t lw_world_slot_count(const LwWorld *world, int32_t env);
-/* These two return the new environment's index, or -1. A duplicate shares its original's bulk data. */
+/* Appends an empty environment, and returns its index, or -1. */
 LW_API int32_t lw_world_add_env(LwWorld *world, LwError *error);
+/* Appends a copy of an environment, and returns its index, or -1. The copy shares meshes, clouds and voxel fields. */
 LW_API int32_t lw_world_duplicate_env(LwWorld *world, int32_t env, LwError *error);
 /* Removes every obstacle; slots count from 0 again. */
 LW_API LwStatus lw_world_clear_env(LwWorld *world, int32_t env, LwError *error);
 
 /* ---- Obstacles ---- */
 
+/* The kinds of obstacle. */
 typedef enum LwKind {
     LW_CUBOID = 1,
     LW_SPHERE = 2,
@@ -91,12 +99,13 @@ typedef enum LwKind {
     LW_CONVEX_HULL = 10 /* of a mesh */
 } LwKind;
 
+/* Bits of LwObstacleDef.flags. */
 typedef enum LwObstacleFlag {
     LW_OBSTACLE_DISABLED = 1,
     LW_OBSTACLE_NOT_SOLID = 2 /* a mesh without an inside, such as a room or a scan */
 } LwObstacleFlag;
 
-/* Setting a field that the kind does not use is an error, unless it is a scale of 1, 1, 1. */
+/* An obstacle. Setting a field that its kind does not use is an error, except for a scale of 1, 1, 1. */
 typedef struct LwObstacleDef {
     size_t size;
     const char *name; /* optional; unique in its environment */
@@ -126,12 +135,17 @@ LW_API int32_t lw_obstacle_next(const LwWorld *world, int32_t env, int32_t slot)
 
 /* Fills `def`, whose `size` the caller has set. Its name and handles are lent until the obstacle changes. */
 LW_API LwStatus lw_obstacle_get(LwWorld *world, int32_t env, int32_t slot, LwObstacleDef *def, LwError *error);
-/* Puts an obstacle in a slot, in place of what is there. Get, change and set resizes or replaces a mesh. */
+/* Puts an obstacle in a slot, in place of what is there. To resize an obstacle or replace its mesh, call
+ * lw_obstacle_get, change the definition, and set it. */
 LW_API LwStatus lw_obstacle_set(LwWorld *world, int32_t env, int32_t slot, const LwObstacleDef *def, LwError *error);
+/* Sets an obstacle's pose. */
 LW_API LwStatus lw_obstacle_move(LwWorld *world, int32_t env, int32_t slot, const float pose[7], LwError *error);
+/* Switches an obstacle on or off for every query. It keeps its slot. */
 LW_API LwStatus lw_obstacle_enable(LwWorld *world, int32_t env, int32_t slot, int enabled, LwError *error);
+/* Empties a slot. The other obstacles keep their slots. */
 LW_API LwStatus lw_obstacle_remove(LwWorld *world, int32_t env, int32_t slot, LwError *error);
 
+/* Poses for lw_world_set_poses: one for each of some slots in each of some environments. */
 typedef struct LwPosesDef {
     size_t size;
     const float *poses;   /* [env_count, slot_count, 7]; rows for empty slots are ignored */

@@ -17,6 +17,12 @@ class Device(Handle):
     "sse2", "avx2", "avx512" and "neon" (default the best there is).
     """
 
+    name: str  # "cpu" or "cuda:N"
+    model: str  # the GPU's product name; "" for the CPU
+    instruction_set: str  # such as "avx2" or "sm_90"
+    threads: int  # 0 for a GPU
+    gpu: int  # CUDA's index; -1 for the CPU
+
     def __init__(self, name: str = "auto", threads: int | None = None, instruction_set: str | None = None) -> None:
         self._asked = (name, threads, instruction_set)
         definition = define(LwDeviceDef, name=name, threads=threads, instruction_set=instruction_set)
@@ -25,8 +31,8 @@ class Device(Handle):
         self.name = decode(info.name)
         self.model = decode(info.model)
         self.instruction_set = decode(info.instruction_set)
-        self.threads: int = info.threads
-        self.gpu: int = info.gpu
+        self.threads = info.threads
+        self.gpu = info.gpu
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Device, self._asked

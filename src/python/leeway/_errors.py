@@ -2,11 +2,11 @@
 
 
 class Error(Exception):
-    """The base of everything that leeway raises."""
+    """The base of every exception that leeway raises."""
 
 
 class ArgumentError(Error, ValueError):
-    """The call is wrong."""
+    """An argument has the wrong type, shape or value, or the call is not allowed at this point."""
 
 
 class InputError(Error, ValueError):

@@ -128,24 +128,27 @@ class Mesh(Geometry):
 
     @property
     def vertices(self) -> NDArray[np.float32]:
+        """[n, 3]: a copy of the vertices, after mending."""
         return copied(self._info.vertices, np.float32, self._info.vertex_count, 3)
 
     @property
     def faces(self) -> NDArray[np.int32]:
+        """[n, 3]: a copy of the triangles' vertex indices, after mending."""
         return copied(self._info.faces, np.int32, self._info.face_count, 3)
 
     @property
     def bounds(self) -> NDArray[np.float32]:
-        """[2, 3]: the low and the high corner."""
+        """[2, 3]: the low and the high corner of the bounding box."""
         return np.array([self._info.low, self._info.high], np.float32)
 
     @property
     def boundary_edge_count(self) -> int:
-        """0 for a closed mesh."""
+        """The number of edges around the mesh's holes; 0 for a closed mesh."""
         return int(self._info.boundary_edge_count)
 
     @property
     def nbytes(self) -> int:
+        """The memory that the mesh holds."""
         return int(self._info.bytes)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -163,8 +166,8 @@ def triangles_of(mesh: Any) -> tuple[ArrayLike, ArrayLike]:
 class Cloud(Geometry):
     """Points [n, 3], copied. Those that are not finite are dropped.
 
-    `sensor_pose` moves them into the cloud's frame. There, those within `exclude_margin` of `exclude_spheres`
-    [m, 4] are dropped too, which takes a robot out of its own picture.
+    `sensor_pose` moves the points into the cloud's frame. In that frame, points within `exclude_margin` of
+    `exclude_spheres` [m, 4] are dropped too, which takes a robot out of its own camera's picture.
     """
 
     _prefix = "lw_cloud"
@@ -204,7 +207,7 @@ class Cloud(Geometry):
         exclude_spheres: ArrayLike | None = None,
         exclude_margin: float = 0.0,
     ) -> Self:
-        """From an image [height, width] of metres, or of millimetres if it holds integers."""
+        """Unprojects an image [height, width] of metres, or of millimetres if it holds integers."""
         dtype = "uint16" if np.asarray(depth).dtype.kind in "iu" else "float32"
         image = converted("depth", depth, dtype, ("height", "width"))
         picture = {"depth": image, "depth_type": _NUMBERS.index(dtype), "height": len(image), "width": image.shape[1]}
@@ -213,12 +216,13 @@ class Cloud(Geometry):
 
     @property
     def points(self) -> NDArray[np.float32]:
-        """Those that were kept, in an order of the cloud's own."""
+        """[n, 3]: the points that were kept, in an order of the cloud's own."""
         info = LwCloudInfo.from_address(lib.lw_cloud_info(self._handle))
         return np.stack([copied(axis, np.float32, info.point_count) for axis in (info.x, info.y, info.z)], axis=1)
 
     @property
     def nbytes(self) -> int:
+        """The memory that the cloud holds."""
         return int(LwCloudInfo.from_address(lib.lw_cloud_info(self._handle)).bytes)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -281,7 +285,7 @@ class Voxels(Geometry):
         loan.finish({})
 
     def get(self) -> NDArray[np.float32]:
-        """A copy of the values, with unobserved cells as they count."""
+        """A copy of the values. An unobserved cell gives the field's `unobserved` value."""
         values = np.empty(self.shape, np.float32)
         call(lib.lw_voxels_get, self._handle, values.ctypes.data)
         return values
@@ -292,14 +296,17 @@ class Voxels(Geometry):
 
     @property
     def shape(self) -> tuple[int, int, int]:
+        """The number of cells along x, y and z."""
         return self._info.nx, self._info.ny, self._info.nz
 
     @property
     def voxel_size(self) -> float:
+        """The side of a cell, in metres."""
         return float(self._info.voxel_size)
 
     @property
     def unobserved(self) -> float:
+        """The distance that a NaN counts as."""
         return float(self._info.unobserved)
 
     def __reduce__(self) -> tuple[Any, ...]:

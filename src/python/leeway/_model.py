@@ -60,7 +60,7 @@ def fit(
     threads: int | None = None,
     progress: Progress = True,
 ) -> Fit:
-    """Covers a mesh or a solid primitive with at most `sphere_count` spheres, or as few as keep within `bulge`.
+    """Covers an obstacle with at most `sphere_count` spheres, or as few as keep within `bulge`.
 
     `progress` is as for Model.fit.
     """

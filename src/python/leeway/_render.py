@@ -34,8 +34,8 @@ class Picture:
     """What `render` drew. A notebook shows it, and NumPy, Matplotlib and Pillow take it as an array."""
 
     pixels: NDArray[np.uint8] = field(repr=False)  # [height, width, 3]: sRGB, from the top left
-    sphere_count: int  # that were drawn
-    colliding_count: int  # of those
+    sphere_count: int  # spheres that were drawn
+    colliding_count: int  # drawn spheres that collide
     unusable_count: int  # spheres that count as colliding but cannot be drawn: not finite, or 1e6 m away
     least_clearance: float
     azimuth: float  # degrees, of a shaded view

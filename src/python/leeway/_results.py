@@ -7,8 +7,8 @@ from typing import NoReturn
 
 from ._arrays import Array
 
-NO_OBSTACLE = -1  # nothing is nearer than max_distance
-BAD_INPUT = -2  # the sphere or its environment is unusable, so it reads as colliding
+NO_OBSTACLE = -1  # In Result.obstacle, in place of a slot: nothing is nearer than max_distance.
+BAD_INPUT = -2  # In Result.obstacle: the sphere or its environment is unusable, so it reads as colliding.
 
 
 class _NoTruthValue:
@@ -23,6 +23,8 @@ class _NoTruthValue:
 
 @dataclass(slots=True, eq=False)
 class Result(_NoTruthValue):
+    """The answer to a query of spheres. Each array has the spheres' leading axes; one not worked out is None."""
+
     value: Array  # the distance, the cost, or 1 for a collision and 0 for none
     gradient: Array = None  # [3]: by the sphere's centre
     gradient_next: Array = None  # [3]: swept only; by the centre at the next step
@@ -32,7 +34,9 @@ class Result(_NoTruthValue):
 
 @dataclass(slots=True, eq=False)
 class RobotResult(_NoTruthValue):
-    value: Array = None  # world and self folded together; 1 for a blocked edge; or the goal cost
+    """The answer to a robot query. Each array has the configurations' leading axes; one not worked out is None."""
+
+    value: Array = None  # the world and the robot itself combined; 1 for a blocked edge; or the goal cost
     value_world: Array = None
     value_self: Array = None
     gradient: Array = None  # [joints]
@@ -42,5 +46,5 @@ class RobotResult(_NoTruthValue):
     outside_limits: Array = None  # 1 if some joint is outside its limits
     link_poses: Array = None  # [links, 7]
     spheres: Array = None  # [spheres, 4], in the world
-    fraction: Array = None  # edges: it is free up to here
+    fraction: Array = None  # edges: the share that is free from the start; 1 for a free edge
     goal_choice: Array = None  # goals: which of the choices is nearest

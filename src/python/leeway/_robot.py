@@ -9,6 +9,7 @@ from ctypes import byref
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ._arrays import Array, Loan
 from ._batch import NONE_GIVEN, BoundBuffer
@@ -76,6 +77,14 @@ class Robot(Handle):
     out beside `value`.
     """
 
+    device: Device
+    joint_names: tuple[str, ...]  # in the order of a configuration
+    limits: NDArray[np.float32]  # [joints, 2]: lower, upper; infinite for a continuous joint
+    link_names: tuple[str, ...]
+    spheres: NDArray[np.float32]  # [spheres, 4], each in its link's frame
+    sphere_links: NDArray[np.int32]  # [spheres]: indices into link_names
+    checked_link_pairs: int  # the number of pairs of links that are checked against each other
+
     def __init__(self, model: Model | PathLike, srdf: PathLike | None = None, device: Device | str = "auto") -> None:
         if isinstance(model, Model) and srdf is not None:
             raise ArgumentError("give the SRDF to the Model")
@@ -96,11 +105,12 @@ class Robot(Handle):
         self.limits = copied(info.limits, np.float32, info.joint_count, 2)
         self.spheres = copied(info.spheres, np.float32, info.sphere_count, 4)
         self.sphere_links = copied(info.sphere_links, np.int32, info.sphere_count)
-        self.checked_link_pairs: int = info.checked_link_pairs
+        self.checked_link_pairs = info.checked_link_pairs
         self._runners = Runners("lw_robot_buffer", LwRobotQueryDef)
         self._counts = info.joint_count, info.link_count, info.sphere_count
 
     def find_link(self, name: str) -> int:
+        """The index of the link with this name."""
         return int(call(lib.lw_robot_find_link, self._handle, text("name", name)))
 
     def distance(
@@ -153,7 +163,7 @@ class Robot(Handle):
         want: Sequence[Want] = (),
         **inputs: Unpack[RobotInputs],
     ) -> RobotResult:
-        """For starts and ends [..., 2, joints], 1 where the straight move is blocked; one called free is proved so."""
+        """For starts and ends [..., 2, joints]: 1 if the straight move is blocked, and 0 if it is proved free."""
         numbers = activation, self_activation, 1.0, math.inf, tolerance
         return self._query(_EDGES, world, configs, want, None, inputs, *numbers)
 
@@ -252,25 +262,31 @@ class RobotBuffer(BoundBuffer):
             self._adopt(loan)
 
     def distance(self, world: World, *, max_distance: float = math.inf) -> RobotResult:
+        """As Robot.distance, for the bound configurations."""
         return self._query(_DISTANCE, world, 0.0, 0.0, 1.0, max_distance)
 
     def cost(
         self, world: World, *, activation: float = 0.0, self_activation: float = 0.0, weight: float = 1.0
     ) -> RobotResult:
+        """As Robot.cost, for the bound configurations."""
         return self._query(_COST, world, activation, self_activation, weight)
 
     def collide(self, world: World, *, activation: float = 0.0, self_activation: float = 0.0) -> RobotResult:
+        """As Robot.collide, for the bound configurations."""
         return self._query(_COLLIDE, world, activation, self_activation)
 
     def edges(
         self, world: World, *, activation: float = 0.0, self_activation: float = 0.0, tolerance: float = 0.001
     ) -> RobotResult:
+        """As Robot.edges. The buffer must be bound with `edges=True`."""
         return self._query(_EDGES, world, activation, self_activation, 1.0, math.inf, tolerance)
 
     def kinematics(self) -> RobotResult:
+        """As Robot.kinematics, for the bound configurations."""
         return self._query(_KINEMATICS, None)
 
     def goal_cost(self, *, weight: float = 1.0) -> RobotResult:
+        """As Robot.goal_cost. The buffer must be bound with `goals`."""
         return self._query(_GOAL_COST, None, 0.0, 0.0, weight)
 
     def _query(self, query: _Query, world: World | None, *numbers: float) -> RobotResult:

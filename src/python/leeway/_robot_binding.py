@@ -42,7 +42,7 @@ class Attachments(NamedTuple):
 
 
 class Goals(NamedTuple):
-    """Poses for some links. A goal costs the least of its choices."""
+    """Target poses for some links. A goal may have several choices, and its cost is that of the nearest."""
 
     poses: Array  # float32 [goals, 7], [goals, choices, 7] or [goals, choices, links, 7]
     links: Array  # a link's name, a list of names, or int32 [links]

@@ -154,12 +154,15 @@ class Buffer(BoundBuffer):
             self._adopt(loan)
 
     def distance(self, world: World | None = None, *, max_distance: float = math.inf) -> Result:
+        """As World.distance. `world` defaults to the one that the buffer was made with."""
         return self._query(world, lib.lw_query_distance, _WRITES["distance"], 0.0, 1.0, max_distance)
 
     def cost(self, world: World | None = None, *, activation: float = 0.0, weight: float = 1.0) -> Result:
+        """As World.cost. `world` defaults to the one that the buffer was made with."""
         return self._query(world, lib.lw_query_cost, _WRITES["cost"], activation, weight, math.inf)
 
     def collide(self, world: World | None = None, *, activation: float = 0.0) -> Result:
+        """As World.collide. `world` defaults to the one that the buffer was made with."""
         return self._query(world, lib.lw_query_collide, _WRITES["collide"], activation, 1.0, math.inf)
 
     def _query(self, world: World | None, function: Any, writes: frozenset[str], *numbers: float) -> Result:

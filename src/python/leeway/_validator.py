@@ -58,14 +58,14 @@ class Validator:
         self._collide, self._edges = lib.lw_robot_collide, lib.lw_robot_edges
 
     def config_is_free(self, config: ArrayLike, env: int = 0) -> bool:
-        """For a configuration [joints]."""
+        """Whether the robot is free at a configuration [joints]."""
         with self._lock:
             _copy("config", config, self._start)
             self._run(self._config, self._collide, env)
             return not self._collides[0]
 
     def edge_is_free(self, start: ArrayLike, end: ArrayLike, env: int = 0) -> bool:
-        """For the straight move between two configurations [joints]. True is proved for the whole move."""
+        """Whether the straight move between two configurations [joints] is free. True is proved for the whole move."""
         with self._lock:
             _copy("start", start, self._start)
             _copy("end", end, self._end)

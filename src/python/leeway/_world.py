@@ -53,6 +53,8 @@ class World(SharedWorld):
     a query sees all of an edit or none of it.
     """
 
+    device: Device
+
     def __init__(
         self,
         scene: Scene | None = None,
@@ -162,14 +164,16 @@ class World(SharedWorld):
 
     @property
     def env_count(self) -> int:
+        """The number of environments."""
         with self._lock:
             return int(lib.lw_world_env_count(self._handle))
 
     def add_env(self) -> int:
+        """Appends an empty environment, and returns its index."""
         return int(self._call(lib.lw_world_add_env))
 
     def duplicate_env(self, env: int) -> int:
-        """Returns the new environment, which shares its original's bulk data."""
+        """Appends a copy of an environment, and returns its index. The copy shares meshes, clouds and fields."""
         return int(self._call(lib.lw_world_duplicate_env, whole("env", env)))
 
     def clear_env(self, env: int = 0) -> None:
@@ -192,14 +196,16 @@ class World(SharedWorld):
         return whole("env", env), self.find(which, env) if isinstance(which, str) else whole("the slot", which)
 
     def add(self, obstacle: Obstacle, env: int = 0) -> int:
-        """Returns its slot, one past the highest that the environment has used."""
+        """Adds an obstacle, and returns its slot: one past the highest that the environment has used."""
         return int(self._call(lib.lw_obstacle_add, whole("env", env), byref(to_def(obstacle))))
 
     def find(self, name: str, env: int = 0) -> int:
+        """The slot of the obstacle with this name."""
         with self._lock:
             return int(call(lib.lw_obstacle_find, self._handle, whole("env", env), text("name", name)))
 
     def get(self, which: int | str, env: int = 0) -> Obstacle:
+        """Describes an obstacle. `which` is the obstacle's slot or name."""
         definition = define(LwObstacleDef)
         with self._lock:
             self._call(lib.lw_obstacle_get, *self._place(which, env), byref(definition), edits=False)
@@ -220,15 +226,18 @@ class World(SharedWorld):
             self._call(lib.lw_obstacle_set, *self._place(which, env), byref(to_def(obstacle)))
 
     def move(self, which: int | str, pose: ArrayLike, env: int = 0) -> None:
+        """Sets an obstacle's pose. `which` is the obstacle's slot or name."""
         numbers = converted("pose", pose, np.float32, [7])
         with self._lock:
             self._call(lib.lw_obstacle_move, *self._place(which, env), numbers.ctypes.data)
 
     def enable(self, which: int | str, enabled: bool = True, env: int = 0) -> None:
+        """Switches an obstacle on or off. `which` is the obstacle's slot or name."""
         with self._lock:
             self._call(lib.lw_obstacle_enable, *self._place(which, env), bool(enabled))
 
     def remove(self, which: int | str, env: int = 0) -> None:
+        """Empties a slot; the other obstacles keep theirs. `which` is the obstacle's slot or name."""
         with self._lock:
             self._call(lib.lw_obstacle_remove, *self._place(which, env))
 
