@@ -12,6 +12,13 @@ fi
 build/tests/sass/test_interpreter
 build/leeway-sass-kernels | tee "$scratch/kernels"
 
+# No kernel spills, and the registers leave room for enough warps. The cost kernel is the one that `shelves` launches first.
+cost_kernel=$(build/leeway-gpu-bench-sass --quick --only once shelves | sed -n 's/^kernel \([^:]*\):.*/\1/p' | sed -n 1p)
+awk -F '\t' -v cost="$cost_kernel" '
+    { most = $1 == cost ? 48 : $2 ~ /^robot/ ? 128 : 255; seen += $1 == cost }
+    $4 + 0 > most || $5 + 0 > 0 { print $1 " has " $4 " and " $5 "; it may have " most " and none"; failed = 1 }
+    END { exit failed || seen != 1 }' "$scratch/kernels"
+
 # reaches_every_kernel WHAT COMMAND...
 reaches_every_kernel() {
     local missed

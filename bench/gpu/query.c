@@ -66,7 +66,9 @@ QuestionName question_name(Question question)
     static const char *const asks[ASK_COUNT] = {"cost", "distance", "collide", "edges", "kinematics", "goals"};
     QuestionName name;
     snprintf(name.text, sizeof name.text, "%s%s%s", question.swept ? "swept " : "", asks[question.ask],
-             question.everything ? " with everything" : "");
+             question.laden        ? " with a load"
+             : question.everything ? " with everything"
+                                   : "");
     return name;
 }
 
@@ -146,14 +148,16 @@ static void list_robot_outputs(Query *query, const LwRobotInfo *robot)
     bool checks = ask <= EDGES, smooth = ask == COST || ask == DISTANCE || ask == GOALS;
     bool places = ask != EDGES && ask != GOALS;
     list_output(query, ask != KINEMATICS, (Output){"value", smooth ? MEASURE : VERDICT, out->value, 1});
+    /* Equal spheres that sweep through one board are equally deep in it, so a sweep may name any of them. */
+    OutputKind contact = smooth && !query->question.swept ? IDENTITY : WITNESS;
     OutputKind part = smooth ? MEASURE : ask == EDGES ? IDENTITY : VERDICT;
     list_output(query, checks, (Output){"value_world", part, out->value_world, 1});
     list_output(query, checks, (Output){"value_self", part, out->value_self, 1});
     list_output(query, smooth, (Output){"gradient", SLOPE, out->gradient, robot->joint_count});
     list_output(query, smooth && query->question.swept,
                 (Output){"gradient_next", SLOPE, out->gradient_next, robot->joint_count});
-    list_output(query, checks, (Output){"world_contact", smooth ? IDENTITY : WITNESS, out->world_contact, 2});
-    list_output(query, checks, (Output){"self_contact", smooth ? IDENTITY : WITNESS, out->self_contact, 2});
+    list_output(query, checks, (Output){"world_contact", contact, out->world_contact, 2});
+    list_output(query, checks, (Output){"self_contact", contact, out->self_contact, 2});
     list_output(query, places, (Output){"outside_limits", IDENTITY, out->outside_limits, 1});
     list_output(query, places, (Output){"link_poses", POSES, out->link_poses, 7 * (int64_t)robot->link_count});
     list_output(query, places, (Output){"spheres", MEASURE, out->spheres, 4 * (int64_t)robot->sphere_count});
@@ -178,6 +182,17 @@ static uint64_t wanted_of_robot(Question question)
     }
 }
 
+/* A rod that sticks out of the hand. */
+static const float *place_held_spheres(Query *query, int32_t count)
+{
+    float(*spheres)[4] = allocate(count, sizeof *spheres);
+    for (int32_t i = 0; i < count; i++)
+        memcpy(spheres[i], (float[]){0.1f + 0.04f * (float)i / (float)count, 0.0f, 0.15f, 0.01f}, sizeof *spheres);
+    const float *placed = place(query, spheres, (size_t)count * sizeof *spheres);
+    free(spheres);
+    return placed;
+}
+
 static void bind_robot(Query *query)
 {
     const Workload *shape = &query->batch->shape;
@@ -186,7 +201,7 @@ static void bind_robot(Query *query)
     const LwRobotInfo *info = lw_robot_info(robot);
     int32_t hand = info->link_count - 1;
     LwRobotOutput wanted = {sizeof wanted, wanted_of_robot(question)};
-    LwAttachments held = {sizeof held, .env_count = 1, .count = 2};
+    LwAttachments held = {sizeof held, .env_count = 1, .count = question.laden ? LADEN_SPHERES : 2};
     LwGoals goals = {sizeof goals, .goal_count = 1, .choice_count = 2};
     LwRobotBufferDef def = {sizeof def,
                             shape->values,
@@ -202,8 +217,8 @@ static void bind_robot(Query *query)
         ADD_SWITCHES(query, def, info->sphere_count + held.count);
         def.base_poses = PLACE(query, float, 0.01f, 0.02f, 0.0f, 0.9998f, 0.0f, 0.0f, 0.02f);
         def.base_count = 1;
-        held.spheres = PLACE(query, float, 0.1f, 0.0f, 0.15f, 0.01f, 0.12f, 0.0f, 0.15f, 0.01f);
-        held.links = PLACE(query, int32_t, hand, hand);
+        held.spheres = place_held_spheres(query, held.count);
+        held.links = place_words(query, &hand, held.count, false);
         def.attachments = &held;
     }
     if (question.ask == GOALS) {

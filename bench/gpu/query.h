@@ -23,7 +23,10 @@ typedef struct Question {
      */
     bool everything;
     float activation;
+    bool laden; /* with `everything`: the robot holds so many spheres that its workspace is in global memory */
 } Question;
+
+enum { LADEN_SPHERES = 1000 };
 
 /* With the activation distance that the benchmarks use. */
 Question question_of(const Workload *workload, Ask ask, bool swept);

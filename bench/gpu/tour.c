@@ -28,9 +28,9 @@ typedef struct Side {
     Batch batch;
 } Side;
 
-static Side side_open(LwDevice *device, const char *name, LwMemory memory)
+static Side side_open(LwDevice *device, const char *name, LwMemory memory, bool laden)
 {
-    const int64_t most_configs = 96; /* three warps' worth */
+    const int64_t most_configs = laden ? 6 : 96;
     Side side = {scenario_load(device, name, TINY)};
     int64_t rows = workload_count(&side.scenario.workload);
     side.batch = bench_batch_make(&side.scenario.workload,
@@ -56,21 +56,22 @@ static int64_t ask_both(Bench *bench, const Side *cpu, const Side *gpu, Question
     return count;
 }
 
-static void visit(Bench *bench, const char *name)
+static void visit(Bench *bench, const char *name, bool laden)
 {
-    Side cpu = side_open(bench->cpu, name, LW_MEMORY_HOST), gpu = side_open(bench->gpu, name, LW_MEMORY_DEVICE);
+    Side cpu = side_open(bench->cpu, name, LW_MEMORY_HOST, laden),
+         gpu = side_open(bench->gpu, name, LW_MEMORY_DEVICE, laden);
     int64_t queries = 0, touching = 0;
     for (Ask ask = COST; ask < ASK_COUNT; ask++)
-        for (int variant = 0; variant < 4; variant++) {
-            Question question = {ask, .swept = variant & 1, .everything = variant & 2,
+        for (int variant = laden ? 2 : 0; variant < 4; variant++) {
+            Question question = {ask, .swept = variant & 1, .everything = variant & 2, .laden = laden,
                                  .activation = ask == EDGES ? TOUR_EDGE_ACTIVATION : TOUR_ACTIVATION};
             if (question_suits(question, &cpu.batch.shape)) {
                 touching += ask_both(bench, &cpu, &gpu, question);
                 queries++;
             }
         }
-    printf("| %s | %lld | %lld | %lld |\n", name, (long long)workload_count(&cpu.batch.shape), (long long)queries,
-           (long long)touching);
+    printf("| %s%s | %lld | %lld | %lld |\n", name, laden ? ", with a load" : "",
+           (long long)workload_count(&cpu.batch.shape), (long long)queries, (long long)touching);
     for (Side *side = &cpu; side; side = side == &cpu ? &gpu : NULL) {
         bench_batch_release(&side->batch);
         scenario_release(&side->scenario);
@@ -82,6 +83,8 @@ void tour(Bench *bench)
     printf("\nEvery kind of query, with every output held against the CPU's:\n\n");
     printf("| Workload | Rows | Queries | Rows in contact, over all |\n|---|--:|--:|--:|\n");
     for (int i = 0; i < COUNT_OF(stops); i++)
-        visit(bench, stops[i]);
+        visit(bench, stops[i], false);
+    visit(bench, "configs@clutter", true);
+    visit(bench, "edges@clutter", true);
     measure_edits(bench, false);
 }

@@ -52,8 +52,10 @@ function(leeway_interpret target)
 endfunction()
 
 leeway_interpret(leeway_sass_kernels ${LEEWAY_CUDA_SOURCES})
-leeway_interpret(sass_probes checks/probes.cu)
 leeway_interpret(planted_faults checks/planted_faults.cu)
+# The probes are held to the host's results bit for bit, so they keep nvcc's exact division, roots and subnormal numbers.
+list(FILTER LEEWAY_NVCC_FLAGS EXCLUDE REGEX "prec-|ftz")
+leeway_interpret(sass_probes checks/probes.cu)
 
 # The library, with the interpreter as its GPU.
 add_library(leeway_on_sass INTERFACE)

@@ -1,5 +1,4 @@
-/* Floating-point arithmetic. MUFU's functions are computed exactly, where a GPU's are off by a unit or two in the last
- * place. */
+/* Floating-point arithmetic. */
 #include "rounding.h"
 #include "warp.h"
 
@@ -121,12 +120,27 @@ void check_division(Warp &warp, Instruction &op, Mask lanes)
                   }));
 }
 
+/* A GPU's special functions are approximate, and NVIDIA gives only bounds on their error. This moves an exact result by
+ * up to `ulps` of a float's last place, as a hash of the operand says; rounding it adds half a unit more. Results
+ * that are zero or not finite, and those of a power of two or the float below one, are left exact:
+ * the compiler's exact division relies on that. */
+SASS_INLINE double blurred(double exact, uint32_t operand, double ulps)
+{
+    constexpr double DOUBLE_ULPS_IN_FLOAT_ULP = 1 << 29;
+    double share = static_cast<int32_t>((operand ^ operand >> 15) * 0x9e3779b1u) * 0x1p-31;
+    auto error = static_cast<int64_t>(share * ulps * DOUBLE_ULPS_IN_FLOAT_ULP);
+    bool stays = (((operand + 1) & 0x7fffff) <= 1) | (exact == 0) | !(fabs(exact) < INFINITY);
+    return same_bits<double>(same_bits<int64_t>(exact) + (stays ? 0 : error));
+}
+
 void special_function(Warp &warp, Instruction &op, Mask lanes)
 {
     Source a = warp.source(op, 0);
+    double ulps = op.has(RCP) ? 0.5 : 1;
     auto of_float = [&](auto function) {
         warp.write(op, lanes, [&](unsigned i) {
-            return result_bits(flushed(static_cast<float>(function(double{flushed(a.as_float(i))}))));
+            double exact = function(double{flushed(a.as_float(i))});
+            return result_bits(flushed(static_cast<float>(blurred(exact, a.bits(i), ulps))));
         });
     };
     auto of_upper_half = [&](auto function) {
