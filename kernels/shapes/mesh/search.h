@@ -43,7 +43,8 @@ LW_INLINE Approach search_approach(const Search *search, const Child *faces)
                              lanes_of(search->per_move_squared), faces->size);
 }
 
-LW_INLINE void search_leaf(Search *search, bool swept, uint32_t link)
+/* The squared distance to each triangle of a leaf, with its place in the low bits. */
+LW_INLINE Float8 search_leaf_keys(const Search *search, bool swept, uint32_t link)
 {
     const BvhBlock *leaf = link_block(search->blocks, link);
     Float8 keys;
@@ -52,12 +53,23 @@ LW_INLINE void search_leaf(Search *search, bool swept, uint32_t link)
         keys.parts[part] = swept ? search_approach(search, &faces).squared + TINY
                                  : key_squared(triangle_offset(child_point(&faces, search->start), faces.size));
     }
-    float key = float8_least(float8_keys(keys));
+    return float8_keys(keys);
+}
+
+/* Keeps the nearest triangle of a leaf, if it is nearer than any before. */
+LW_INLINE void search_keep_nearest(Search *search, uint32_t link, Float8 keys)
+{
+    float key = float8_least(keys);
     /* Written as masks: a branch here would be a coin toss. */
     uint32_t nearer = -(uint32_t)(key < search->key);
     search->leaf = (link & nearer) | (search->leaf & ~nearer);
     search->key = smaller(key, search->key);
     search->bound = key < search->enough ? 0.0f : search->key;
+}
+
+LW_INLINE void search_leaf(Search *search, bool swept, uint32_t link)
+{
+    search_keep_nearest(search, link, search_leaf_keys(search, swept, link));
 }
 
 LW_INLINE void search_run(Search *search, bool swept, BvhTraversal *traversal)
