@@ -84,7 +84,7 @@ static LwStatus check_source(const LwCloudDef *def, DepthImage *image, int64_t *
         return FAIL_ARGUMENT(error, "give points or depth, not both");
     if (def->depth || (!def->points && (def->width || def->height)))
         TRY(depth_image_prepare(image, error));
-    else if (def->point_count)
+    else
         TRY(check_counted("points", def->points, "point_count", def->point_count, error));
     if (*count > MOST_POINTS)
         return FAIL_ARGUMENT(error, "there are %lld points, over the limit of %d", (long long)*count, MOST_POINTS);
@@ -96,9 +96,9 @@ static LwStatus check_pose_and_exclusions(const LwCloudDef *def, LwError *error)
     float sum = def->exclude_margin;
     for (int i = 0; i < 7; i++)
         sum += fabsf(def->sensor_pose[i]);
-    if (def->exclude_count < 0 || (def->exclude_count && !def->exclude_spheres) || def->exclude_margin < 0.0f)
-        return FAIL_ARGUMENT(error,
-                             "exclude_spheres must hold exclude_count rows, and exclude_margin must not be negative");
+    TRY(check_counted("exclude_spheres", def->exclude_spheres, "exclude_count", def->exclude_count, error));
+    if (def->exclude_margin < 0.0f)
+        return FAIL_ARGUMENT(error, "exclude_margin must not be negative");
     for (ptrdiff_t i = 0; i < 4 * (ptrdiff_t)def->exclude_count; i++)
         sum += fabsf(def->exclude_spheres[i]);
     return sum < LARGEST_LENGTH
