@@ -108,11 +108,6 @@ LwStatus mesh_read(const MeshFile *source, LwMesh **mesh, LwError *error)
     return status;
 }
 
-LwStatus mesh_load(const char *path, LwMesh **mesh, LwError *error)
-{
-    return mesh_read(&(MeshFile){.path = path, .named_by = &(LoadContext){0}}, mesh, error);
-}
-
 static LwStatus read_def(const LwMeshFileDef *given, LwMesh **mesh, LwError *error)
 {
     LwMeshFileDef def;

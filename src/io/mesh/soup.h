@@ -67,4 +67,3 @@ typedef struct MeshFile {
 
 /* Any format. Messages and warnings start with the file's path. */
 LwStatus mesh_read(const MeshFile *source, LwMesh **mesh, LwError *error);
-LwStatus mesh_load(const char *path, LwMesh **mesh, LwError *error);
