@@ -42,7 +42,7 @@
         workload, name "." with, name, measure_race, mode, .peer = with, __VA_ARGS__ \
     }
 
-/* A job that is ten times as large may take 12 times as much, which allows for the caches. */
+/* The goal: a job that is ten times as large may take 12 times as much, which allows for the caches. */
 #define TENFOLD_TIME(workload, name, what, goal, ...)                                                                  \
     {                                                                                                                  \
         workload, "tenfold." name, "Cost query at " what, measure_time_growth, MODE_COST, .at_most = goal, __VA_ARGS__ \

@@ -31,7 +31,8 @@ LW_INLINE Aabb spheres_box(const Spheres *spheres, bool swept, uint32_t lanes)
 }
 
 /* The next obstacle that may be under `limit` for candidates->members; NULL at the end. Lanes far apart in a large
- * table are served one by one. With `falling` limits, a likely obstacle comes first, and may come again. */
+ * table are served one by one. `falling` says that each contact will lower the limit; an obstacle that is probably
+ * the nearest then comes first, and may come a second time. */
 LW_INLINE const ObstacleProxy *candidates_next(Candidates *candidates, const Spheres *spheres, bool swept, Lanes limit,
                                                bool falling)
 {

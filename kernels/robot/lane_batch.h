@@ -1,15 +1,16 @@
 /* Kinematics forward and back with a configuration in each lane of a lane group, and its state in the lanes' scratch.
- * The CPU does everything this way, and a GPU its goal costs. */
+ * The CPU's general kernel works this way, and so does the GPU's kernel for goal costs. A move has two moments: 0 is
+ * its start and 1 its end. */
 #pragma once
 
 #include "robot/joints.h"
 #include "shapes/narrow_phase.h"
 
-/* What a check does. Where it is constant, the tests on it vanish. */
+/* What a check does. Where a field is a constant, the compiler drops the code for its other values. */
 typedef struct KernelVariant {
     Mode mode;
-    bool swept; /* from moment 0 to moment 1 */
-    bool edge;  /* the paths between them bend */
+    bool swept; /* the spheres move from moment 0 to moment 1 */
+    bool edge;  /* they move on curves, as the joints carry them */
     bool only_prims;
     bool only_held; /* the robot's own spheres are known to be free of the world and of each other */
 } KernelVariant;
@@ -18,7 +19,7 @@ typedef struct RobotBatch {
     const RobotArgs *args;
     LaneScratch scratch;
     LaneGroupTraversal *traversal;
-    int64_t first, last; /* lanes beyond the last repeat it, and write nothing */
+    int64_t first, last; /* rows; a lane beyond `last` repeats that row, and writes nothing */
     Ints envs;
     Lanes dt;
     Mask bad;
@@ -36,7 +37,8 @@ LW_INLINE int64_t entry_of(const RobotBatch *batch, int lane)
     return (int64_t)((uint64_t)(query->phase + row_of(batch, lane)) / (uint64_t)query->per_batch);
 }
 
-/* A value for each batch entry. Neighbours are mostly in one, and a division is slow. */
+/* Each lane's value from an array with one for each batch entry. Neighbouring rows mostly share their entry, which
+ * saves a division for each lane. */
 LW_OUTLINE Ints load_by_entry(const RobotBatch *batch, const int32_t *array)
 {
     Ints values = ints_of(0);
@@ -119,7 +121,8 @@ LW_INLINE Transform link_transform(const RobotBatch *batch, RobotLink link)
 
 /* ---- Forward ---- */
 
-/* Row `index` of an array of poses in the lanes of `given`, and no move in the rest. Marks unusable ones. */
+/* Row `index` of an array of poses in the lanes of `given`, and the identity in the rest. Marks the lanes with an
+ * unusable pose as bad. */
 LW_OUTLINE Transform load_poses(RobotBatch *batch, const float *poses, int64_t stride, Ints index, Mask given)
 {
     Lanes p[7];
@@ -181,7 +184,7 @@ LW_INLINE bool follow_with_anchor(RobotBatch *batch)
     return true;
 }
 
-/* From the joints' values in the scratch. Moment 0 comes first, and chooses the anchor for both. */
+/* Places the bodies from the joints' values in the scratch. Moment 0 comes first, and chooses the anchor for both. */
 LW_INLINE void place_bodies(RobotBatch *batch, int moment)
 {
     place_moving_bodies(batch, moment);
@@ -189,7 +192,7 @@ LW_INLINE void place_bodies(RobotBatch *batch, int moment)
         place_moving_bodies(batch, 0);
 }
 
-/* The rows' own configurations; or at moment 1 the next step's, where there is one. */
+/* Places the bodies for the rows' configurations; at moment 1, for the next step's where there is a next step. */
 LW_OUTLINE void place_rows(RobotBatch *batch, int moment)
 {
     const RobotArgs *args = batch->args;

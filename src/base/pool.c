@@ -1,5 +1,5 @@
-/* Each thread starts on its own range of the tasks and then helps with the others', so threads meet on a
- * cache line only at the end. They wake and join as a binary tree, so no thread does that for all. */
+/* Each thread starts on its own range of the tasks and then helps with the other ranges, so threads share a cache line
+ * only at the end. Each thread wakes and waits for two others, so that no one thread has to wake them all. */
 #include "base/pool.h"
 
 #include "base/memory.h"
@@ -10,7 +10,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-/* Some tens of microseconds: a sleep and a wake cost about as much. */
+/* A thread spins for some tens of microseconds before it sleeps, since a sleep and a wake cost about as much. */
 enum { SPINS_BEFORE_SLEEP = 2000 };
 
 typedef struct Worker {
@@ -82,7 +82,7 @@ static void *worker_main(void *argument)
     return NULL;
 }
 
-/* Unlike a mutex, this can be taken in a child that was forked while it was held. */
+/* Unlike a mutex, the workers can be taken in a child that was forked while another thread had them. */
 static bool take_workers(Pool *pool)
 {
     pid_t self = getpid(), user = atomic_load(&pool->user);

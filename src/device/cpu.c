@@ -5,7 +5,7 @@
 
 enum { MOST_THREADS = 1024 };
 
-/* Spheres that take about 100 microseconds: fewer are not worth waking a thread for. */
+/* This many spheres take about 100 microseconds. Fewer are not worth waking a thread for. */
 enum { PRIM_SPHERES_PER_THREAD = 8192, OTHER_SPHERES_PER_THREAD = 1024 };
 
 typedef struct CpuDevice {

@@ -1,4 +1,4 @@
-/* What is found for each lane against the world, or against the robot itself. */
+/* Accumulates each lane's contacts with the world, or with the robot itself, as the mode asks. */
 #pragma once
 
 #include "cpu/robot/chains.h"
@@ -10,13 +10,15 @@ typedef struct ContactAccumulator {
      * infinity once there is a collision. */
     Lanes limit;
     Lanes cost, deepest;
-    Ints link, other; /* the other is a slot or a link */
-    /* Distance mode: what pulls on which bodies. The other one is pulled the opposite way. */
+    Ints link, other; /* of the contact to report; `other` is an obstacle's slot or a second link */
+    /* Distance mode: the nearest contact. Its gradient acts on `body`, and the opposite way on `other_body`. */
     Ints body, other_body;
     Vec3 start, move, gradient;
     Lanes time;
-    /* Edges: the stretch is not certain to be free; it comes within the tolerance; it does so from its start. */
-    Mask unsure, blocked, blocked_here;
+    /* Edges: what is known of each lane's stretch. */
+    Mask unsure;       /* it is not proved free */
+    Mask blocked;      /* it comes within the tolerance of a collision */
+    Mask blocked_here; /* it does so at its start already */
 } ContactAccumulator;
 
 LW_INLINE ContactAccumulator accumulator_start(float limit)
@@ -30,9 +32,9 @@ LW_INLINE ContactAccumulator accumulator_start(float limit)
 
 /* One sphere's contact with an obstacle or another sphere. */
 typedef struct PairContact {
-    Contact contact; /* less the radii, with its gradient in the world */
+    Contact contact; /* between the surfaces, with the gradient along the world's axes */
     Vec3 start, move;
-    int32_t link, other, body, other_body; /* no other body, -1, for an obstacle */
+    int32_t link, other, body, other_body; /* for an obstacle, other_body is -1 */
     ChordBound chord;
 } PairContact;
 
@@ -73,13 +75,13 @@ LW_OUTLINE void reduce_cost(const RobotBatch *batch, KernelVariant variant, Cont
     if (!args->out.gradient)
         return;
     add_force(batch, 0, pair->body, pair->start, term.gradient);
-    if (pair->other_body >= 0) /* along the same line, so the same point serves */
+    if (pair->other_body >= 0) /* the two forces are on one line, so one point serves for both */
         add_force(batch, 0, pair->other_body, pair->start, vec3_negate(term.gradient));
     if (variant.swept)
         add_force(batch, 1, pair->body, vec3_add(pair->start, pair->move), term.gradient_next);
 }
 
-/* For the lanes where the distance is under the limit; for an edge, less the chord error. */
+/* `lanes` are those where the distance is under the limit, or on an edge within the chord error of it. */
 LW_INLINE void reduce_pair(const RobotBatch *batch, KernelVariant variant, ContactAccumulator *accumulator, Mask lanes,
                            const PairContact *pair)
 {

@@ -4,7 +4,7 @@
 #include "cpu/robot/self_check.h"
 #include "cpu/robot/world_check.h"
 
-/* Against every group before it. */
+/* A held sphere, which is group `index`, against every group before that. */
 LW_OUTLINE void check_held_against_robot(const RobotBatch *batch, KernelVariant variant, const Visit *visit,
                                          int32_t index, const SphereGroup *held, ContactAccumulator *accumulator)
 {
@@ -21,7 +21,7 @@ LW_OUTLINE void check_held_against_robot(const RobotBatch *batch, KernelVariant 
     }
 }
 
-/* Whether the answer no longer depends on anything else. */
+/* Whether a collision has been found that no further check could change the answer for. */
 LW_INLINE bool is_settled(const RobotBatch *batch, KernelVariant variant, const ContactAccumulator *accumulator)
 {
     if (variant.edge)
@@ -66,7 +66,7 @@ LW_INLINE void check_all_held(const RobotBatch *batch, KernelVariant variant, fl
     }
 }
 
-/* The bodies are placed. `width` is that of an edge's stretches. */
+/* The bodies must be placed. On an edge, `width` is the share of the edge that each lane's stretch covers. */
 LW_INLINE void check_robot(RobotBatch *batch, KernelVariant variant, float width, ContactAccumulator *world,
                            ContactAccumulator *self)
 {

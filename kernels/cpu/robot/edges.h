@@ -1,6 +1,6 @@
-/* Certifies an edge. Each round checks a stretch of it in every lane: the chords of the spheres' paths,
- * exactly, with room for how far the paths bend. That room falls with the square of a stretch's width, so
- * the stretches that stay unsure are soon settled by narrower ones. */
+/* Certifies an edge in the general kernel. In each round, every lane takes a stretch of the edge and sweeps the chords
+ * of the spheres' paths exactly, allowing for the chord error. That error falls with the square of a stretch's width,
+ * so narrower stretches soon settle those that stay unsure. */
 #pragma once
 
 #include "cpu/robot/check.h"
@@ -8,7 +8,7 @@
 typedef struct Verdict {
     bool blocked;
     float fraction;
-    int lane; /* that holds the contact */
+    int lane; /* the lane whose contact blocks the edge */
 } Verdict;
 
 LW_INLINE void place_along_edge(RobotBatch *batch, int moment, const float *start, Lanes time)
@@ -30,7 +30,7 @@ LW_INLINE Verdict certify_edge(RobotBatch *batch, KernelVariant variant, const f
         LANE(steps, lane) = (float)lane;
     measure_chains(batch, start, start + args->robot.joint_count);
 
-    /* It is known to be free before `from` and after `to`. */
+    /* The edge is known to be free before `from` and after `to`. */
     float from = 0.0f, to = 1.0f, width = 1.0f;
     Verdict verdict = {true, 0.0f, 0};
     for (int round = 0; round < MOST_EDGE_ROUNDS; round++) {
@@ -41,7 +41,7 @@ LW_INLINE Verdict certify_edge(RobotBatch *batch, KernelVariant variant, const f
             place_along_edge(batch, moment, start, moment ? ends : starts);
         *world = accumulator_start(args->query.limit);
         *self = accumulator_start(args->self_limit);
-        if (!lane_group_vote(batch->bad)) /* else the chord error may be NaN, which culling cannot take */
+        if (!lane_group_vote(batch->bad)) /* else the chord error may be NaN, which the broad phase cannot take */
             check_robot(batch, variant, width, world, self);
         if (lane_group_vote(batch->bad))
             break;
@@ -58,7 +58,7 @@ LW_INLINE Verdict certify_edge(RobotBatch *batch, KernelVariant variant, const f
         bool here = lane_group_vote(world->blocked_here | self->blocked_here) >> verdict.lane & 1;
         if (unsure && (here || (blocked && !args->out.fraction) || width <= NARROWEST_STRETCH))
             break;
-        /* A check that stopped early has not vouched for the later lanes, but then it has ended the edge. */
+        /* The lanes after the last unsure one are free: a check only skips lanes once the edge is blocked. */
         if (unsure && reaches_end)
             to = smaller(to, lane_group_pick(ends, highest_bit(unsure)));
         width *= !unsure ? 2.0f : blocked >> verdict.lane & 1 ? 1.0f / LANE_GROUP_SIZE : 0.25f;

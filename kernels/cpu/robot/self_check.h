@@ -1,5 +1,5 @@
-/* Two groups of the robot's spheres against each other, in the frame of the second, where its spheres stand
- * still. Only on an edge does the first move. */
+/* Two groups of the robot's spheres against each other, in the frame of the second group. On an edge, the
+ * spheres of the first group move in that frame. */
 #pragma once
 
 #include "cpu/robot/accumulator.h"
@@ -52,7 +52,7 @@ LW_INLINE void check_group_pair(const RobotBatch *batch, KernelVariant variant, 
     }
 }
 
-/* `width` is that of an edge's stretches. */
+/* On an edge, `width` is the share of the edge that each lane's stretch covers. */
 LW_INLINE void check_self(const RobotBatch *batch, KernelVariant variant, float width, ContactAccumulator *accumulator)
 {
     const RobotParams *robot = &batch->args->robot;

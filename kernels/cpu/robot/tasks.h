@@ -1,4 +1,4 @@
-/* Everything that a lane group does for its rows, from their configurations to their outputs. */
+/* The general kernel: everything that a lane group does for its rows, from their configurations to any output. */
 #pragma once
 
 #include "cpu/robot/edges.h"
@@ -44,7 +44,7 @@ LW_INLINE Lanes value_of(const RobotBatch *batch, Mode mode, const ContactAccumu
     return lanes_select(batch->bad, reducer_worst(mode), reducer_value(mode, accumulator->limit, accumulator->cost));
 }
 
-/* The bodies are placed. */
+/* The bodies must be placed. */
 LW_INLINE void store_checks(RobotBatch *batch, KernelVariant variant)
 {
     const RobotArgs *args = batch->args;

@@ -10,7 +10,7 @@ typedef struct Visit {
     int32_t env;
     const EnvParams *params;
     uint32_t members;
-    float width; /* edges: of each lane's stretch */
+    float width; /* edges: the share of the edge that each lane's stretch covers */
 } Visit;
 
 LW_INLINE Spheres sphere_in_world(const RobotBatch *batch, bool swept, int32_t body, Float4 sphere)
