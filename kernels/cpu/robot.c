@@ -6,11 +6,11 @@
 /* Runs the general kernel on a lane group's worth of rows from `row` on, or on one edge. */
 typedef void Task(const RobotArgs *args, int64_t row, LaneScratch scratch, bool only_held);
 
-#define DEFINE_TASK(name, task, ...)                                                                      \
-    static __attribute__((noinline)) void name(const RobotArgs *args, int64_t row, LaneScratch scratch,   \
-                                               bool only_held)                                            \
-    {                                                                                                     \
-        robot_task(args, task, (KernelVariant){__VA_ARGS__, .only_held = only_held}, row, scratch, NULL); \
+#define DEFINE_TASK(name, task, ...)                                                                    \
+    static __attribute__((noinline)) void name(const RobotArgs *args, int64_t row, LaneScratch scratch, \
+                                               bool only_held)                                          \
+    {                                                                                                   \
+        robot_task(args, task, (KernelVariant){__VA_ARGS__, .only_held = only_held}, row, scratch);     \
     }
 
 /* Primitives without sweeps are the common case, and get code without the tests for the rest. */

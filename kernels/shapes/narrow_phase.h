@@ -102,7 +102,7 @@ LW_INLINE Contact closed_form_contact(Checker checker, const ObstacleProxy *prox
 
 /* Likewise for any obstacle, in the lanes wanted. */
 LW_OUTLINE Contact obstacle_contact(Checker checker, const ObstacleProxy *proxy, const Spheres *spheres, bool swept,
-                                    uint32_t wanted, Lanes reach, bool boolean_only, LaneGroupTraversal *traversal)
+                                    uint32_t wanted, Lanes reach, bool boolean_only)
 {
     if (has_closed_form(checker, swept))
         return closed_form_contact(checker, proxy, spheres, swept,
@@ -115,7 +115,7 @@ LW_OUTLINE Contact obstacle_contact(Checker checker, const ObstacleProxy *proxy,
         DistanceQuery query = distance_query_local(proxy, lane_group_pick_vec3(starts, (int)lane), move,
                                                    lane_group_pick(reach, (int)lane), boolean_only);
         query_set_chord_error(&query, proxy, spheres->chord_error);
-        DistanceResult result = result_in_world(proxy, lane_group_distance(checker, &query, swept, traversal));
+        DistanceResult result = result_in_world(proxy, lane_group_distance(checker, &query, swept, NULL));
         Mask own = lane_group_mask(1u << lane);
         contact.distance = lanes_select(own, lanes_of(result.distance), contact.distance);
         contact.gradient = vec3_select(own, vec3_of(result.gradient), contact.gradient);

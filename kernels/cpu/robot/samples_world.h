@@ -28,8 +28,7 @@ LW_OUTLINE void test_cluster_on_any(Samples *samples, Checker checker, const Obs
             samples->gave_up = near & bits_under(path_bound(checker, proxy, &spheres, false, spread, reach), reach);
         near &= bits_under(path_bound(checker, proxy, &spheres, false, lanes_of(0.0f), reach), reach);
         if (near && checker != CHECKER_PRIM) /* a primitive's bound is exact */
-            near &=
-                bits_under(obstacle_contact(checker, proxy, &spheres, false, near, reach, true, NULL).distance, reach);
+            near &= bits_under(obstacle_contact(checker, proxy, &spheres, false, near, reach, true).distance, reach);
         drop_samples(samples, near);
     }
 }

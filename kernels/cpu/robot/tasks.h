@@ -101,11 +101,13 @@ LW_INLINE void store_edge(RobotBatch *batch, KernelVariant variant)
 
 /* A lane group's worth of rows from `first` on, or one edge. */
 LW_INLINE void robot_task(const RobotArgs *args, RobotTask task, KernelVariant variant, int64_t first,
-                          LaneScratch scratch, LaneGroupTraversal *traversal)
+                          LaneScratch scratch)
 {
-    RobotBatch batch = {
-        args,       scratch,        traversal,          first,      task == TASK_EDGES ? first : args->query.count - 1,
-        ints_of(0), lanes_of(1.0f), lane_group_mask(0), vec3_zero()};
+    RobotBatch batch = {.args = args,
+                        .scratch = scratch,
+                        .first = first,
+                        .last = task == TASK_EDGES ? first : args->query.count - 1,
+                        .dt = lanes_of(1.0f)};
     batch.envs = load_by_entry(&batch, args->query.batch_env_idx);
     batch.bad = batch.envs < 0;
     if (variant.swept && args->query.dt) {

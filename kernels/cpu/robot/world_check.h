@@ -68,7 +68,7 @@ LW_INLINE void check_sphere(const RobotBatch *batch, KernelVariant variant, cons
     /* For a sphere that stands still beside a primitive, `close` already means a collision. */
     if (variant.swept || near->checker != CHECKER_PRIM || variant.mode != MODE_COLLIDE) {
         pair.contact = obstacle_contact(near->checker, near->proxy, &sphere, variant.swept, wanted, reach,
-                                        variant.mode == MODE_COLLIDE && !variant.edge, batch->traversal);
+                                        variant.mode == MODE_COLLIDE && !variant.edge);
         close = close & (pair.contact.distance < reach);
         pair.contact.distance = pair.contact.distance - sphere.radius;
     }
