@@ -200,9 +200,53 @@ LW_INLINE bool candidates_next(WarpCandidates *search, const SearchStep &step, u
     return true;
 }
 
-/* An obstacle that is probably the nearest to this lane's sphere. A distance query tries it first, for a bound. */
+/* Adds the squared gaps along one axis between a point and four AABBs. */
+LW_INLINE void add_gaps(float gaps[4], const float *lows, const float *highs, float point)
+{
+    Float4 low = lw_ldg((const Float4 *)lows), high = lw_ldg((const Float4 *)highs);
+    float beyond[] = {larger(low.x - point, point - high.x), larger(low.y - point, point - high.y),
+                      larger(low.z - point, point - high.z), larger(low.w - point, point - high.w)};
+    LW_UNROLL
+    for (int i = 0; i < 4; i++)
+        gaps[i] += larger(beyond[i], 0.0f) * larger(beyond[i], 0.0f);
+}
+
+/* The index of the AABB nearest to the point, among the first `count` from `blocks` on. */
+LW_INLINE uint32_t nearest_box(const AabbBlock *blocks, uint32_t count, Vec3 point)
+{
+    float least = INFINITY;
+    uint32_t nearest = 0;
+    LW_NO_UNROLL
+    for (uint32_t first = 0; first < count; first += 4) {
+        const AabbBlock *block = blocks + first / BLOCK_BOXES;
+        const uint32_t place = first % BLOCK_BOXES;
+        float gaps[4] = {-0.0f, -0.0f, -0.0f, -0.0f};
+        add_gaps(gaps, block->low[0] + place, block->high[0] + place, point.x);
+        add_gaps(gaps, block->low[1] + place, block->high[1] + place, point.y);
+        add_gaps(gaps, block->low[2] + place, block->high[2] + place, point.z);
+        LW_UNROLL
+        for (uint32_t i = 0; i < 4; i++) {
+            nearest = gaps[i] < least && first + i < count ? first + i : nearest;
+            least = smaller(gaps[i], least);
+        }
+    }
+    return nearest;
+}
+
+/* An obstacle that is probably the nearest to this lane's sphere, by taking the nearest AABB at each level. A distance
+ * query tries it first, for a bound. The table is not empty. */
 LW_INLINE uint32_t candidates_guess(const EnvParams *env, Table table, const Spheres *sphere)
 {
-    Float3 centre = vec3_first(centre_in_world(sphere));
-    return broad_phase_guess(table_blocks(env, table), table.count, Aabb{centre, centre});
+    const Levels levels = levels_for(table.count);
+    uint32_t index = 0;
+    LW_NO_UNROLL
+    for (int level = levels.top ? 2 : levels.middle ? 1 : 0, highest = level; level >= 0; level--) {
+        uint32_t first_block = level == 2 ? levels.low + levels.middle : level == 1 ? levels.low : 0;
+        uint32_t boxes = (level == 2 ? levels.middle : level == 1 ? levels.low : table.count) - index * BLOCK_BOXES;
+        index =
+            index * BLOCK_BOXES + nearest_box(table_blocks(env, table) + first_block + index,
+                                              level == highest || boxes < BLOCK_BOXES ? boxes : (uint32_t)BLOCK_BOXES,
+                                              centre_in_world(sphere));
+    }
+    return index;
 }

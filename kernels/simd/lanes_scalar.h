@@ -10,7 +10,6 @@ typedef bool Mask;
 // clang-format off
 LW_INLINE Lanes lanes_of(float value) { return value; }
 LW_INLINE Ints ints_of(int32_t value) { return value; }
-LW_INLINE Ints lane_numbers(void) { return 0; }
 LW_INLINE float lanes_first(Lanes value) { return value; }
 LW_INLINE Lanes lanes_min(Lanes a, Lanes b) { return smaller(a, b); }
 LW_INLINE Lanes lanes_max(Lanes a, Lanes b) { return larger(a, b); }

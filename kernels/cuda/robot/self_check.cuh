@@ -95,17 +95,21 @@ LW_INLINE SeenBall ball_seen_from(const RobotWarp &warp, const SphereGroup &view
     return seen;
 }
 
-/* A bit for each sphere, in this lane's share of the group, that the ball comes within `bound` of. */
+/* A bit for each sphere, in this lane's share of the group, that the ball comes within `bound` of; or with
+ * `nearest_only`, for the nearest of those. */
 LW_INLINE uint32_t spheres_near_ball(const RobotWarp &warp, const SphereGroup &group, const SeenBall &ball, float bound,
-                                     SharedItem shared)
+                                     SharedItem shared, bool nearest_only)
 {
     float reach = bound + ball.radius + ball.chord.error + group.self_margin;
     uint32_t near = 0;
     LW_NO_UNROLL
     for (uint32_t place = first_place(shared); place < group.end - group.first; place += shared.parts) {
         Float4 sphere = sphere_of(warp, group, place);
-        if (gap_is_under(path_gap(&ball.path, moves_against_self(warp), vec3_of(float4_xyz(sphere))), reach + sphere.w))
-            near |= 1u << place;
+        Vec3 gap = path_gap(&ball.path, moves_against_self(warp), vec3_of(float4_xyz(sphere)));
+        if (!gap_is_under(gap, reach + sphere.w))
+            continue;
+        near = (nearest_only ? 0 : near) | 1u << place;
+        reach = nearest_only ? vec3_length(gap) - sphere.w : reach;
     }
     return near;
 }
@@ -115,7 +119,8 @@ LW_INLINE uint32_t spheres_near_partner(const RobotWarp &warp, float bound, Shar
 {
     SphereGroup own = group_at(warp, item_group(shared.item.own)),
                 other = group_at(warp, item_group(shared.item.other));
-    return spheres_near_ball(warp, own, ball_seen_from(warp, own, other, other.bound, shared.item), bound, shared);
+    return spheres_near_ball(warp, own, ball_seen_from(warp, own, other, other.bound, shared.item), bound, shared,
+                             false);
 }
 
 /* The third step. */
@@ -127,7 +132,8 @@ LW_INLINE void check_sphere_pairs(const RobotWarp &warp, WarpQueue *queue, Conta
     Float4 sphere = sphere_of(warp, own, item_sphere(shared.item.own));
     sphere.w += own.self_margin;
     SeenBall seen = ball_seen_from(warp, other, own, sphere, shared.item);
-    uint32_t near = spheres_near_ball(warp, other, seen, accumulator->bound, shared);
+    uint32_t near =
+        spheres_near_ball(warp, other, seen, accumulator->bound, shared, warp.variant.mode == MODE_DISTANCE);
 
     for (; warp_any(near) && !is_settled(*accumulator); near &= near - 1) {
         Float4 partner = sphere_of(warp, other, near ? lowest_bit(near) : 0);

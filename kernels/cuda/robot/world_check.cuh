@@ -105,13 +105,19 @@ LW_INLINE uint32_t spheres_near_obstacle(const RobotWarp &warp, const Obstacles 
 {
     const ObstacleProxy *proxy = proxy_of(warp, obstacles, shared.item.other);
     PlacedGroup placed = place_group(warp, shared.item);
+    /* A still sphere's bound against a primitive is its distance, so a distance query needs only the least. */
+    const bool nearest_only = warp.variant.mode == MODE_DISTANCE && obstacles.checker == CHECKER_PRIM &&
+                              !moves_in_world(warp) && !warp.args.query.masks.items;
     uint32_t near = 0;
     LW_NO_UNROLL
     for (uint32_t place = first_place(shared); place < placed.group.end - placed.group.first; place += shared.parts) {
         Spheres sphere = sphere_in_world(warp, placed, place);
         float reach = bound + sphere.radius;
-        if (path_bound(obstacles.checker, proxy, &sphere, moves_in_world(warp), placed.chord.error, reach) < reach)
-            near |= 1u << place;
+        float at_least = path_bound(obstacles.checker, proxy, &sphere, moves_in_world(warp), placed.chord.error, reach);
+        if (!(at_least < reach))
+            continue;
+        near = (nearest_only ? 0 : near) | 1u << place;
+        bound = nearest_only ? at_least - sphere.radius : bound;
     }
     return near;
 }
