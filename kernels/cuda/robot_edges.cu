@@ -56,7 +56,7 @@ struct Round {
     Evidence evidence;
 };
 
-LW_INLINE Round check_round(const RobotWarp &warp, const EnvParams *env)
+LW_INLINE Round check_round(RobotWarp &warp, const EnvParams *env)
 {
     place_balls(warp);
     ContactAccumulator world = accumulator_start(false, warp.args.query.limit);
@@ -88,10 +88,11 @@ LW_INLINE Verdict certify_edge(RobotWarp *warp, const EnvParams *env)
     Progress open = {0.0f, 1.0f, 0};
     for (; warp_any(open.rounds < MOST_EDGE_ROUNDS); open.rounds++) {
         bool reaches_end = warp->width * stretches >= open.to - open.from;
-        float width = warp->width = reaches_end ? (open.to - open.from) / stretches : warp->width;
+        warp->width = reaches_end ? (open.to - open.from) / stretches : warp->width;
         place_bodies(warp, edge_from(*warp, open.from));
         Round round;
         with_parked(is_short_of_registers(*warp), &open, [&]() LW_INLINED { round = check_round(*warp, env); });
+        const float width = warp->width;
         if (!round.unsure) {
             open.from += stretches * width;
             if (warp_any(reaches_end || open.from >= open.to))

@@ -72,5 +72,6 @@ static inline int launch_warps(void (*kernel)(RobotLaunch), RobotLaunch part, si
 LW_INLINE RobotWarp robot_warp_of(const RobotLaunch &launch, RobotVariant variant)
 {
     const int32_t *envs = launch.args.query.batch_env_idx;
-    return {launch, launch.args, variant, envs ? warp_pick(lw_ldg(envs + entry_of(launch)), 0) : 0, vec3_zero(), 0.0f};
+    return {
+        {envs ? warp_pick(lw_ldg(envs + entry_of(launch)), 0) : 0, vec3_zero(), 0.0f}, launch, launch.args, variant};
 }

@@ -42,13 +42,17 @@ struct RobotVariant {
     Scope scope;
 };
 
-struct RobotWarp {
-    const RobotLaunch &launch;
-    const RobotArgs &args;
-    RobotVariant variant;
+/* The same in every lane. */
+struct RowState {
     int32_t env;
     Vec3 anchor; /* see robot/joints.h */
     float width; /* of each stretch of an edge, which runs from 0 to 1 */
+};
+
+struct RobotWarp : RowState {
+    const RobotLaunch &launch;
+    const RobotArgs &args;
+    RobotVariant variant;
 };
 
 /* In the whole batch. Each block is one warp, so that the compiler knows what is the same in every lane. */

@@ -132,10 +132,11 @@ struct WaitingPair {
     float radius;
     ChordBound chord;
     ContactAccumulator accumulator;
+    RowState row;
 };
 
 /* The third step. */
-LW_INLINE void check_spheres_in_world(const RobotWarp &warp, const Obstacles &obstacles, WarpQueue *queue,
+LW_INLINE void check_spheres_in_world(RobotWarp &warp, const Obstacles &obstacles, WarpQueue *queue,
                                       ContactAccumulator *accumulator)
 {
     const bool edge = warp.variant.motion == EDGES;
@@ -161,7 +162,7 @@ LW_INLINE void check_spheres_in_world(const RobotWarp &warp, const Obstacles &ob
                        placed.group.link, (uint32_t)placed.group.body,
                        sphere.start,      sphere.move,
                        sphere.radius,     chord,
-                       *accumulator};
+                       *accumulator,      warp};
     with_parked(is_short_of_registers(warp), &own, [&]() LW_INLINED {
         if (wanted)
             contact = pair_narrow_phase(obstacles.checker, proxy, &sphere, moves_in_world(warp), reach,
@@ -169,6 +170,7 @@ LW_INLINE void check_spheres_in_world(const RobotWarp &warp, const Obstacles &ob
         __syncwarp();
     });
     *accumulator = {false, own.accumulator.bound, own.accumulator.sum, own.accumulator.witness_key};
+    (RowState &)warp = own.row;
     contact.distance -= own.radius;
 
     bool found = own.leads && contact.distance < accumulator->bound + own.chord.error;
@@ -180,7 +182,7 @@ LW_INLINE void check_spheres_in_world(const RobotWarp &warp, const Obstacles &ob
 }
 
 /* A distance query first settles a guess for each ball, so that the search proper has a bound to cull with. */
-LW_INLINE void check_obstacles(const RobotWarp &warp, const Obstacles &obstacles, ContactAccumulator *accumulator)
+LW_INLINE void check_obstacles(RobotWarp &warp, const Obstacles &obstacles, ContactAccumulator *accumulator)
 {
     const bool parks = is_short_of_registers(warp);
     for (bool guessing = warp.variant.mode == MODE_DISTANCE;; guessing = false) {
@@ -206,7 +208,7 @@ LW_INLINE void check_obstacles(const RobotWarp &warp, const Obstacles &obstacles
 }
 
 /* The balls are placed. */
-LW_INLINE void check_in_world(const RobotWarp &warp, const EnvParams *env, ContactAccumulator *accumulator)
+LW_INLINE void check_in_world(RobotWarp &warp, const EnvParams *env, ContactAccumulator *accumulator)
 {
     LW_NO_UNROLL
     for (uint32_t checker = 0;
