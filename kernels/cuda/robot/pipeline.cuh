@@ -66,7 +66,7 @@ LW_INLINE void run_pipeline(const ContactAccumulator &accumulator, LastStep last
             early.item = shared.item;
             early.near = near_spheres(shared);
             __syncwarp();
-        } else if (!spheres.count) {
+        } else if (!spheres.count && !early.more) {
             return;
         }
         early.head = groups.head, early.count = groups.count;

@@ -81,17 +81,19 @@ struct SeenBall {
 LW_INLINE SeenBall ball_seen_from(const RobotWarp &warp, const SphereGroup &viewer, const SphereGroup &mover,
                                   Float4 ball, WorkItem item)
 {
-    auto centre_at = [&](uint32_t moment) LW_INLINED {
-        Transform from = body_transform(warp, viewer.body, moment), own = body_transform(warp, mover.body, moment);
-        return axes_project(from.axes, vec3_sub(transform_point(&own, vec3_of(float4_xyz(ball))), from.origin));
-    };
-    uint32_t stretch = item_stretch(warp, item.own);
-    SeenBall seen = {{centre_at(stretch), vec3_zero()}, ball.w, {0.0f, 0.0f}};
-    if (moves_against_self(warp)) {
-        seen.path.move = vec3_sub(centre_at(stretch + 1), seen.path.start);
+    SeenBall seen = {{vec3_zero(), vec3_zero()}, ball.w, {0.0f, 0.0f}};
+    const uint32_t stretch = item_stretch(warp, item.own);
+    /* The end of the stretch, then its start. Unrolled, it would hold four transforms in registers. */
+    LW_NO_UNROLL
+    for (int later = moves_against_self(warp); later >= 0; later--) {
+        Transform from = body_transform(warp, viewer.body, stretch + later),
+                  own = body_transform(warp, mover.body, stretch + later);
+        Vec3 centre = axes_project(from.axes, vec3_sub(transform_point(&own, vec3_of(float4_xyz(ball))), from.origin));
+        seen.path = {centre, vec3_sub(seen.path.start, centre)};
+    }
+    if (moves_against_self(warp))
         seen.chord = chord_bound_seen_from(chain_to(warp, mover.body), chain_to(warp, viewer.body),
                                            chain_to(warp, item.other >> GROUP_BITS), mover.lever, warp.width);
-    }
     return seen;
 }
 

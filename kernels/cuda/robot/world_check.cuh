@@ -36,42 +36,71 @@ struct BallSearch {
     bool started;
 };
 
-/* The first step of the pipeline. With `guessing`, it lists just one likely obstacle for each ball. */
-LW_INLINE bool list_near_balls(const RobotWarp &warp, const Obstacles &obstacles, float bound, bool guessing,
-                               BallSearch *search, WarpQueue *queue)
+/* A group's ball over one stretch. A lane past the last, or with a held sphere that is off, has no bound. */
+struct LaneBall {
+    Spheres ball;
+    uint32_t item;
+    float bound;
+};
+
+LW_INLINE uint32_t ball_count_of(const RobotWarp &warp)
+{
+    return group_count_of(warp) << stretch_bits_of(warp);
+}
+
+LW_INLINE LaneBall ball_in_lane(const RobotWarp &warp, uint32_t first, float bound)
+{
+    uint32_t index = first + warp_lane(), stretch = index % (1u << stretch_bits_of(warp));
+    uint32_t group = index < ball_count_of(warp) ? index >> stretch_bits_of(warp) : 0;
+    Float4 now = group_ball(warp, group, stretch),
+           next = moves_in_world(warp) ? group_ball(warp, group, stretch + 1) : now;
+    Vec3 start = vec3_of(float4_xyz(now));
+    return {{start, vec3_sub(vec3_of(float4_xyz(next)), start), now.w, warp.anchor, 0.0f},
+            item_of(group, stretch),
+            index < ball_count_of(warp) && now.w >= 0.0f ? bound : -INFINITY};
+}
+
+LW_INLINE bool is_enabled(const RobotWarp &warp, const ObstacleProxy *proxy)
+{
+    return !warp.args.query.enable_obs_env ||
+           query_enables(&warp.args.query, warp.env, lw_ldg(&proxy_detail(proxy)->slot));
+}
+
+/* The first step of the pipeline. */
+LW_INLINE bool list_near_balls(const RobotWarp &warp, const Obstacles &obstacles, float bound, BallSearch *search,
+                               WarpQueue *queue)
 {
     const bool swept = moves_in_world(warp), shrinking = warp.variant.mode == MODE_DISTANCE;
-    const uint32_t stretch_bits = stretch_bits_of(warp), ball_count = group_count_of(warp) << stretch_bits;
-    for (; search->next_ball < ball_count; search->next_ball += WARP_SIZE, search->started = false) {
-        uint32_t ball_index = search->next_ball + warp_lane(), stretch = ball_index % (1u << stretch_bits);
-        uint32_t group = ball_index < ball_count ? ball_index >> stretch_bits : 0;
-        Float4 now = group_ball(warp, group, stretch), next = swept ? group_ball(warp, group, stretch + 1) : now;
-        Spheres ball = {vec3_of(float4_xyz(now)), vec3_of(float3_sub(float4_xyz(next), float4_xyz(now))), now.w,
-                        warp.anchor, 0.0f};
-        float limit = ball_index < ball_count && now.w >= 0.0f ? bound : -INFINITY;
-        if (!search->started && !guessing)
-            search->candidates =
-                candidates_start(obstacles.env, table_of(warp, obstacles), true, reach_box(&ball, swept, limit));
-        for (;;) {
-            if (queue->count >= WARP_SIZE) {
-                search->started = true;
-                return true;
-            }
-            SearchStep step = {search->candidates.together, shrinking, reach_box(&ball, swept, limit)};
-            uint32_t index =
-                guessing && !search->started ? candidates_guess(obstacles.env, table_of(warp, obstacles), &ball) : 0;
-            if (guessing ? search->started : !candidates_next(&search->candidates, step, &index))
-                break;
-            search->started = true;
+    for (; search->next_ball < ball_count_of(warp); search->next_ball += WARP_SIZE, search->started = false) {
+        const LaneBall own = ball_in_lane(warp, search->next_ball, bound);
+        const ReachBox box = reach_box(&own.ball, swept, own.bound);
+        if (!search->started)
+            search->candidates = candidates_start(obstacles.env, table_of(warp, obstacles), true, box);
+        search->started = true;
+        for (uint32_t index;
+             candidates_next(&search->candidates, {search->candidates.together, shrinking, box}, &index);) {
             const ObstacleProxy *proxy = proxy_of(warp, obstacles, index);
             bool near =
-                index != NO_CANDIDATE && path_bound(obstacles.checker, proxy, &ball, swept, ball.radius, limit) < limit;
-            if (near && warp.args.query.enable_obs_env)
-                near = query_enables(&warp.args.query, warp.env, lw_ldg(&proxy_detail(proxy)->slot));
-            queue_push(queue, near, {item_of(group, stretch), index});
+                index != NO_CANDIDATE &&
+                path_bound(obstacles.checker, proxy, &own.ball, swept, own.ball.radius, own.bound) < own.bound &&
+                is_enabled(warp, proxy);
+            queue_push(queue, near, {own.item, index});
+            if (queue->count >= WARP_SIZE)
+                return true;
         }
     }
     return false;
+}
+
+/* In place of that step: one likely obstacle for each of the next balls. */
+LW_INLINE bool list_guesses(const RobotWarp &warp, const Obstacles &obstacles, float bound, BallSearch *search,
+                            WarpQueue *queue)
+{
+    const LaneBall own = ball_in_lane(warp, search->next_ball, bound);
+    uint32_t index = candidates_guess(obstacles.env, table_of(warp, obstacles), &own.ball);
+    queue_push(queue, own.bound > -INFINITY && is_enabled(warp, proxy_of(warp, obstacles, index)), {own.item, index});
+    *search = {{}, search->next_ball + WARP_SIZE, false};
+    return search->next_ball < ball_count_of(warp);
 }
 
 /* A group of spheres, and its body over one stretch. */
@@ -189,8 +218,10 @@ LW_INLINE void check_obstacles(RobotWarp &warp, const Obstacles &obstacles, Cont
         BallSearch search = {};
         run_pipeline(
             *accumulator, {WARP_SIZE >> pair_spread(obstacles.checker), parks},
-            [&](WarpQueue *queue)
-                LW_INLINED { return list_near_balls(warp, obstacles, accumulator->bound, guessing, &search, queue); },
+            [&](WarpQueue *queue) LW_INLINED {
+                return guessing ? list_guesses(warp, obstacles, accumulator->bound, &search, queue)
+                                : list_near_balls(warp, obstacles, accumulator->bound, &search, queue);
+            },
             [&](SharedItem group) LW_INLINED {
                 uint32_t near;
                 with_parked(parks, &search, [&]() LW_INLINED {
@@ -215,7 +246,7 @@ LW_INLINE void check_in_world(RobotWarp &warp, const EnvParams *env, ContactAccu
          checker < (warp.variant.scope == EVERYTHING ? (uint32_t)CHECKER_COUNT : 1) && !is_settled(*accumulator);
          checker++) {
         Obstacles obstacles = {(Checker)checker, env};
-        if (warp_any(table_of(warp, obstacles).count))
+        if (warp_any(table_of(warp, obstacles).count && group_count_of(warp)))
             check_obstacles(warp, obstacles, accumulator);
     }
 }
