@@ -105,7 +105,8 @@ typedef enum LwObstacleFlag {
     LW_OBSTACLE_NOT_SOLID = 2 /* a mesh without an inside, such as a room or a scan */
 } LwObstacleFlag;
 
-/* An obstacle. Setting a field that its kind does not use is an error, except for a scale of 1, 1, 1. */
+/* An obstacle. Setting a field that its kind does not use is an error, except for a scale of 1, 1, 1, or for the sizes
+ * of a definition that fills all of dims, radius and height. */
 typedef struct LwObstacleDef {
     size_t size;
     const char *name; /* optional; unique in its environment */

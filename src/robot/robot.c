@@ -115,8 +115,9 @@ static LwStatus survey_pairs(const LwModel *model, const Layout *layout, const L
                 continue;
             LwError warning;
             error_write(&warning, LW_OK,
-                        "the links \"%s\" and \"%s\" overlap in every configuration, so every answer will be a "
-                        "collision; disable that pair in the SRDF",
+                        "the spheres of the links \"%s\" and \"%s\" overlap in every sampled configuration, so every "
+                        "answer will be a collision; fit with less bulge, or disable the pair in the SRDF if the real "
+                        "links cannot collide",
                         model->links.items[a].name, model->links.items[b].name);
             def->warn(def->warn_context, warning.message);
         }

@@ -5,8 +5,14 @@
 #include "broadphase/refit.h"
 #include "world/shape_fields.h"
 
-/* Version 0.1 ignored the fields that a kind does not use, so its programs may fill every size and let `kind` choose.
- * They keep running. A scale is refused from them too, since ignoring it is never what they meant. */
+/* Version 0.1 ignored the fields that a kind does not use, so a program may fill every size and let `kind` choose. One
+ * that was compiled against 0.1 may fill any. A scale is refused all the same: ignoring it is never what was meant. */
+static bool may_fill_unused_sizes(const LwObstacleDef *def, size_t given_size)
+{
+    bool fills_every_size = def->dims[0] != 0.0f && def->radius != 0.0f && def->height != 0.0f;
+    return fills_every_size || given_size <= offsetof(LwObstacleDef, radii);
+}
+
 static void clear_unused_sizes(const Kind *kind, LwObstacleDef *def)
 {
     for (int index = 0; index < SHAPE_FIELD_COUNT; index++) {
@@ -20,7 +26,7 @@ LwStatus obstacle_def_read(const LwObstacleDef *given, LwObstacleDef *def, LwErr
 {
     TRY(DEF_READ(LwObstacleDef, def, given, error));
     const Kind *kind = kind_of(def->kind);
-    if (kind && given->size <= offsetof(LwObstacleDef, radii))
+    if (kind && may_fill_unused_sizes(def, given->size))
         clear_unused_sizes(kind, def);
     EACH_BIT(index, kind ? kind->info.fields : 0)
         if (shape_fields[index].type == FIELD_HANDLE && !def_sets(def, shape_fields + index))
@@ -48,11 +54,6 @@ static LwStatus check_def(const LwObstacleDef *def, LwError *error)
         return FAIL_ARGUMENT(error, "flags has unknown bits: 0x%x", def->flags);
     if (def->reserved)
         return FAIL_ARGUMENT(error, "reserved is %u; it must be 0", def->reserved);
-    /* A cloud has no inside to lose. */
-    if (def->flags & LW_OBSTACLE_NOT_SOLID && !(kind->info.fields & (LW_FIELD_MESH | LW_FIELD_CLOUD)))
-        return FAIL_ARGUMENT(
-            error, "an obstacle of kind %s is always solid; for LW_OBSTACLE_NOT_SOLID (solid = False), use a mesh",
-            kind->info.name);
     return shape_fields_check(kind, def, error);
 }
 

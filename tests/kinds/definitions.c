@@ -98,14 +98,12 @@ Test(kinds, what_get_gives_can_be_set_again_also_with_a_scale_of_one)
     }
 }
 
-Test(kinds, only_what_has_a_mesh_can_be_hollow)
+Test(kinds, what_has_no_mesh_stays_solid)
 {
-    const uint32_t solid_kinds[] = {LW_CUBOID, LW_SPHERE, LW_CAPSULE, LW_CYLINDER, LW_PLANE, LW_VOXELS, LW_ELLIPSOID};
-    for (int i = 0; i < LENGTH(solid_kinds); i++) {
-        LwObstacleDef def = example_of(solid_kinds[i]);
-        def.flags = LW_OBSTACLE_NOT_SOLID;
-        REFUSED(set(&def), LW_ERROR_ARGUMENT, "is always solid");
-    }
+    LwObstacleDef ball = {sizeof ball, .kind = LW_SPHERE, .flags = LW_OBSTACLE_NOT_SOLID, .radius = 1};
+    OK(set(&ball));
+    OK(lw_world_commit(world, &last_error));
+    NEAR(distance_at(world, 0, 0, 0), -1, ACCURACY);
 }
 
 Test(kinds, fitting_refuses_ignored_fields_too)
@@ -113,6 +111,14 @@ Test(kinds, fitting_refuses_ignored_fields_too)
     REFUSED(lw_obstacle_fit(LW_DEF(LwObstacleDef, .kind = LW_CUBOID, .dims = {1, 1, 1}, .scale = {2, 2, 2}),
                             LW_DEF(LwFitDef, .sphere_count = 2), &last_error),
             NULL, "has no scale");
+}
+
+Test(kinds, a_program_may_fill_every_size_and_let_the_kind_choose)
+{
+    LwObstacleDef all = {sizeof all, .kind = LW_SPHERE, .dims = {9, 9, 9}, .radius = 1, .height = 9, .tip = {9, 0, 0}};
+    OK(set(&all));
+    OK(lw_world_commit(world, &last_error));
+    NEAR(distance_at(world, 3, 0, 0), 2, ACCURACY);
 }
 
 Test(kinds, a_program_built_for_the_first_release_may_fill_every_size_but_not_the_scale)

@@ -50,13 +50,13 @@ def test_the_hull_of_points_keeps_only_its_corners(random):
 def test_fields_that_would_be_ignored_are_refused_and_a_scale_of_one_is_not():
     world = World(device="cpu")
     cube = Obstacle("cuboid", dims=[1, 1, 1])
-    for field, value in {"scale": 2, "radius": 0.1, "radii": [1, 1, 1], "solid": False}.items():
+    for field, value in {"scale": 2, "radius": 0.1, "radii": [1, 1, 1]}.items():
         with pytest.raises(leeway.ArgumentError, match=field):
             world.add(dataclasses.replace(cube, **{field: value}))
     assert world.add(dataclasses.replace(cube, scale=1)) == 0
 
 
-def test_a_pickle_from_before_solid_was_checked_still_opens():
+def test_a_pickle_from_before_there_were_radii_still_opens():
     old = Obstacle("cuboid", dims=[2, 2, 2], solid=False)
     del vars(old)["radii"]
     world = World(device="cpu")

@@ -63,12 +63,6 @@ class Obstacle:
     enable: bool = True
     groups: int = ALL_GROUPS  # a sphere meets the obstacle if its mask shares a bit with this
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        # Version 0.1, which had no radii, ignored `solid` where it is now refused.
-        if "radii" not in state and state["kind"] not in ("mesh", "cloud"):
-            vars(self)["solid"] = True
-
 
 def to_def(obstacle: Obstacle) -> Any:
     expect("obstacle", obstacle, Obstacle)
