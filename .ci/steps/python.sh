@@ -42,7 +42,7 @@ check_types() {
     # The peers and matplotlib are not installed.
     cd "$root/bench"
     "$python" -m mypy --strict --cache-dir "$tools/mypy-tools" --scripts-are-modules --explicit-package-bases \
-        --ignore-missing-imports ../tools/{abi,ptx_gates.py,reference,snippets} ./*.py
+        --ignore-missing-imports ../tools/{abi,includes,ptx_gates.py,reference,snippets} ./*.py
 }
 check_types &
 types=$!

@@ -1,5 +1,6 @@
 /* Puts an obstacle's proxy and AABB where a pose says, and refits the AABBs above. The host's commit and the
- * GPU's pose kernel both use it. It writes what queries read, so here that data is State. One lane only. */
+ * GPU's pose kernel both use it. It writes what queries read, so here that data is State.
+ * It takes one obstacle at a time, so host code that defines LW_MOST_LANES as 1 first does less work. */
 #pragma once
 
 #include "layout/index_map.h"
@@ -15,17 +16,18 @@ LW_INLINE bool pose_is_usable(const float pose[7])
 /* `local_pose` may be NULL if the proxy has the obstacle's own frame. An unusable pose leaves a NaN centre. */
 LW_INLINE void proxy_place(ObstacleProxy *proxy, const LocalPose *local_pose, const float pose[7])
 {
-    Axes axes = axes_of_quaternion(pose[4], pose[5], pose[6], pose[3]);
-    Vec3 centre = vec3(pose[0], pose[1], pose[2]);
+    Axes axes = axes_of_quaternion(lanes_of(pose[4]), lanes_of(pose[5]), lanes_of(pose[6]), lanes_of(pose[3]));
+    Vec3 centre = vec3_of(float3_at(pose));
     if (local_pose) {
         Float4 turn = local_pose->turn;
-        Axes own = axes_of_quaternion(turn.x, turn.y, turn.z, turn.w);
+        Axes own = axes_of_quaternion(lanes_of(turn.x), lanes_of(turn.y), lanes_of(turn.z), lanes_of(turn.w));
         Axes turned = {axes_combine(axes, own.x), axes_combine(axes, own.y), axes_combine(axes, own.z)};
         centre = vec3_add(centre, axes_combine(axes, vec3_of(local_pose->offset)));
         axes = turned;
     }
-    Float4 x_axis = {axes.x.x, axes.x.y, axes.x.z, pose_is_usable(pose) ? centre.x : NAN};
-    Float4 y_axis = {axes.y.x, axes.y.y, axes.y.z, centre.y}, z_axis = {axes.z.x, axes.z.y, axes.z.z, centre.z};
+    Float3 x = vec3_first(axes.x), y = vec3_first(axes.y), z = vec3_first(axes.z), at = vec3_first(centre);
+    Float4 x_axis = {x.x, x.y, x.z, pose_is_usable(pose) ? at.x : NAN};
+    Float4 y_axis = {y.x, y.y, y.z, at.y}, z_axis = {z.x, z.y, z.z, at.z};
     proxy->x_axis = x_axis;
     proxy->y_axis = y_axis;
     proxy->z_axis = z_axis;

@@ -18,7 +18,6 @@ typedef struct KernelVariant {
 typedef struct RobotBatch {
     const RobotArgs *args;
     LaneScratch scratch;
-    LaneGroupTraversal *traversal;
     int64_t first, last; /* rows; a lane beyond `last` repeats that row, and writes nothing */
     Ints envs;
     Lanes dt;
