@@ -93,15 +93,14 @@ Test(buffers, a_bind_or_query_that_is_refused_leaves_them_usable)
     const struct {
         LwBufferDef def;
         const char *words;
-    } binds[] = {
-        {{.batch = 1}, "spheres is NULL"},
-        {{.spheres = sphere, .batch = -1}, "negative"},
-        {{.spheres = sphere, .batch = INT64_MAX, .horizon = 2}, "too large"},
-        {{.spheres = sphere, .batch = 1, .dt = &dt}, "LW_BUFFER_SWEPT"},
-        {{.spheres = sphere, .batch = 1, .sphere_mask = &mask, .mask_count = 2}, "mask_count"},
-        {{.spheres = sphere, .batch = 1, .enable_obs_env = &on_switch}, "enable_env_count"},
-        {{.spheres = sphere, .batch = 1, .flags = 1u << 20}, "flags"},
-        {{.spheres = sphere, .batch = 1, .memory = 2}, "memory"}};
+    } binds[] = {{{.batch = 1}, "spheres is NULL"},
+                 {{.spheres = sphere, .batch = -1}, "negative"},
+                 {{.spheres = sphere, .batch = INT64_MAX, .horizon = 2}, "too large"},
+                 {{.spheres = sphere, .batch = 1, .dt = &dt}, "LW_BUFFER_SWEPT"},
+                 {{.spheres = sphere, .batch = 1, .sphere_mask = &mask, .mask_count = 2}, "mask_count"},
+                 {{.spheres = sphere, .batch = 1, .enable_obs_env = &on_switch}, "enable_env_count"},
+                 {{.spheres = sphere, .batch = 1, .flags = 1u << 20}, "flags"},
+                 {{.spheres = sphere, .batch = 1, .memory = 2}, "memory"}};
     for (Devices on = {0}; next_back_end(&on);) {
         LwError *error = &last_error;
         LwWorld *world = scene_world(on.device, &scene), *uncommitted = lw_world_create(on.device, NULL, error);
