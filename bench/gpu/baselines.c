@@ -103,7 +103,7 @@ static BaselineRates run_both(const Timer *timer, BaselineArgs args, const Batch
     args.count = (uint32_t)(rows * per_row);
     args.per_batch = (uint32_t)(shape->horizon * shape->sphere_count * per_row);
     args.env_idx = shape->env_idx;
-    args.activation = expected->question.activation;
+    args.activation = expected->spec.activation;
     args.spheres = robot->links ? floats(4 * (int64_t)args.count) : shape->values;
     args.cost = floats(args.count);
     args.gradient = floats(3 * (int64_t)args.count);
@@ -136,7 +136,7 @@ BaselineRates baseline_rates(const Timer *timer, const Batch *batch, const Query
 {
     const Scenario *scenario = expected->scenario;
     BaselineRates rates = {NAN, NAN, NAN};
-    if (expected->question.ask != COST || expected->question.swept)
+    if (expected->spec.mode != COST || expected->spec.swept)
         return rates;
     BaselineArgs args = {.per_env = (uint32_t)list_primitives(scenario->workload.world, NULL, 0)};
     if (args.per_env && (!scenario->model || baseline_robot_make(scenario, &args.robot))) {

@@ -21,5 +21,5 @@ void measure_edits(Bench *bench, bool timed);
 /* Each query once, between cudaProfilerStart and cudaProfilerStop. */
 void run_once(Bench *bench, const char *const *names);
 
-/* The questions that are timed or counted. Returns whether there is an `index`th one for this workload. */
-bool timed_question(const Workload *workload, int index, Question *question);
+/* The queries that are timed or counted. Returns whether there is an `index`th one for this workload. */
+bool timed_spec(const Workload *workload, int index, QuerySpec *spec);

@@ -55,9 +55,9 @@ static bool rows_agree(const Output *output, const Word *got, const Word *wanted
  * checker, the world or the robot itself that has this place among the values. The caller frees them. */
 static float *clearances(const Query *expected, const Batch *batch, int part)
 {
-    Question question = expected->question;
-    question.ask = DISTANCE;
-    Query query = query_bind(expected->scenario, batch, question);
+    QuerySpec spec = expected->spec;
+    spec.mode = DISTANCE;
+    Query query = query_bind(expected->scenario, batch, spec);
     query_run(&query, NULL);
     const Output *output = query.outputs;
     while (output->kind != MEASURE || part--)
@@ -104,7 +104,7 @@ static bool edge_is_defensible(const Query *expected, int64_t edge, bool blocked
     if (!(fraction >= 0 && fraction <= 1))
         return false;
     Approach found = approach(expected, edge, fraction);
-    float clearance = found.least - expected->question.activation;
+    float clearance = found.least - expected->spec.activation;
     return (!claims_free || clearance >= -ROUNDING) &&
            (!blocked || clearance <= EDGE_TOLERANCE + expected->scenario->caution + found.step + ROUNDING);
 }
@@ -112,7 +112,7 @@ static bool edge_is_defensible(const Query *expected, int64_t edge, bool blocked
 /* The rows of one output of the GPU's, beside what can excuse a difference. */
 typedef struct Judge {
     const Query *expected;
-    const Word *verdicts; /* the GPU's, if the question has any */
+    const Word *verdicts; /* the GPU's, if the query has any */
     int part;             /* how many outputs of verdicts came before this one */
     float *clearances;    /* the CPU's for this output, once they are needed */
 } Judge;
@@ -124,12 +124,12 @@ static bool is_excused(Judge *judge, OutputKind kind, int64_t row, float got)
         return edge_is_defensible(expected, row, judge->verdicts[row].real != 0, got, got > 0);
     if (kind != VERDICT || (got != 0 && got != 1))
         return false;
-    if (expected->question.ask == EDGES)
+    if (expected->spec.mode == EDGES)
         return edge_is_defensible(expected, row, got != 0, 1, got == 0);
     if (!judge->clearances)
         judge->clearances = clearances(expected, expected->batch, judge->part);
-    float caution = expected->question.swept ? expected->scenario->caution : 0;
-    return fabsf(judge->clearances[row] - expected->question.activation) <= ROUNDING + caution;
+    float caution = expected->spec.swept ? expected->scenario->caution : 0;
+    return fabsf(judge->clearances[row] - expected->spec.activation) <= ROUNDING + caution;
 }
 
 static bool output_agrees(const char *who, Judge *judge, const Output *wanted, const Word *got)
@@ -145,8 +145,8 @@ static bool output_agrees(const char *who, Judge *judge, const Output *wanted, c
     if (wrong <= (may_tie && rows >= FEWEST_ROWS_FOR_A_TIE ? 1 + rows / ROWS_FOR_EACH_TIE : 0))
         return true;
     printf("MISMATCH: %s, %s: %s and the CPU differ in %s in %lld of %lld rows, first in row %lld\n",
-           judge->expected->scenario->name, question_name(judge->expected->question).text, who, wanted->name,
-           (long long)wrong, (long long)rows, (long long)first);
+           judge->expected->scenario->name, spec_name(judge->expected->spec).text, who, wanted->name, (long long)wrong,
+           (long long)rows, (long long)first);
     return false;
 }
 

@@ -77,8 +77,8 @@ static float *changed_data(const Edit *edit, int64_t *count)
 static bool worlds_agree(const Bench *bench, const char *title, const Scenario *cpu, const Scenario *gpu)
 {
     Batch batch = bench_batch_make(&cpu->workload, workload_count(&cpu->workload), LW_MEMORY_HOST);
-    Question question = question_of(&cpu->workload, DISTANCE, false);
-    Query expected = query_bind(cpu, &batch, question), query = query_bind(gpu, &batch, question);
+    QuerySpec spec = spec_of(&cpu->workload, DISTANCE, false);
+    Query expected = query_bind(cpu, &batch, spec), query = query_bind(gpu, &batch, spec);
     query_run(&expected, NULL);
     query_run(&query, bench->timer.stream);
     bool agree = queries_agree(title, &query, 0, &expected);

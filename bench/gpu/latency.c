@@ -5,12 +5,12 @@
 /* Microseconds for one query of `rows` rows. */
 static void measure_size(Bench *bench, const Scenario *cpu, const Scenario *gpu, int64_t rows)
 {
-    Question question;
-    timed_question(&cpu->workload, 0, &question);
+    QuerySpec spec;
+    timed_spec(&cpu->workload, 0, &spec);
     Batch on_host = bench_batch_make(&cpu->workload, rows, LW_MEMORY_HOST),
           on_gpu = bench_batch_make(&cpu->workload, rows, LW_MEMORY_DEVICE);
-    Query expected = query_bind(cpu, &on_host, question), resident = query_bind(gpu, &on_gpu, question),
-          staged = query_bind(gpu, &on_host, question);
+    Query expected = query_bind(cpu, &on_host, spec), resident = query_bind(gpu, &on_gpu, spec),
+          staged = query_bind(gpu, &on_host, spec);
     cudaGraphExec_t graph = graph_capture(&bench->timer, query_run, &resident);
 
     double on_cpu = seconds_until_done(&bench->timer, query_run, &expected);
@@ -20,7 +20,7 @@ static void measure_size(Bench *bench, const Scenario *cpu, const Scenario *gpu,
     double between_events = seconds_on_gpu(&bench->timer, graph_replay, graph);
     double from_host = seconds_until_done(&bench->timer, query_run, &staged);
     bench->passed &= queries_agree("the GPU on host arrays", &staged, 0, &expected);
-    printf("| %s | %s | %lld | %.1f | %.1f | %.1f | %.1f | %.1f |\n", cpu->name, question_name(question).text,
+    printf("| %s | %s | %lld | %.1f | %.1f | %.1f | %.1f | %.1f |\n", cpu->name, spec_name(spec).text,
            (long long)workload_count(&on_host.shape), 1e6 * called, 1e6 * replayed, 1e6 * between_events,
            1e6 * from_host, 1e6 * on_cpu);
 

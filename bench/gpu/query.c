@@ -47,28 +47,28 @@ void bench_batch_release(Batch *batch)
     free_in(batch->memory, batch->shape.env_idx);
 }
 
-Question question_of(const Workload *workload, Ask ask, bool swept)
+QuerySpec spec_of(const Workload *workload, QueryMode mode, bool swept)
 {
-    return (Question){ask, swept,
-                      .activation = workload->input == INPUT_SPHERES || ask == COST ? WORKLOAD_ACTIVATION : 0};
+    return (QuerySpec){mode, swept,
+                       .activation = workload->input == INPUT_SPHERES || mode == COST ? WORKLOAD_ACTIVATION : 0};
 }
 
-bool question_suits(Question question, const Workload *workload)
+bool spec_suits(QuerySpec spec, const Workload *workload)
 {
-    if (question.swept && (question.ask > COLLIDE || workload->horizon < 2))
+    if (spec.swept && (spec.mode > COLLIDE || workload->horizon < 2))
         return false;
-    return workload->input == INPUT_SPHERES ? question.ask <= COLLIDE
-                                            : (question.ask == EDGES) == (workload->input == INPUT_EDGES);
+    return workload->input == INPUT_SPHERES ? spec.mode <= COLLIDE
+                                            : (spec.mode == EDGES) == (workload->input == INPUT_EDGES);
 }
 
-QuestionName question_name(Question question)
+SpecName spec_name(QuerySpec spec)
 {
-    static const char *const asks[ASK_COUNT] = {"cost", "distance", "collide", "edges", "kinematics", "goals"};
-    QuestionName name;
-    snprintf(name.text, sizeof name.text, "%s%s%s", question.swept ? "swept " : "", asks[question.ask],
-             question.laden        ? " with a load"
-             : question.everything ? " with everything"
-                                   : "");
+    static const char *const modes[MODE_COUNT] = {"cost", "distance", "collide", "edges", "kinematics", "goals"};
+    SpecName name;
+    snprintf(name.text, sizeof name.text, "%s%s%s", spec.swept ? "swept " : "", modes[spec.mode],
+             spec.laden        ? " with a load"
+             : spec.everything ? " with everything"
+                               : "");
     return name;
 }
 
@@ -99,7 +99,7 @@ static void *place_words(Query *query, const void *word, int64_t count, bool sec
         (def).enable_env_count = 1;                                                             \
         (def).enable_slot_count = 2;                                                            \
         (def).sphere_mask = place_words(query, &(uint32_t){~0u}, sphere_count, true);           \
-        if ((query)->question.swept)                                                            \
+        if ((query)->spec.swept)                                                                \
             (def).dt = place_words(query, &(float){0.05f}, (query)->batch->shape.batch, false); \
     } while (0)
 
@@ -112,8 +112,8 @@ static void list_output(Query *query, bool written, Output output)
 static void bind_spheres(Query *query)
 {
     const Workload *shape = &query->batch->shape;
-    Question question = query->question;
-    bool smooth = question.ask != COLLIDE;
+    QuerySpec spec = query->spec;
+    bool smooth = spec.mode != COLLIDE;
     LwOutput wanted = {sizeof wanted, .omit = smooth ? 0 : LW_OMIT_GRADIENT};
     LwBufferDef def = {sizeof def,
                        shape->values,
@@ -121,10 +121,10 @@ static void bind_spheres(Query *query)
                        shape->horizon,
                        shape->sphere_count,
                        shape->env_idx,
-                       .flags = question.swept ? LW_BUFFER_SWEPT : 0,
+                       .flags = spec.swept ? LW_BUFFER_SWEPT : 0,
                        .memory = query->batch->memory,
                        .out_buffer = &wanted};
-    if (question.everything) {
+    if (spec.everything) {
         ADD_SWITCHES(query, def, shape->sphere_count);
         def.out_buffer_prim = def.out_buffer_mesh = def.out_buffer_voxel = def.out_buffer_cloud = &wanted;
     }
@@ -136,49 +136,49 @@ static void bind_spheres(Query *query)
         list_output(query, true,
                     (Output){checker ? "a checker's value" : "value", smooth ? MEASURE : VERDICT, out->value, 1});
         list_output(query, smooth, (Output){"gradient", SLOPE, out->gradient, 3});
-        list_output(query, smooth && question.swept, (Output){"gradient_next", SLOPE, out->gradient_next, 3});
-        list_output(query, question.ask == DISTANCE, (Output){"obstacle", IDENTITY, out->obstacle, 1});
+        list_output(query, smooth && spec.swept, (Output){"gradient_next", SLOPE, out->gradient_next, 3});
+        list_output(query, spec.mode == DISTANCE, (Output){"obstacle", IDENTITY, out->obstacle, 1});
     }
 }
 
 static void list_robot_outputs(Query *query, const LwRobotInfo *robot)
 {
     const LwRobotOutput *out = lw_robot_buffer_output(query->robot);
-    Ask ask = query->question.ask;
-    bool checks = ask <= EDGES, smooth = ask == COST || ask == DISTANCE || ask == GOALS;
-    bool places = ask != EDGES && ask != GOALS;
-    list_output(query, ask != KINEMATICS, (Output){"value", smooth ? MEASURE : VERDICT, out->value, 1});
+    QueryMode mode = query->spec.mode;
+    bool checks = mode <= EDGES, smooth = mode == COST || mode == DISTANCE || mode == GOALS;
+    bool places = mode != EDGES && mode != GOALS;
+    list_output(query, mode != KINEMATICS, (Output){"value", smooth ? MEASURE : VERDICT, out->value, 1});
     /* Equal spheres that sweep through one board are equally deep in it, so a sweep may name any of them. */
-    OutputKind contact = smooth && !query->question.swept ? IDENTITY : WITNESS;
-    OutputKind part = smooth ? MEASURE : ask == EDGES ? IDENTITY : VERDICT;
+    OutputKind contact = smooth && !query->spec.swept ? IDENTITY : WITNESS;
+    OutputKind part = smooth ? MEASURE : mode == EDGES ? IDENTITY : VERDICT;
     list_output(query, checks, (Output){"value_world", part, out->value_world, 1});
     list_output(query, checks, (Output){"value_self", part, out->value_self, 1});
     list_output(query, smooth, (Output){"gradient", SLOPE, out->gradient, robot->joint_count});
-    list_output(query, smooth && query->question.swept,
+    list_output(query, smooth && query->spec.swept,
                 (Output){"gradient_next", SLOPE, out->gradient_next, robot->joint_count});
     list_output(query, checks, (Output){"world_contact", contact, out->world_contact, 2});
     list_output(query, checks, (Output){"self_contact", contact, out->self_contact, 2});
     list_output(query, places, (Output){"outside_limits", IDENTITY, out->outside_limits, 1});
     list_output(query, places, (Output){"link_poses", POSES, out->link_poses, 7 * (int64_t)robot->link_count});
     list_output(query, places, (Output){"spheres", MEASURE, out->spheres, 4 * (int64_t)robot->sphere_count});
-    list_output(query, ask == EDGES, (Output){"fraction", FRACTION, out->fraction, 1});
-    list_output(query, ask == GOALS, (Output){"goal_choice", IDENTITY, out->goal_choice, 1});
+    list_output(query, mode == EDGES, (Output){"fraction", FRACTION, out->fraction, 1});
+    list_output(query, mode == GOALS, (Output){"goal_choice", IDENTITY, out->goal_choice, 1});
 }
 
-static uint64_t wanted_of_robot(Question question)
+static uint64_t wanted_of_robot(QuerySpec spec)
 {
     uint64_t placing = LW_WANT_LIMITS | LW_WANT_LINK_POSES | LW_WANT_SPHERES, naming = LW_WANT_PARTS | LW_WANT_CONTACTS;
-    switch (question.ask) {
+    switch (spec.mode) {
     case COLLIDE:
-        return question.everything ? naming | placing : 0;
+        return spec.everything ? naming | placing : 0;
     case EDGES:
-        return question.everything ? naming | LW_WANT_FRACTION : 0;
+        return spec.everything ? naming | LW_WANT_FRACTION : 0;
     case KINEMATICS:
-        return question.everything ? placing : LW_WANT_SPHERES;
+        return spec.everything ? placing : LW_WANT_SPHERES;
     case GOALS:
-        return LW_WANT_GRADIENT | (question.everything ? LW_WANT_GOAL_CHOICE : 0);
+        return LW_WANT_GRADIENT | (spec.everything ? LW_WANT_GOAL_CHOICE : 0);
     default:
-        return LW_WANT_GRADIENT | (question.everything ? naming | placing : 0);
+        return LW_WANT_GRADIENT | (spec.everything ? naming | placing : 0);
     }
 }
 
@@ -196,24 +196,24 @@ static const float *place_held_spheres(Query *query, int32_t count)
 static void bind_robot(Query *query)
 {
     const Workload *shape = &query->batch->shape;
-    Question question = query->question;
+    QuerySpec spec = query->spec;
     LwRobot *robot = query->scenario->workload.robot;
     const LwRobotInfo *info = lw_robot_info(robot);
     int32_t hand = info->link_count - 1;
-    LwRobotOutput wanted = {sizeof wanted, wanted_of_robot(question)};
-    LwAttachments held = {sizeof held, .env_count = 1, .count = question.laden ? LADEN_SPHERES : 2};
+    LwRobotOutput wanted = {sizeof wanted, wanted_of_robot(spec)};
+    LwAttachments held = {sizeof held, .env_count = 1, .count = spec.laden ? LADEN_SPHERES : 2};
     LwGoals goals = {sizeof goals, .goal_count = 1, .choice_count = 2};
     LwRobotBufferDef def = {sizeof def,
                             shape->values,
                             shape->batch,
                             shape->horizon,
                             shape->env_idx,
-                            .flags = question.ask == EDGES ? LW_ROBOT_EDGES
-                                     : question.swept      ? LW_ROBOT_SWEPT
-                                                           : 0,
+                            .flags = spec.mode == EDGES ? LW_ROBOT_EDGES
+                                     : spec.swept       ? LW_ROBOT_SWEPT
+                                                        : 0,
                             .memory = query->batch->memory,
                             .out_buffer = &wanted};
-    if (question.everything) {
+    if (spec.everything) {
         ADD_SWITCHES(query, def, info->sphere_count + held.count);
         def.base_poses = PLACE(query, float, 0.01f, 0.02f, 0.0f, 0.9998f, 0.0f, 0.0f, 0.02f);
         def.base_count = 1;
@@ -221,7 +221,7 @@ static void bind_robot(Query *query)
         held.links = place_words(query, &hand, held.count, false);
         def.attachments = &held;
     }
-    if (question.ask == GOALS) {
+    if (spec.mode == GOALS) {
         goals.poses = PLACE(query, float, 0.4f, 0.0f, 0.4f, 1, 0, 0, 0, 0.2f, 0.3f, 0.5f, 0, 1, 0, 0);
         goals.links = PLACE(query, int32_t, hand);
         def.goals = &goals;
@@ -230,9 +230,9 @@ static void bind_robot(Query *query)
     list_robot_outputs(query, info);
 }
 
-Query query_bind(const Scenario *scenario, const Batch *batch, Question question)
+Query query_bind(const Scenario *scenario, const Batch *batch, QuerySpec spec)
 {
-    Query query = {scenario, batch, question};
+    Query query = {scenario, batch, spec};
     scenario->workload.robot ? bind_robot(&query) : bind_spheres(&query);
     return query;
 }
@@ -244,17 +244,17 @@ void query_run(const void *context, cudaStream_t stream)
                                                           lw_robot_edges};
     const Query *query = context;
     const LwWorld *world = query->scenario->workload.world;
-    Ask ask = query->question.ask;
-    float activation = query->question.activation;
+    QueryMode mode = query->spec.mode;
+    float activation = query->spec.activation;
     /* A verdict has one activation distance for the world and for the robot itself, so that one clearance explains it.
      */
     const LwRobotQueryDef *def = LW_DEF(LwRobotQueryDef, .activation = activation, .stream = stream,
-                                        .self_activation = ask == COST && !query->question.everything ? 0 : activation);
-    must(query->spheres      ? of_spheres[ask](world, query->spheres,
-                                          LW_DEF(LwQueryDef, .activation = activation, .stream = stream), &last_error)
-         : ask == KINEMATICS ? lw_robot_kinematics(query->robot, def, &last_error)
-         : ask == GOALS      ? lw_robot_goal_cost(query->robot, def, &last_error)
-                             : of_robot[ask](world, query->robot, def, &last_error));
+                                        .self_activation = mode == COST && !query->spec.everything ? 0 : activation);
+    must(query->spheres       ? of_spheres[mode](world, query->spheres,
+                                           LW_DEF(LwQueryDef, .activation = activation, .stream = stream), &last_error)
+         : mode == KINEMATICS ? lw_robot_kinematics(query->robot, def, &last_error)
+         : mode == GOALS      ? lw_robot_goal_cost(query->robot, def, &last_error)
+                              : of_robot[mode](world, query->robot, def, &last_error));
 }
 
 void query_release(Query *query)

@@ -1,4 +1,4 @@
-/* A batch of a scenario's rows, and a question about it that is bound to a buffer. */
+/* A batch of a scenario's rows, and a query of it that is bound to a buffer. */
 #pragma once
 
 #include "gpu.h"
@@ -14,29 +14,29 @@ typedef struct Batch {
 Batch bench_batch_make(const Workload *workload, int64_t rows, LwMemory memory);
 void bench_batch_release(Batch *batch);
 
-typedef enum Ask { COST, DISTANCE, COLLIDE, EDGES, KINEMATICS, GOALS, ASK_COUNT } Ask;
+typedef enum QueryMode { COST, DISTANCE, COLLIDE, EDGES, KINEMATICS, GOALS, MODE_COUNT } QueryMode;
 
-typedef struct Question {
-    Ask ask;
+typedef struct QuerySpec {
+    QueryMode mode;
     bool swept;
     /* With masks, switches, held spheres and the like, and every output. Otherwise it is as a benchmark would bind it.
      */
     bool everything;
     float activation;
     bool laden; /* with `everything`: the robot holds so many spheres that its workspace is in global memory */
-} Question;
+} QuerySpec;
 
 enum { LADEN_SPHERES = 1000 };
 
 /* With the activation distance that the benchmarks use. */
-Question question_of(const Workload *workload, Ask ask, bool swept);
-bool question_suits(Question question, const Workload *workload);
+QuerySpec spec_of(const Workload *workload, QueryMode mode, bool swept);
+bool spec_suits(QuerySpec spec, const Workload *workload);
 
-typedef struct QuestionName {
+typedef struct SpecName {
     char text[48];
-} QuestionName;
+} SpecName;
 
-QuestionName question_name(Question question);
+SpecName spec_name(QuerySpec spec);
 
 typedef enum OutputKind {
     MEASURE,  /* floats that have one right value */
@@ -60,16 +60,16 @@ enum { MOST_OUTPUTS = 24, MOST_PLACED = 16 };
 typedef struct Query {
     const Scenario *scenario;
     const Batch *batch;
-    Question question;
+    QuerySpec spec;
     LwCollisionBuffer *spheres; /* one of these two */
     LwRobotBuffer *robot;
-    Output outputs[MOST_OUTPUTS]; /* those that the question writes; `value` is the first, if it is one */
+    Output outputs[MOST_OUTPUTS]; /* those that the query writes; `value` is the first, if it is one */
     int output_count;
     void *placed[MOST_PLACED]; /* further inputs, in the batch's memory */
     int placed_count;
 } Query;
 
-Query query_bind(const Scenario *scenario, const Batch *batch, Question question);
+Query query_bind(const Scenario *scenario, const Batch *batch, QuerySpec spec);
 /* A Launch. */
 void query_run(const void *query, cudaStream_t stream);
 void query_release(Query *query);

@@ -7,13 +7,13 @@
 #include <stdio.h>
 #include <string.h>
 
-bool timed_question(const Workload *workload, int index, Question *question)
+bool timed_spec(const Workload *workload, int index, QuerySpec *spec)
 {
-    static const Question all[] = {{COST}, {DISTANCE}, {COLLIDE}, {COST, .swept = true}, {EDGES}};
+    static const QuerySpec all[] = {{COST}, {DISTANCE}, {COLLIDE}, {COST, .swept = true}, {EDGES}};
     for (int i = 0; i < COUNT_OF(all); i++)
         /* A robot's configurations here are random, and no trajectories to sweep along. */
-        if (question_suits(all[i], workload) && !(all[i].swept && workload->robot) && !index--) {
-            *question = question_of(workload, all[i].ask, all[i].swept);
+        if (spec_suits(all[i], workload) && !(all[i].swept && workload->robot) && !index--) {
+            *spec = spec_of(workload, all[i].mode, all[i].swept);
             return true;
         }
     return false;
@@ -56,7 +56,7 @@ static double rate_of_leeway(Bench *bench, const char *who, const Scenario *scen
 {
     if (!scenario->workload.world)
         return NAN;
-    Query query = query_bind(scenario, batch, expected->question);
+    Query query = query_bind(scenario, batch, expected->spec);
     int64_t rows = workload_count(&batch->shape), last_tile = rows - workload_count(&expected->batch->shape);
     double seconds = seconds_on_gpu(&bench->timer, query_run, &query);
     bench->passed &= queries_agree(who, &query, 0, expected) && queries_agree(who, &query, last_tile, expected);
@@ -70,14 +70,14 @@ static void measure_scenario(Bench *bench, LwDevice *without_ldg, const char *na
     Scenario plain = without_ldg ? scenario_load(without_ldg, name, bench->scale) : (Scenario){0};
     Batch tile = bench_batch_make(&cpu.workload, workload_count(&cpu.workload), LW_MEMORY_HOST);
     Batch batch = bench_batch_make(&cpu.workload, tiled_rows(bench, &cpu.workload), LW_MEMORY_DEVICE);
-    Question question;
-    for (int i = 0; timed_question(&cpu.workload, i, &question); i++) {
-        Query expected = query_bind(&cpu, &tile, question);
+    QuerySpec spec;
+    for (int i = 0; timed_spec(&cpu.workload, i, &spec); i++) {
+        Query expected = query_bind(&cpu, &tile, spec);
         query_run(&expected, NULL);
         double own = rate_of_leeway(bench, "the GPU", &gpu, &batch, &expected);
         double plain_loads = rate_of_leeway(bench, "the GPU without lw_ldg", &plain, &batch, &expected);
         BaselineRates others = baseline_rates(&bench->timer, &batch, &expected, &bench->passed);
-        printf("| %s | %s | %lld |", name, question_name(question).text, (long long)workload_count(&batch.shape));
+        printf("| %s | %s | %lld |", name, spec_name(spec).text, (long long)workload_count(&batch.shape));
         const double rates[] = {own, plain_loads, others.by_pair, others.by_sphere, others.copy};
         for (int column = 0; column < COUNT_OF(rates); column++)
             print_rate(rates[column]);
@@ -112,10 +112,10 @@ void run_once(Bench *bench, const char *const *names)
     for (names = *names ? names : usual; *names; names++) {
         Scenario gpu = scenario_load(bench->gpu, *names, bench->scale);
         Batch batch = bench_batch_make(&gpu.workload, workload_count(&gpu.workload), LW_MEMORY_DEVICE);
-        Question question;
-        for (int i = 0; timed_question(&gpu.workload, i, &question); i++) {
-            Query query = query_bind(&gpu, &batch, question);
-            printf("\nquery: %s %s\nrows: %lld\n", *names, question_name(question).text,
+        QuerySpec spec;
+        for (int i = 0; timed_spec(&gpu.workload, i, &spec); i++) {
+            Query query = query_bind(&gpu, &batch, spec);
+            printf("\nquery: %s %s\nrows: %lld\n", *names, spec_name(spec).text,
                    (long long)workload_count(&batch.shape));
             must_cuda(cudaDeviceSynchronize());
             must_cuda(cudaProfilerStart());

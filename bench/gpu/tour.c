@@ -19,7 +19,7 @@ static int64_t contacts(const Query *query)
     const float *values = query->outputs[0].array;
     int64_t count = 0;
     for (int64_t row = 0; row < workload_count(&query->batch->shape); row++)
-        count += query->question.ask == DISTANCE ? values[row] < query->question.activation : values[row] > 0;
+        count += query->spec.mode == DISTANCE ? values[row] < query->spec.activation : values[row] > 0;
     return count;
 }
 
@@ -39,16 +39,16 @@ static Side side_open(LwDevice *device, const char *name, LwMemory memory, bool 
 }
 
 /* Returns the number of contacts. */
-static int64_t ask_both(Bench *bench, const Side *cpu, const Side *gpu, Question question)
+static int64_t ask_both(Bench *bench, const Side *cpu, const Side *gpu, QuerySpec spec)
 {
-    Query expected = query_bind(&cpu->scenario, &cpu->batch, question),
-          query = query_bind(&gpu->scenario, &gpu->batch, question);
+    Query expected = query_bind(&cpu->scenario, &cpu->batch, spec),
+          query = query_bind(&gpu->scenario, &gpu->batch, spec);
     query_run(&expected, NULL);
     query_run(&query, bench->timer.stream);
     bench->passed &= queries_agree("the GPU", &query, 0, &expected);
-    int64_t count = question.ask <= EDGES ? contacts(&expected) : 0;
-    if (question.ask <= EDGES && !count) {
-        printf("NO CONTACTS: %s, %s\n", cpu->scenario.name, question_name(question).text);
+    int64_t count = spec.mode <= EDGES ? contacts(&expected) : 0;
+    if (spec.mode <= EDGES && !count) {
+        printf("NO CONTACTS: %s, %s\n", cpu->scenario.name, spec_name(spec).text);
         bench->passed = false;
     }
     query_release(&query);
@@ -61,12 +61,12 @@ static void visit(Bench *bench, const char *name, bool laden)
     Side cpu = side_open(bench->cpu, name, LW_MEMORY_HOST, laden),
          gpu = side_open(bench->gpu, name, LW_MEMORY_DEVICE, laden);
     int64_t queries = 0, touching = 0;
-    for (Ask ask = COST; ask < ASK_COUNT; ask++)
+    for (QueryMode mode = COST; mode < MODE_COUNT; mode++)
         for (int variant = laden ? 2 : 0; variant < 4; variant++) {
-            Question question = {ask, .swept = variant & 1, .everything = variant & 2, .laden = laden,
-                                 .activation = ask == EDGES ? TOUR_EDGE_ACTIVATION : TOUR_ACTIVATION};
-            if (question_suits(question, &cpu.batch.shape)) {
-                touching += ask_both(bench, &cpu, &gpu, question);
+            QuerySpec spec = {mode, .swept = variant & 1, .everything = variant & 2, .laden = laden,
+                              .activation = mode == EDGES ? TOUR_EDGE_ACTIVATION : TOUR_ACTIVATION};
+            if (spec_suits(spec, &cpu.batch.shape)) {
+                touching += ask_both(bench, &cpu, &gpu, spec);
                 queries++;
             }
         }

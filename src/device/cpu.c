@@ -132,7 +132,7 @@ static LwStatus cpu_query_robot(LwDevice *device, const RobotArgs *args, LwMemor
 {
     (void)memory, (void)stream, (void)error;
     CpuDevice *cpu = (CpuDevice *)device;
-    if (args->query.count <= TILE_ROWS) { /* a planner's single question should not pay for the pool */
+    if (args->query.count <= TILE_ROWS) { /* a planner's single query should not pay for the pool */
         cpu->robot_kernel(args, 0, scratch->memory);
         return LW_OK;
     }

@@ -136,7 +136,7 @@ typedef struct Expected {
     Configuration configuration[2]; /* this step's and the next's */
     bool moves;
     ExpectedValues expected_values;
-    Range slope[2][2][MOST_LINKS]; /* by Question, stance and joint */
+    Range slope[2][2][MOST_LINKS]; /* by mode, stance and joint */
 } Expected;
 
 static Range folded(const ExpectedValues *expected_values, QueryMode mode, double max_distance)
@@ -196,7 +196,7 @@ typedef struct Case {
 static void demand(const Case *c, const char *what, double actual, Range range, double tolerance)
 {
     if (!in_range(actual, range, tolerance))
-        cr_assert_fail("%s, question %d, row %lld: %s is %.9g, not from %.9g to %.9g", c->device, c->mode,
+        cr_assert_fail("%s, mode %d, row %lld: %s is %.9g, not from %.9g to %.9g", c->device, c->mode,
                        (long long)c->row, what, actual, range.low, range.high);
 }
 

@@ -21,7 +21,7 @@ namespace
 /* Lanes that are waiting for the rest of their mask. */
 struct Gathering {
     uint32_t mask, arrived, votes;
-    Meeting kind;
+    WarpCollective kind;
 };
 
 struct Block {
@@ -108,7 +108,7 @@ void make_fiber(unsigned thread)
 
 } // namespace
 
-Handover arrive_in_warp(Meeting kind, uint32_t mask, uint32_t value, uint32_t source_lane)
+Handover arrive_in_warp(WarpCollective kind, uint32_t mask, uint32_t value, uint32_t source_lane)
 {
     unsigned thread = threadIdx.x, warp = thread / WARP, first = warp * WARP, lane = thread % WARP;
     if (!(mask >> lane & mask >> source_lane & 1))

@@ -46,17 +46,17 @@ inline void jump(Place *from, Place *to)
 }
 #endif
 
-enum Meeting : uint32_t { VOTE = 1, SHUFFLE, WARP_BARRIER };
+enum WarpCollective : uint32_t { VOTE = 1, SHUFFLE, WARP_BARRIER };
 
 struct Handover {
     Place *from, *to;
 };
 
 /* Each records that the running thread has arrived, and picks the next to run. */
-Handover arrive_in_warp(Meeting kind, uint32_t mask, uint32_t value, uint32_t source_lane);
+Handover arrive_in_warp(WarpCollective kind, uint32_t mask, uint32_t value, uint32_t source_lane);
 Handover arrive_in_block(bool vote, int line);
 
-/* What each thread takes away from its last meeting. */
+/* What each thread takes away from its last vote or shuffle. */
 extern uint32_t results[];
 
 inline __attribute__((always_inline)) uint32_t meet(Handover handover)

@@ -17,7 +17,7 @@ typedef struct Move {
 } Move;
 
 typedef struct Fold {
-    Range value[2][PLACES]; /* by Question: the distance before max_distance, and the cost */
+    Range value[2][PLACES]; /* by mode: the distance before max_distance, and the cost */
 } Fold;
 
 typedef struct Near {
@@ -147,7 +147,7 @@ typedef struct Case {
 
 static void demand(const Case *c, const char *what, double actual, Range range, double tolerance)
 {
-    static const char *const questions[] = {"distance", "cost", "collide"};
+    static const char *const modes[] = {"distance", "cost", "collide"};
     static const char *const views[] = {"combined", "prim", "mesh", "voxel", "cloud"};
     static int failures;
     if (in_range(actual, range, tolerance))
@@ -156,9 +156,8 @@ static void demand(const Case *c, const char *what, double actual, Range range, 
     Point from = move.from[HERE], to = move.to[HERE];
     cr_expect_fail("%s, %s, %s%s, sphere %lld of radius %.9g, (%.9g, %.9g, %.9g) to (%.9g, %.9g, %.9g): "
                    "%s is %.9g, not from %.9g to %.9g",
-                   c->device, questions[c->mode], c->query->per_checker ? "" : "only ", views[c->view],
-                   (long long)c->index, move.radius, from.x, from.y, from.z, to.x, to.y, to.z, what, actual, range.low,
-                   range.high);
+                   c->device, modes[c->mode], c->query->per_checker ? "" : "only ", views[c->view], (long long)c->index,
+                   move.radius, from.x, from.y, from.z, to.x, to.y, to.z, what, actual, range.low, range.high);
     cr_assert(++failures < 5, "and perhaps more");
 }
 

@@ -81,7 +81,8 @@ LwBakeDef = _sized(
 )
 
 LwModelDef = _sized(
-    "LwModelDef", "text path text srdf urdf package_path; warn warn; pointer warn_context; u64 joint_order; text up_axis"
+    "LwModelDef",
+    "text path text srdf urdf package_path; warn warn; pointer warn_context; u64 joint_order; text up_axis",
 )
 LwLinkDef = _sized(
     "LwLinkDef",
