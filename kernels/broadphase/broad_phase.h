@@ -17,10 +17,11 @@ LW_INLINE Lanes block_gaps(const AabbBlock *block, int first, Aabb box)
 
 typedef struct Probe {
     Aabb box;
-    float reach_squared; /* a box at most this far from `box` is near */
+    float reach_squared; /* an AABB is near if its squared gap to `box` is at most this */
 } Probe;
 
-/* A negative limit still has to reach every box that holds a centre; an infinite one no empty box. */
+/* The reach for a limit on the distance. A negative limit must still find every AABB that overlaps the probe, and an
+ * infinite limit must not find the empty AABBs of unused places, whose gap is infinite. */
 LW_INLINE float probe_reach_squared(float limit)
 {
     float reach = larger(limit, 0.0f);
@@ -31,19 +32,34 @@ LW_INLINE float probe_reach_squared(float limit)
 LW_INLINE uint32_t block_near(const AabbBlock *block, const Probe *probe)
 {
     uint32_t bits = 0;
-#pragma GCC unroll 4
+    LW_UNROLL
     for (int first = 0; first < BLOCK_BOXES; first += LW_LANES)
         bits |= bits_at_most(block_gaps(block, first, probe->box), lanes_of(probe->reach_squared)) << first;
     return bits;
 }
 
-/* A walk down the levels. It needs no stack: a level's pending boxes are the bits of one word. */
+/* As block_near for a probe whose AABB is one point, in fewer instructions. */
+LW_INLINE uint32_t block_near_point(const AabbBlock *block, Float3 point, float reach_squared)
+{
+    uint32_t bits = 0;
+    LW_UNROLL
+    for (int first = 0; first < BLOCK_BOXES; first += LW_LANES) {
+#define ROWS(rows) \
+    vec3(lw_ldg_lanes((rows)[0] + first), lw_ldg_lanes((rows)[1] + first), lw_ldg_lanes((rows)[2] + first))
+        Vec3 gap = vec3_sub(vec3_min(vec3_max(vec3_of(point), ROWS(block->low)), ROWS(block->high)), vec3_of(point));
+#undef ROWS
+        bits |= bits_at_most(vec3_dot(gap, gap), lanes_of(reach_squared)) << first;
+    }
+    return bits;
+}
+
+/* A search down a table's levels. It needs no stack: the blocks still to test in a level are the bits of one word. */
 typedef struct BroadPhase {
     const AabbBlock *blocks;
     Levels levels;
-    uint32_t next_top;
-    uint32_t first_middle, middle_bits; /* blocks of the middle level still to test */
-    uint32_t first_low, low_bits;
+    uint32_t next_top;                  /* the next block of the top level to test */
+    uint32_t first_middle, middle_bits; /* the blocks of the middle level still to test, counted from the first */
+    uint32_t first_low, low_bits;       /* likewise in the lowest level */
 } BroadPhase;
 
 LW_INLINE BroadPhase broad_phase_start(const AabbBlock *blocks, uint32_t count)
@@ -56,7 +72,8 @@ LW_INLINE BroadPhase broad_phase_start(const AabbBlock *blocks, uint32_t count)
     return search;
 }
 
-/* The next near obstacles, as bits counted from *first; 0 when there are no more. */
+/* Returns a bit for each near obstacle of the next block that has any, and sets *first to the index of that block's
+ * first obstacle. Returns 0 when there are no more. */
 LW_INLINE uint32_t broad_phase_next(BroadPhase *search, const Probe *probe, uint32_t *first)
 {
     for (;;) {

@@ -14,6 +14,7 @@ enum { FEW_PACKETS = 4 };
 /* Packets search a large table together if their AABB is at most this many times Table.packet_extent across. */
 #define JOINT_EXTENT 2.0f
 
+/* To be called after each append to the candidates. */
 LW_INLINE void candidates_grew(TileCheck *check, int count)
 {
     LW_ASSERT(count + BLOCK_BOXES <= CANDIDATE_ROOM);
@@ -22,6 +23,7 @@ LW_INLINE void candidates_grew(TileCheck *check, int count)
         ISA_NAME(try_candidates)(check);
 }
 
+/* `near` has a bit for each obstacle of the block that starts at the index `first`. */
 LW_INLINE void add_block_candidates(TileCheck *check, const ObstacleTable *table, int packet, uint32_t first,
                                     uint32_t near)
 {

@@ -74,18 +74,24 @@ static void find_reaches(const TileCheck *check, float *reach_squared)
     }
 }
 
+LW_INLINE uint32_t test_block(const TileCheck *check, const AabbBlock *block, int sphere, float reach_squared,
+                              bool swept)
+{
+    const Packets *packets = check->packets;
+    if (swept)
+        return block_near(block, &(Probe){centre_aabb(check->tile, sphere, true), reach_squared});
+    return block_near_point(block, float3_of(packets->x[sphere], packets->y[sphere], packets->z[sphere]),
+                            reach_squared);
+}
+
 /* Each round tests one block for each sphere, so that no branch depends on the sizes of the tables. */
 LW_INLINE void run_block_tests(TileCheck *check, BlockTests *tests, const float *reach_squared, bool swept)
 {
     int32_t near[TILE_ROOM], chosen[TILE_ROOM];
-    const Packets *packets = check->packets;
     for (int count = tests->count; count;) {
         for (int i = 0; i < count; i++) {
             int sphere = tests->spheres[i];
-            Float3 centre = {packets->x[sphere], packets->y[sphere], packets->z[sphere]};
-            near[i] = (int32_t)(swept ? block_near(tests->blocks[i], &(Probe){centre_aabb(check->tile, sphere, true),
-                                                                              reach_squared[sphere]})
-                                      : block_near_point(tests->blocks[i], centre, reach_squared[sphere]));
+            near[i] = (int32_t)test_block(check, tests->blocks[i], sphere, reach_squared[sphere], swept);
         }
         for (int i = 0, hits = list_those_over(0, near, count, chosen); i < hits; i++)
             queue_block(check, tests->spheres[chosen[i]], tests->first_proxies[chosen[i]], (uint32_t)near[chosen[i]]);
@@ -101,6 +107,7 @@ LW_INLINE void run_block_tests(TileCheck *check, BlockTests *tests, const float 
     }
 }
 
+/* It also refuses a sphere whose environment is unusable. */
 static void search_large_table(TileCheck *check, int sphere, float reach_squared)
 {
     Tile *tile = check->tile;

@@ -16,10 +16,10 @@ LW_INLINE uint32_t lanes_admitted(const Tile *tile, Packet packet, const Obstacl
     return packet.lanes & ~bits_equal((Ints)lanes_load(tile->masks + packet.first) & (int32_t)groups, 0);
 }
 
-/* Arithmetic on a candidate takes about as long as a cache line takes to come from memory. */
+/* Spreads the prefetches over the candidates, at about the rate at which memory answers them. */
 LW_INLINE void prefetch_beside(Tile *tile, int candidate)
 {
-    if (candidate % (64 / LW_LANES) == 0)
+    if (candidate % (32 / LW_LANES) == 0)
         prefetch_some_output(tile);
 }
 

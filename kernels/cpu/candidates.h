@@ -70,20 +70,6 @@ LW_INLINE Aabb table_aabb(const ObstacleTable *table, uint32_t index)
                   {lw_ldg(block->high[0] + place), lw_ldg(block->high[1] + place), lw_ldg(block->high[2] + place)}};
 }
 
-/* As block_near for a probe whose AABB is one point, in fewer instructions. */
-LW_INLINE uint32_t block_near_point(const AabbBlock *block, Float3 point, float reach_squared)
-{
-    uint32_t bits = 0;
-    LW_UNROLL
-    for (int first = 0; first < BLOCK_BOXES; first += LW_LANES) {
-#define ROWS(rows) vec3(lw_ldg_lanes(rows[0] + first), lw_ldg_lanes(rows[1] + first), lw_ldg_lanes(rows[2] + first))
-        Vec3 gap = vec3_sub(vec3_min(vec3_max(vec3_of(point), ROWS(block->low)), ROWS(block->high)), vec3_of(point));
-#undef ROWS
-        bits |= bits_at_most(vec3_dot(gap, gap), lanes_of(reach_squared)) << first;
-    }
-    return bits;
-}
-
 /* Whether a proxy's distance is the very distance asked for, and not just a bound on it. */
 LW_INLINE bool proxies_are_exact(const Tile *tile)
 {
@@ -92,7 +78,7 @@ LW_INLINE bool proxies_are_exact(const Tile *tile)
 
 /* Finds and reduces each sphere's seed, and leaves the runs and the reaches with which the rest are culled. */
 void ISA_NAME(reduce_seeds)(TileCheck *check);
-/* Runs `check->pass` over the packets of every run. Pairs may be left in the queue, as by the next three. */
+/* Runs `check->pass` over the packets of every run. This and the next three may leave pairs in the queue. */
 void ISA_NAME(broad_phase_packets)(TileCheck *check);
 void ISA_NAME(seed_loose_spheres)(TileCheck *check);
 void ISA_NAME(cull_loose_spheres)(TileCheck *check);

@@ -34,7 +34,7 @@ LW_INLINE void fill_words(void *words, uint32_t value, int count)
         lanes_store((uint32_t *)words + done, (Lanes)ints_of((int32_t)value));
 }
 
-/* Writes the indices of the numbers that are over `least`, and returns how many there are. */
+/* Writes the indices of the numbers that are over `least`, and returns how many there are. It pads `numbers`. */
 LW_INLINE int list_those_over(int32_t least, int32_t *numbers, int count, int32_t *indices)
 {
     int listed = 0;

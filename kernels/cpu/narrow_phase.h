@@ -1,4 +1,5 @@
-/* For the checkers that answer one DistanceQuery at a time, with the children of a BVH's block in the lanes. */
+/* Between the queue of pairs and the checkers that answer one DistanceQuery at a time. Their lanes hold the eight
+ * children of a BVH's block, so their files are compiled with LW_MOST_LANES=8. */
 #pragma once
 
 #include "cpu/tile.h"
@@ -14,9 +15,10 @@ LW_INLINE DistanceQuery pair_query(const Tile *tile, int pair, bool swept)
                               tile->limits[index] + sphere[3], tile->args->mode == MODE_COLLIDE);
 }
 
-LW_INLINE void pair_store_result(Tile *tile, int pair, DistanceResult own)
+/* `local` is in the geometry's own frame and units. */
+LW_INLINE void pair_store_result(Tile *tile, int pair, DistanceResult local)
 {
-    DistanceResult result = isinf(own.distance) ? own : result_in_world(pair_proxy(tile, pair), own);
+    DistanceResult result = isinf(local.distance) ? local : result_in_world(pair_proxy(tile, pair), local);
     tile->distances[pair] = result.distance - tile->spheres[4 * (ptrdiff_t)tile->pair_spheres[pair] + 3];
     tile->times[pair] = result.time;
     tile->gradients[0][pair] = result.gradient.x;
@@ -24,7 +26,7 @@ LW_INLINE void pair_store_result(Tile *tile, int pair, DistanceResult own)
     tile->gradients[2][pair] = result.gradient.z;
 }
 
-/* NAME_distance as a function that code of any width can call; see simd/lane_group_cpu.h. */
+/* NAME_distance as a function that code of any width can call; see shapes/narrow_phase.h. */
 #define DEFINE_DISTANCE(name)                                                                                \
     DistanceResult ISA_NAME(name##_distance_one)(const DistanceQuery *query, bool swept)                     \
     {                                                                                                        \

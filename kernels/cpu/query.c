@@ -13,32 +13,24 @@ static void prepare_moves(Tile *tile, const float *next, int first, int count, i
     for (int i = first; i < first + moving; i++) {
         Quad end = quad_load(next + 4 * (ptrdiff_t)i), move = end - quad_load(tile->spheres + 4 * (ptrdiff_t)i);
         move = end[3] < 0.0f ? (Quad){0} : move;
-        /* Checked along with the sphere, so that a bad end spoils the move even if that sphere is off. */
+        /* packets.c checks this, so that a NaN or an infinity at the end spoils the move even if the end is off. */
         move[3] = fabsf(end[0]) + fabsf(end[1]) + fabsf(end[2]) + fabsf(end[3]);
         memcpy(tile->moves[i], &move, sizeof move);
     }
     memset(tile->moves[first + moving], 0, (size_t)(count - moving) * sizeof tile->moves[0]);
 }
 
-/* Starts to fetch what the broad phase will read of a small environment: its header, its AABBs and its first proxies.
- */
-static void prefetch_env(const Tile *tile, int32_t env)
-{
-    const EnvParams *params = world_env(tile->world, env);
-    if (params)
-        prefetch_for(PREFETCH_LATER, (uintptr_t)params,
-                     sizeof *params + sizeof(AabbBlock) + 12 * sizeof(ObstacleProxy));
-}
-
-/* Spreads what is given for each batch entry over its spheres. */
+/* Gives each sphere its batch entry's environment and time step, and its move. */
 static void prepare_batch_entries(Tile *tile, int64_t first)
 {
     const QueryArgs *args = tile->args;
     if (args->per_batch == 1 && !tile->swept) {
-        if (args->batch_env_idx)
+        if (args->batch_env_idx) {
             memcpy(tile->envs, args->batch_env_idx + first, (size_t)tile->count * sizeof(int32_t));
-        else
+            prefetch_next_tile(args->batch_env_idx + first, 1, 0, tile->count);
+        } else {
             fill_words(tile->envs, 0, tile->count);
+        }
         return;
     }
     int64_t entry = (args->phase + first) / args->per_batch, place = (args->phase + first) % args->per_batch;
@@ -49,8 +41,6 @@ static void prepare_batch_entries(Tile *tile, int64_t first)
             fill_words(tile->dts + done, bits_of_float(args->dt[entry]), count);
             env = dt_is_usable(args->dt[entry]) ? env : -1;
         }
-        if (done && args->per_batch >= LW_LANES && env != tile->envs[done - 1])
-            prefetch_env(tile, env);
         fill_words(tile->envs + done, (uint32_t)env, count);
         if (tile->swept) {
             int64_t moving = least(args->per_batch - args->per_step - place, count);
@@ -71,6 +61,7 @@ static void prepare_masks(Tile *tile, int64_t first)
         tile->masks[i] = lw_ldg_at(masks, place);
 }
 
+/* Fills the last vector with spheres that are off, so that nothing is read past the caller's array. */
 static void prepare_padding(Tile *tile)
 {
     int last = tile->count % LW_LANES;
@@ -94,7 +85,8 @@ static bool wants_outputs_alone(const QueryArgs *args)
     return wanted;
 }
 
-/* Each checker works into its own output, with no bound from the others, and is folded in afterwards. */
+/* Each checker works into its own output, with no bound from the others, which is then merged into the
+ * combined one. Arrays that only the combined output has are worked out on the stack. */
 static __attribute__((noinline)) void check_each_alone(Tile *tile, const Packets *packets, int64_t first)
 {
     const QueryArgs *args = tile->args;

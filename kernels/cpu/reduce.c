@@ -73,6 +73,28 @@ LW_INLINE void add_terms(Tile *tile, Mode mode, bool swept)
     }
 }
 
+/* Lane i goes to the three floats at first + 3 * i. */
+LW_INLINE void store_gradients(float *first, Vec3 gradients)
+{
+#if LW_LANES == 16
+    LW_UNROLL
+    for (int part = 0; part < 3; part++) {
+        Ints place = lane_numbers() + part * LW_LANES, lane = place / 3, axis = place % 3;
+        Lanes xy = _mm512_permutex2var_ps(gradients.x, (__m512i)(lane + axis * LW_LANES), gradients.y);
+        lanes_store(first + part * LW_LANES,
+                    _mm512_mask_permutexvar_ps(xy, bits_equal(axis, 2), (__m512i)lane, gradients.z));
+    }
+#else
+    /* Each row's fourth float is overwritten by the next row. */
+    Columns turned = lanes_transpose(gradients.x, gradients.y, gradients.z, gradients.z);
+    const Lanes rows[4] = {turned.x, turned.y, turned.z, turned.w};
+    LW_UNROLL
+    for (int lane = 0; lane < LW_LANES - 1; lane++)
+        memcpy(first + 3 * lane, (const float *)&rows[lane % 4] + lane / 4 * 4, sizeof(Quad));
+    take_gradient(first, LW_LANES - 1, &gradients, LW_LANES - 1, false);
+#endif
+}
+
 /* The early-out bounds that the contacts from `first` on would each leave, if they were their spheres' only ones. */
 LW_INLINE Lanes pairs_bounds(const Tile *tile, Mode mode, int first)
 {
@@ -92,10 +114,9 @@ LW_INLINE bool keep_whole_vector(Tile *tile, int first, Lanes bounds, const Term
     if (out.obstacle)
         lanes_store(out.obstacle + sphere, lanes_load(tile->slots + first));
     if (out.gradient)
-        lanes_store_triples(out.gradient + 3 * sphere, term->gradient.x, term->gradient.y, term->gradient.z);
+        store_gradients(out.gradient + 3 * sphere, term->gradient);
     if (swept && out.gradient_next)
-        lanes_store_triples(out.gradient_next + 3 * sphere, term->gradient_next.x, term->gradient_next.y,
-                            term->gradient_next.z);
+        store_gradients(out.gradient_next + 3 * sphere, term->gradient_next);
     return true;
 }
 

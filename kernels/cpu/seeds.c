@@ -22,6 +22,7 @@ LW_INLINE float likely_least_gap(const ObstacleTable *table, Aabb box)
     return lanes_least(least);
 }
 
+/* Makes each packet reach just as far as an AABB that is probably its nearest, with a margin for rounding. */
 static void reach_to_nearest_aabbs(TileCheck *check)
 {
     for (const TableRun *run = check->runs; run < check->runs + check->run_count; run++) {
@@ -120,15 +121,16 @@ LW_INLINE void store_members(Packet packet, void *array, Lanes values)
 LW_INLINE void find_shared_contacts(TileCheck *check, const SharedSeed *seeds, int count)
 {
     Tile *tile = check->tile;
+    Vec3 locals[TILE_VECTORS];
     Field fields[TILE_VECTORS];
     for (int i = 0; i < count; i++) {
         Primitive primitive = primitive_of(lw_ldg(seeds[i].proxy));
-        fields[i].gradient = primitive_local(&primitive, packet_centres(check->packets, seeds[i].spheres));
+        locals[i] = primitive_local(&primitive, packet_centres(check->packets, seeds[i].spheres));
     }
     for (int i = 0; i < count; i++) {
         if (i % 2 == 0)
             prefetch_some_output(tile);
-        fields[i] = proxy_field(seeds[i].proxy, fields[i].gradient);
+        fields[i] = proxy_field(seeds[i].proxy, locals[i]);
     }
     for (int i = 0; i < count; i++) {
         Packet spheres = seeds[i].spheres;
