@@ -27,6 +27,8 @@ LW_INLINE void candidates_grew(TileCheck *check, int count)
 LW_INLINE void add_block_candidates(TileCheck *check, const ObstacleTable *table, int packet, uint32_t first,
                                     uint32_t near)
 {
+    if (!near)
+        return;
     if (check->searched_squared[packet] >= 0.0f)
         near &= ~block_near(table->blocks + first / BLOCK_BOXES,
                             &(Probe){packet_aabb(check->packets, packet), check->searched_squared[packet]});
@@ -58,7 +60,7 @@ typedef struct PacketLanes {
     Lanes searched_squared, reach_squared;
 } PacketLanes;
 
-/* The lanes from `end` on are near nothing. */
+/* The lanes from `end` on may read AABBs that were never written, and are made near nothing. */
 LW_INLINE PacketLanes packet_lanes(const TileCheck *check, int first, int end)
 {
     Vec3 low = columns_xyz(lanes_load_rows((const float *)(check->packets->lows + first)));
@@ -90,6 +92,17 @@ LW_INLINE uint32_t packets_near(const PacketLanes *packets, Aabb obstacle)
     return bits_at_most(squared, packets->reach_squared) & bits_under(packets->searched_squared, squared);
 }
 
+/* `near` has a word for each vector of the range's packets, with a bit for each packet that is near the obstacle. */
+LW_INLINE void add_obstacle_candidates(TileCheck *check, ProxyId proxy, PacketRange range, const uint32_t *near)
+{
+    int count = check->candidate_count;
+    for (int first = range.first; first < range.end; first += LW_LANES) {
+        fill_words(check->candidate_proxies + count, proxy, LW_LANES);
+        count += append_bits(check->candidate_packets + count, first, *near++, LW_LANES);
+    }
+    candidates_grew(check, count);
+}
+
 /* Returns false, and does nothing, if the packets are spread too widely for the table. */
 static bool search_together(TileCheck *check, const ObstacleTable *table, PacketRange range)
 {
@@ -106,13 +119,10 @@ static bool search_together(TileCheck *check, const ObstacleTable *table, Packet
     for (uint32_t first = 0, near; (near = broad_phase_next(&search, &around_all, &first));) {
         EACH_BIT(place, near) {
             Aabb obstacle = table_aabb(table, first + place);
-            for (int vector = 0; vector < vector_count; vector++) {
-                int count = check->candidate_count;
-                fill_words(check->candidate_proxies + count, table->first_proxy + first + place, LW_LANES);
-                count += append_bits(check->candidate_packets + count, range.first + vector * LW_LANES,
-                                     packets_near(vectors + vector, obstacle), LW_LANES);
-                candidates_grew(check, count);
-            }
+            uint32_t near_packets[MOST_PACKETS / LW_LANES];
+            for (int vector = 0; vector < vector_count; vector++)
+                near_packets[vector] = packets_near(vectors + vector, obstacle);
+            add_obstacle_candidates(check, table->first_proxy + first + place, range, near_packets);
         }
     }
     return true;
@@ -133,5 +143,6 @@ void ISA_NAME(broad_phase_packets)(TileCheck *check)
 {
     for (const TableRun *run = check->runs; run < check->runs + check->run_count; run++)
         search_table(check, &run->table, run->packets);
-    ISA_NAME(try_candidates)(check);
+    if (check->candidate_count)
+        ISA_NAME(try_candidates)(check);
 }

@@ -5,7 +5,10 @@
 #include "cpu/lists.h"
 #include "cpu/packets.h"
 
-enum { MOST_CANDIDATES = 256, CANDIDATE_ROOM = MOST_CANDIDATES + 2 * BLOCK_BOXES };
+enum {
+    MOST_CANDIDATES = 256, /* the list is emptied once it holds this many */
+    CANDIDATE_ROOM = MOST_CANDIDATES + MOST_PACKETS + 2 * BLOCK_BOXES
+};
 
 /* Under every squared gap between two AABBs. A search with this reach finds nothing. */
 #define NO_GAP (-1.0f)

@@ -87,7 +87,4 @@ void ISA_NAME(load_packets)(const Tile *tile, Packets *packets)
 {
     packets->count = packets->run_count = packets->loose_count = packets->bad_count = 0;
     tile->swept ? load_all(tile, packets, true) : load_all(tile, packets, false);
-    /* The broad phase reads the AABBs of a vector of packets at once. */
-    memset(packets->lows + packets->count, 0, LW_LANES * sizeof(Quad));
-    memset(packets->highs + packets->count, 0, LW_LANES * sizeof(Quad));
 }
