@@ -5,43 +5,44 @@
 #include "cpu/narrow_phase.h"
 
 typedef struct CloudJob {
-    Job job;
+    BvhTraversal traversal;
     CloudSearch search;
+    uint32_t link;
+    int pair;
 } CloudJob;
 
-LW_INLINE bool start(Job *job, Tile *tile, bool swept)
+LW_INLINE bool cloud_job_start(CloudJob *job, Tile *tile, bool swept)
 {
     DistanceQuery query = pair_query(tile, job->pair, swept);
-    ((CloudJob *)job)->search = cloud_search(&query);
+    job->search = cloud_search(&query);
     return true;
 }
 
-LW_INLINE void visit_node(Job *job, bool swept)
+LW_INLINE void cloud_job_visit_node(CloudJob *job, bool swept)
 {
-    cloud_search_node(&((CloudJob *)job)->search, swept, job->link, &job->traversal);
+    cloud_search_node(&job->search, swept, job->link, &job->traversal);
 }
 
-LW_INLINE void visit_leaf(Job *job, bool swept)
+LW_INLINE void cloud_job_visit_leaf(CloudJob *job, bool swept)
 {
-    cloud_search_leaf(&((CloudJob *)job)->search, swept, job->link);
+    cloud_search_leaf(&job->search, swept, job->link);
+}
+
+LW_INLINE void cloud_job_leave_leaf(CloudJob *job)
+{
+    (void)job;
 }
 
 /* A cloud's blocks are small and few, so prefetching them gains nothing. */
-LW_INLINE uint32_t advance(Job *job)
+LW_INLINE void cloud_job_advance(CloudJob *job)
 {
-    return job->link = traversal_next(&job->traversal, ((CloudJob *)job)->search.bound);
+    job->link = traversal_next(&job->traversal, job->search.bound);
 }
 
-LW_INLINE void finish(Job *job, Tile *tile, bool swept)
+LW_INLINE void cloud_job_finish(CloudJob *job, Tile *tile, bool swept)
 {
-    pair_store_result(tile, job->pair, cloud_result(&((CloudJob *)job)->search, swept));
+    pair_store_result(tile, job->pair, cloud_result(&job->search, swept));
 }
 
-void ISA_NAME(cloud_contacts)(Tile *tile)
-{
-    static const JobSteps steps = {sizeof(CloudJob), start, visit_node, visit_leaf, advance, finish};
-    CloudJob jobs[JOBS];
-    tile->swept ? run_jobs(&steps, jobs, tile, true) : run_jobs(&steps, jobs, tile, false);
-}
-
+DEFINE_INTERLEAVED_CONTACTS(cloud, CloudJob)
 DEFINE_DISTANCE(cloud)
