@@ -90,8 +90,8 @@ Test(edges, agree_with_dense_sampling_among_ellipsoids_and_hulls)
 {
     enum { JOINTS = 4, SPHERES_PER_LINK = 1, OBSTACLES = 3, EDGES = 24 };
     for (LwKind kind = LW_ELLIPSOID; kind <= LW_CONVEX_HULL; kind++) {
-        RobotCase robot_case =
-            edges_of(random_test_robot(JOINTS, SPHERES_PER_LINK), scene_around(kind, OBSTACLES), EDGES);
+        TestScene scene = scene_around(kind, OBSTACLES); /* apart, so that every compiler draws in this order */
+        RobotCase robot_case = edges_of(random_test_robot(JOINTS, SPHERES_PER_LINK), scene, EDGES);
         check_edges(&robot_case);
     }
 }
