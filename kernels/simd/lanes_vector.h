@@ -120,16 +120,6 @@ LW_INLINE Columns lanes_load_rows(const float *first)
     return lanes_gather(rows, 0);
 }
 
-/* Lane i goes to the three floats at first + 3 * i. Each row's fourth float is overwritten by the next row. */
-LW_INLINE void lanes_store_triples(float *first, Lanes x, Lanes y, Lanes z)
-{
-    Columns turned = lanes_transpose(x, y, z, z);
-    const Lanes rows[4] = {turned.x, turned.y, turned.z, turned.w};
-    LW_UNROLL
-    for (int lane = 0; lane < LW_LANES; lane++)
-        memcpy(first + 3 * lane, (const float *)&rows[lane % 4] + lane / 4 * 4, lane + 1 < LW_LANES ? 16 : 12);
-}
-
 /* Each lane gets the four floats of Params from its own index on. */
 LW_INLINE Columns lanes_ldg_rows(const float *floats, Ints index)
 {
