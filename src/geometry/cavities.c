@@ -1,5 +1,6 @@
 /* A closed piece that points inward is a cavity if it lies wholly inside another that was given pointing outward. Any
  * other is turned. */
+#include "geometry/boxes.h"
 #include "geometry/double3.h"
 #include "geometry/pieces.h"
 #include "shapes/mesh/sweep.h"
@@ -89,18 +90,13 @@ static const MeshParams *piece_bvh(Pieces *pieces, Piece *piece)
     return piece->bvh;
 }
 
-static bool boxes_overlap(Aabb a, Aabb b)
-{
-    return float3_largest(float3_max(float3_sub(a.low, b.high), float3_sub(b.low, a.high))) <= 0.0f;
-}
-
 static bool edges_touch(Pieces *pieces, const Piece *piece, Piece *other)
 {
     BvhTraversal traversal;
     for (uint32_t corner = 0; corner < 3 * piece->count; corner++) {
         Float3 from = piece_corner(pieces, piece, corner);
         Float3 to = piece_corner(pieces, piece, corner % 3 == 2 ? corner - 2 : corner + 1);
-        if (!boxes_overlap(aabb_around(from, to), other->box))
+        if (!aabb_overlap(aabb_around(from, to), other->box))
             continue;
         const MeshParams *mesh = piece_bvh(pieces, other);
         if (!mesh)

@@ -1,9 +1,9 @@
 /* Mends which way faces point, so that each part of an assembly is as it would be alone.
  *
- * patches.c makes neighbouring faces agree. shells.c puts together the closed parts that share edges or faces, and
- * voids.c leaves out the rooms between them. as_given.c spares the assemblies that are right already, and
- * open_patches.c settles the patches that are left. This file writes each
- * face once for every piece that has it, and cavities.c then turns whole pieces.
+ * patches.c makes neighbouring faces agree. shells.c puts together the closed parts that share edges or faces,
+ * crossings.c keeps it from mixing up parts that pass through each other, and voids.c leaves out the rooms between
+ * them. as_given.c spares the assemblies that are right already, and open_patches.c settles the patches that are left.
+ * This file writes each face once for every piece that has it, and cavities.c then turns whole pieces.
  */
 #include "geometry/as_given.h"
 #include "geometry/open_patches.h"
@@ -138,7 +138,7 @@ static bool rewrite_faces(Mender *mender, Surface *surface)
 bool surface_orient(Surface *surface)
 {
     Mender mender = {0};
-    bool ready = patches_find(surface, &mender.patches) && shells_find(&mender.patches, &mender.shells) &&
+    bool ready = patches_find(surface, &mender.patches) && shells_find(surface, &mender.patches, &mender.shells) &&
                  shells_mark_voids(&mender.patches, &mender.shells);
     mender.first_appearance = ready ? NEW_ARRAY(uint32_t, mender.patches.list.count) : NULL;
     ready = mender.first_appearance && add_given_pieces(&mender, surface) && add_closed_pieces(&mender) &&

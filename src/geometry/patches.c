@@ -1,5 +1,6 @@
 #include "geometry/patches.h"
 
+#include "geometry/boxes.h"
 #include "geometry/edges.h"
 #include "geometry/sets.h"
 
@@ -86,6 +87,7 @@ static bool number_patches(PatchFinder *finder)
         uint32_t along = finder->copies[face].along + 1, against = finder->copies[face].against;
         patch->face_count++;
         patch->copies = along + against < patch->copies ? along + against : patch->copies;
+        patch->net_copies = (root.turned ? -1 : 1) * ((int32_t)along - (int32_t)against);
         if (along != against)
             ++*((along > against) != root.turned ? &patch->agreeing : &patch->opposing);
     }
@@ -195,9 +197,9 @@ static void measure_open_patches(const Surface *surface, Patches *patches)
         Face face = patches->places[index].turned ? face_turned(surface->faces[index]) : surface->faces[index];
         Float3 a = surface->vertices[face.a], b = surface->vertices[face.b], c = surface->vertices[face.c];
         Double3 area = double3_cross(double3_between(a, b), double3_between(a, c));
-        patch->box = aabb_join(patch->box, aabb_join(aabb_around(a, b), aabb_around(a, c)));
+        patch->box = aabb_join(patch->box, face_box(surface, index));
         patch->volume += double3_dot(area, double3_between(patches->centre, a));
-        patch->area = (Double3){patch->area.x + area.x, patch->area.y + area.y, patch->area.z + area.z};
+        patch->area = double3_step(patch->area, area, 1.0);
     }
 }
 

@@ -16,6 +16,7 @@ typedef struct Patch {
     /* Faces whose copies mostly point the patch's way, and mostly against it. A two-sided face is neither. */
     uint32_t agreeing, opposing;
     uint32_t copies;               /* the fewest of any face */
+    int32_t net_copies;            /* of one face: those that point the patch's way, less the others */
     uint32_t free_edges;           /* edges of its rim that no other patch has */
     uint32_t first_fin, fin_count; /* in Patches.fins_by_patch */
     /* These are measured only if it has a rim. */

@@ -151,6 +151,33 @@ static bool is_sound(Grower *grower)
     return true;
 }
 
+/* Both sides of one patch cancel: it is a wall within the shell, or belongs to another part. What is left may fall
+ * apart, and some of it point inward, so only the sides that still join the seed are kept. Returns false if the seed
+ * itself cancels. */
+static bool keep_what_joins(Grower *grower, uint32_t seed)
+{
+    const Patches *patches = grower->patches;
+    const SideState *states = grower->states;
+    uint32_t grown = grower->attempt++;
+    if (states[seed ^ 1].attempt == grown)
+        return false;
+    grower->sides.count = 0;
+    take_side(grower, seed);
+    for (size_t i = 0; i < grower->sides.count; i++) {
+        const Patch *patch = patches->list.items + grower->sides.items[i] / 2;
+        for (uint32_t index = 0; index < patch->fin_count; index++) {
+            Junction junction = patches->junctions.items[patch_fin(patches, patch, index)->junction];
+            grower->steps_left -= junction.fin_count;
+            for (uint32_t fin = junction.first_fin; fin < junction.first_fin + junction.fin_count; fin++) {
+                uint32_t side = side_of(patches->fins.items[fin].patch, 1);
+                if ((states[side].attempt == grown) != (states[side ^ 1].attempt == grown))
+                    take_side(grower, states[side].attempt == grown ? side : side ^ 1);
+            }
+        }
+    }
+    return true;
+}
+
 bool shell_grow(Grower *grower, uint32_t seed)
 {
     grower->attempt++;
@@ -163,11 +190,8 @@ bool shell_grow(Grower *grower, uint32_t seed)
         add_flows(grower, grower->sides.items[i], -1);
     if (!closed)
         return false;
-    /* Both sides of one patch cancel: it is a wall within the shell, or belongs to another part. */
-    size_t kept = 0;
+    bool cancels = false;
     for (size_t i = 0; i < grower->sides.count; i++)
-        if (grower->states[grower->sides.items[i] ^ 1].attempt != grower->attempt)
-            grower->sides.items[kept++] = grower->sides.items[i];
-    grower->sides.count = kept;
-    return is_sound(grower);
+        cancels |= grower->states[grower->sides.items[i] ^ 1].attempt == grower->attempt;
+    return (!cancels || keep_what_joins(grower, seed)) && is_sound(grower);
 }

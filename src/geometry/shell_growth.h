@@ -1,6 +1,7 @@
 /* Grows one shell from one side of a patch. */
 #pragma once
 
+#include "geometry/crossings.h"
 #include "geometry/shells.h"
 
 /* Radians: fins this near to each other lie in one plane, but for rounding. */
@@ -17,14 +18,15 @@ typedef struct SideState {
 typedef struct Grower {
     const Patches *patches;
     Shells *shells;
-    bool *dangling;    /* for each patch: it cannot be part of anything closed */
+    bool *dangling;    /* for each patch: it cannot be part of anything closed, or a detour avoids it */
     int32_t *flows;    /* for each junction, of the growing shell */
     uint32_t *reached; /* for each junction: the last attempt that had a fin there */
     SideState *states;
     LIST(uint32_t) sides; /* of the growing shell, with room for all */
-    float slack;          /* radians: angles that differ by less count as equal */
+    CrossingFinder crossings;
+    float slack; /* radians: angles that differ by less count as equal */
     uint32_t attempt, scored;
-    int64_t steps_left, faces_left;
+    int64_t steps_left, faces_left, detour_sides_left;
 } Grower;
 
 static inline bool has_spare_copy(const Grower *grower, uint32_t patch)

@@ -7,8 +7,10 @@
 typedef struct Shell {
     uint32_t first, count; /* in Shells.sides */
     uint32_t face_count;
-    double volume; /* six times */
-    bool is_void;  /* it is only the room between other shells */
+    uint32_t copies; /* of the part as a whole: 1, or 2 if it is two-sided, or 0 if other shells have all its faces */
+    double volume;   /* six times */
+    bool may_cross;  /* itself, and so have a negative winding number somewhere */
+    bool is_void;    /* it is only the room between other shells */
 } Shell;
 
 typedef struct SideUse {
@@ -23,10 +25,10 @@ typedef struct Shells {
     bool *repeats;        /* for each patch: it was given a shell only by using another shell's side again */
 } Shells;
 
-bool shells_find(const Patches *patches, Shells *shells);
+bool shells_find(const Surface *surface, const Patches *patches, Shells *shells);
 void shells_free(Shells *shells);
 
-/* Marks the voids, and takes their sides out of `uses`. */
+/* Counts each shell's copies, marks the voids, and takes their sides out of `uses`. */
 bool shells_mark_voids(const Patches *patches, Shells *shells);
 
 /* +1 if most of the faces that the shell has to itself were given pointing outward, -1 if inward; else 0. */

@@ -20,7 +20,6 @@ int shell_majority(const Patches *patches, const Shells *shells, const Shell *sh
 typedef struct ShellCount {
     bool queued;
     int majority;
-    uint32_t copies; /* of the part as a whole: 1, or 2 if it is two-sided, or 0 if other shells have all its faces */
 } ShellCount;
 
 typedef struct Census {
@@ -48,7 +47,7 @@ static void claim_copies(Census *census)
         if (patch_uses(shells, shells->sides.items[i] / 2) == 1)
             enqueue(census, shells->uses[shells->sides.items[i]].shell);
     for (uint32_t next = 0; next < census->queued; next++) {
-        const Shell *shell = shells->list.items + census->queue[next];
+        Shell *shell = shells->list.items + census->queue[next];
         const uint32_t *sides = shells->sides.items + shell->first;
         uint32_t copies = UINT32_MAX;
         for (uint32_t i = 0; i < shell->count; i++)
@@ -58,8 +57,8 @@ static void claim_copies(Census *census)
             if (shells->uses[sides[i] ^ 1].count)
                 enqueue(census, shells->uses[sides[i] ^ 1].shell);
         }
-        census->counts[census->queue[next]] =
-            (ShellCount){true, shell_majority(census->patches, shells, shell), copies};
+        shell->copies = copies;
+        census->counts[census->queue[next]].majority = shell_majority(census->patches, shells, shell);
     }
 }
 
@@ -94,8 +93,9 @@ static bool is_void(const Census *census, uint32_t number)
     uint64_t faces_of_its_own = 0; /* they point against the neighbour that would account for them */
     for (uint32_t i = 0; i < shell->count; i++) {
         SideUse behind = shells->uses[sides[i] ^ 1];
-        if (census->counts[number].copies || census->unclaimed[sides[i] / 2] || behind.count != 1 ||
-            !census->counts[behind.shell].copies || shells->list.items[behind.shell].face_count <= faces_of_a_sliver)
+        if (shell->copies || census->unclaimed[sides[i] / 2] || behind.count != 1 ||
+            !shells->list.items[behind.shell].copies ||
+            shells->list.items[behind.shell].face_count <= faces_of_a_sliver)
             return false;
         const Patch *patch = census->patches->list.items + sides[i] / 2;
         if (side_sign(sides[i]) * patch_majority(patch) * census->counts[behind.shell].majority > 0)
