@@ -2,7 +2,7 @@
 
 #include "geometry/boxes.h"
 
-enum { STEPS_PER_FACE = 256, STEPS_FOR_ANY_MESH = 1 << 22, FEW_FACES = 32, DEEPEST = 48 };
+enum { STEPS_PER_FACE = 64, STEPS_FOR_ANY_MESH = 1 << 25, FEW_FACES = 32, DEEPEST = 48 };
 
 /* Six times the volume of the tetrahedron. */
 static double volume_of(Float3 a, Float3 b, Float3 c, Float3 d)
