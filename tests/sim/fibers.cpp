@@ -35,7 +35,8 @@ struct Block {
 } block;
 
 Place host, places[MOST_THREADS];
-Gathering gatherings[MOST_THREADS]; /* at the first lane of the mask */
+Gathering gatherings[MOST_THREADS];            /* a warp's worth for each warp; those with no arrivals are unused */
+uint32_t open_gatherings[MOST_THREADS / WARP]; /* a bit for each that is in use */
 uint32_t values[MOST_THREADS], sources[MOST_THREADS];
 unsigned fibers_made;
 
@@ -106,6 +107,15 @@ void make_fiber(unsigned thread)
 #endif
 }
 
+/* Masks may overlap: some lanes may vote among themselves while the others wait for the whole warp. */
+inline unsigned gathering_for(unsigned warp, uint32_t mask)
+{
+    for (uint32_t left = open_gatherings[warp]; left; left &= left - 1)
+        if (unsigned index = __builtin_ctz(left); gatherings[warp * WARP + index].mask == mask)
+            return index;
+    return __builtin_ctz(~open_gatherings[warp]);
+}
+
 } // namespace
 
 Handover arrive_in_warp(WarpCollective kind, uint32_t mask, uint32_t value, uint32_t source_lane)
@@ -113,10 +123,12 @@ Handover arrive_in_warp(WarpCollective kind, uint32_t mask, uint32_t value, uint
     unsigned thread = threadIdx.x, warp = thread / WARP, first = warp * WARP, lane = thread % WARP;
     if (!(mask >> lane & mask >> source_lane & 1))
         fault("thread %u reads lane %u with the mask %08x, which must hold both", thread, source_lane, mask);
-    Gathering &gathering = gatherings[first + __builtin_ctz(mask)];
+    unsigned index = gathering_for(warp, mask);
+    Gathering &gathering = gatherings[first + index];
+    open_gatherings[warp] |= 1u << index;
     if (!gathering.arrived)
         gathering = {mask, 0, 0, kind};
-    else if (gathering.mask != mask || gathering.kind != kind)
+    else if (gathering.kind != kind)
         fault("thread %u is missing from a vote or shuffle with the mask %08x: it went to another", thread,
               gathering.mask);
     gathering.arrived |= 1u << lane;
@@ -130,6 +142,7 @@ Handover arrive_in_warp(WarpCollective kind, uint32_t mask, uint32_t value, uint
             results[other] = kind == VOTE ? gathering.votes : values[sources[other]];
         }
         gathering.arrived = 0;
+        open_gatherings[warp] &= ~(1u << index);
         block.runnable[warp] |= mask;
     }
     return {places + thread, next(warp)};

@@ -32,6 +32,8 @@ static __device__ unsigned answer(PlantedArgs args, unsigned thread, unsigned gr
         return thread & 8 ? 0 : sum_in_group(group, thread);
     case VOTE_IN_GROUPS:
         return __ballot_sync(group, thread % 3 == 0);
+    case VOTE_IN_ONE_GROUP:
+        return __shfl_sync(~0u, thread % 32 < 8 ? __ballot_sync(group, thread % 3 == 0) : 0, 0);
     case VOTE_IN_BLOCK: {
         bool some = __syncthreads_or(thread == 40);
         return 2 * some + (__syncthreads_or(thread == 400) != 0);

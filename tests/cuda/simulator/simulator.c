@@ -60,6 +60,8 @@ Test(simulator, votes_shuffles_and_barriers_work_in_both_orders)
             cr_assert_eq(out[thread], thread & 8 ? 0 : 8 * (thread & ~7u) + 28);
         run(VOTE_IN_GROUPS);
         cr_assert(out[0] == 0x49 && out[15] == 0x9200 && out[63] == 0x92000000);
+        run(VOTE_IN_ONE_GROUP);
+        cr_assert(out[0] == 0x49 && out[31] == 0x49 && out[63] == 0x92);
         run(VOTE_IN_BLOCK);
         cr_assert(out[0] == 2 && out[63] == 2);
         run(PASS_UP);
