@@ -146,7 +146,7 @@ def test_a_bake_reports_progress_and_an_exception_cancels_it(ball):
         ball.bake((30, 30, 30), 0.1, progress=lambda fraction: 1 / fraction)
 
 
-def test_ctrl_c_during_a_call_cancels_it_at_the_next_report():
+def test_ctrl_c_during_a_call_cancels_it_at_the_next_report(ctrl_c):
     """The signal is raised from C, so that it is still pending when the callback starts."""
     answers = []
     with pytest.raises(KeyboardInterrupt), _progress.progress_relay("test", False) as fields:

@@ -83,7 +83,7 @@ def test_fitting_reports_progress_and_an_exception_cancels_it():
     assert fractions == sorted(fractions) and (fractions[0], fractions[-1]) == (0, 1)
 
 
-def test_ctrl_c_stops_a_fit():
+def test_ctrl_c_stops_a_fit(ctrl_c):
     model = leeway.Model(text=PLATE)
     before = pickle.dumps(model)
     with pytest.raises(KeyboardInterrupt):
