@@ -21,9 +21,3 @@ LW_INLINE Term distance_term(Contact contact)
                  vec3_scale(contact.gradient, contact.time)};
     return term;
 }
-
-LW_INLINE Term term_add(Term a, Term b)
-{
-    Term sum = {a.value + b.value, vec3_add(a.gradient, b.gradient), vec3_add(a.gradient_next, b.gradient_next)};
-    return sum;
-}
