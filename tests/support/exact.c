@@ -135,6 +135,26 @@ static double to_surface(const TestObstacle *obstacle, Point from, Point to)
     return least;
 }
 
+/* Of a triangle as seen from the origin, by Van Oosterom and Strackee's formula. */
+static double half_solid_angle(const Point at[3])
+{
+    double a = norm(at[0]), b = norm(at[1]), c = norm(at[2]);
+    return atan2(dot(at[0], cross(at[1], at[2])),
+                 a * b * c + dot(at[0], at[1]) * c + dot(at[1], at[2]) * a + dot(at[2], at[0]) * b);
+}
+
+bool exact_is_inside(const LwMeshInfo *mesh, Point point)
+{
+    double half_angles = 0;
+    for (int64_t face = 0; face < mesh->face_count; face++) {
+        Point at[3];
+        for (int corner = 0; corner < 3; corner++)
+            at[corner] = minus(point_at(mesh->vertices + 3 * (ptrdiff_t)mesh->faces[3 * face + corner]), point);
+        half_angles += half_solid_angle(at);
+    }
+    return fabs(half_angles) > M_PI;
+}
+
 /* Positive inside and negative outside: the winding number's magnitude, by solid angles, less a half. */
 static double insideness(const TestObstacle *obstacle, Point point)
 {
@@ -150,9 +170,7 @@ static double insideness(const TestObstacle *obstacle, Point point)
             sides |= (to.x <= 0) | (to.x >= 0) << 1 | (to.y <= 0) << 2 | (to.y >= 0) << 3 | (to.z <= 0) << 4 |
                      (to.z >= 0) << 5;
         }
-        double a = norm(at[0]), b = norm(at[1]), c = norm(at[2]);
-        half_angles += atan2(dot(at[0], cross(at[1], at[2])),
-                             a * b * c + dot(at[0], at[1]) * c + dot(at[1], at[2]) * a + dot(at[2], at[0]) * b);
+        half_angles += half_solid_angle(at);
     }
     return sides == 63 ? fabs(half_angles) / (2 * M_PI) - 0.5 : -1;
 }

@@ -13,6 +13,8 @@ typedef struct Range {
 
 /* The least signed distance of a centre on its straight way, which may have no length. */
 Range exact_distance(const TestObstacle *obstacle, Point from, Point to);
+/* By the winding number of the mesh's faces as the library mended them. */
+bool exact_is_inside(const LwMeshInfo *mesh, Point point);
 double exact_hinge(double clearance, double activation);
 /* Whether the obstacle counts for a sphere with this mask, given a buffer's switches. */
 bool exact_meets(const TestObstacle *obstacle, int32_t env, uint32_t mask, const uint8_t *switches, int32_t switch_envs,
