@@ -7,6 +7,7 @@ project(leeway VERSION ${version} LANGUAGES C
         DESCRIPTION "How far spheres are from collision, and which way to move")
 
 set(LEEWAY_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO for wherever nvcc is found")
+set(LEEWAY_INSTRUCTION_SETS "" CACHE STRING "Build the CPU kernels for only these, such as avx2;avx512 (default all)")
 set(LEEWAY_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 option(LEEWAY_TESTS "Build the tests and the CUDA simulator" ${PROJECT_IS_TOP_LEVEL})
 option(LEEWAY_BENCH "Build leeway-bench and the examples" ${PROJECT_IS_TOP_LEVEL})

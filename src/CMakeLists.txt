@@ -29,6 +29,10 @@ leeway_sources(core_sources geometry world collision robot fit render io/text io
 add_library(leeway_core OBJECT ${core_sources} base/version.c device/device.c device/cpu.c)
 target_link_libraries(leeway_core PUBLIC leeway_base leeway_dependencies)
 target_sources(leeway_core INTERFACE ${LEEWAY_CPU_KERNELS})
+list(GET LEEWAY_BUILT_SETS 0 plainest_set)
+list(TRANSFORM LEEWAY_BUILT_SETS PREPEND WITH_ OUTPUT_VARIABLE set_macros)
+set_source_files_properties(device/cpu.c PROPERTIES COMPILE_DEFINITIONS "${set_macros}")
+set_source_files_properties(fit/shape.c PROPERTIES COMPILE_DEFINITIONS INSTRUCTION_SET="${plainest_set}")
 
 add_library(leeway SHARED)
 add_library(leeway::leeway ALIAS leeway)

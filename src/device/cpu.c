@@ -25,23 +25,35 @@ typedef struct InstructionSet {
 static LwStatus choose_instruction_set(const char *name, InstructionSet *chosen, LwError *error)
 {
 #if defined(__x86_64__)
-#define HAS(feature) (__builtin_cpu_supports(feature) != 0)
     __builtin_cpu_init();
-    bool avx2 = HAS("avx2") && HAS("fma") && HAS("bmi") && HAS("bmi2");
-    bool avx512 = avx2 && HAS("avx512f") && HAS("avx512dq") && HAS("avx512vl") && HAS("avx512bw");
-    const InstructionSet best_first[] = {{"avx512", query_tile_avx512, robot_tile_avx512, avx512},
-                                         {"avx2", query_tile_avx2, robot_tile_avx2, avx2},
-                                         {"sse2", query_tile_sse2, robot_tile_sse2, true}};
-#else
-    const InstructionSet best_first[] = {{"neon", query_tile_neon, robot_tile_neon, true}};
 #endif
+#define HAS(feature) (__builtin_cpu_supports(feature) != 0)
+#define HAS_AVX2 (HAS("avx2") && HAS("fma") && HAS("bmi") && HAS("bmi2"))
+#define SET(name, present) {#name, query_tile_##name, robot_tile_##name, present}
+    // clang-format off
+    const InstructionSet best_first[] = {
+#ifdef WITH_avx512
+        SET(avx512, HAS_AVX2 && HAS("avx512f") && HAS("avx512dq") && HAS("avx512vl") && HAS("avx512bw")),
+#endif
+#ifdef WITH_avx2
+        SET(avx2, HAS_AVX2),
+#endif
+#ifdef WITH_sse2
+        SET(sse2, true),
+#endif
+#ifdef WITH_neon
+        SET(neon, true),
+#endif
+    };
+    // clang-format on
     for (size_t i = 0; i < COUNT_OF(best_first); i++) {
         *chosen = best_first[i];
         if (chosen->present && (!name || strcmp(name, chosen->name) == 0))
             return LW_OK;
     }
     return FAIL(error, LW_ERROR_NO_DEVICE,
-                "this CPU has no instruction set \"%.60s\"; leave it unset to get the best there is", name);
+                "this CPU has no instruction set \"%.60s\"; leave it unset to get the best there is",
+                name ? name : chosen->name);
 }
 
 static int64_t threads_worth_waking(const QueryArgs *args)

@@ -3,13 +3,6 @@
 #include "base/pose.h"
 #include "world/kinds.h"
 
-/* The one that every machine has, so that the spheres do not depend on the machine's best. */
-#if defined(__x86_64__)
-#define INSTRUCTION_SET "sse2"
-#else
-#define INSTRUCTION_SET NULL
-#endif
-
 /* In the obstacle's own frame. */
 static Aabb own_box(LwObstacleDef solid)
 {
@@ -62,6 +55,7 @@ LwStatus shape_create(const LwObstacleDef *solids, size_t count, Shape *shape, L
 {
     LwError own = {0};
     error = error ? error : &own;
+    /* INSTRUCTION_SET is the plainest in the build, so that the spheres do not depend on the machine's best. */
     LwDevice *device =
         lw_device_create(LW_DEF(LwDeviceDef, .name = "cpu", .instruction_set = INSTRUCTION_SET, .threads = 1), error);
     *shape =
