@@ -2,7 +2,7 @@
 #ifndef LEEWAY_MODEL_H
 #define LEEWAY_MODEL_H
 
-#include <leeway/base.h>
+#include <leeway/world.h>
 
 LW_BEGIN_C
 
@@ -61,6 +61,12 @@ typedef struct LwLinkDef {
 
 /* Adds a link, with its joint and its spheres. Parents come before their children. */
 LW_API LwStatus lw_model_add_link(LwModel *model, const LwLinkDef *def, LwError *error);
+/* Gives a link a solid shape: a sphere, cuboid, cylinder, capsule, ellipsoid, mesh or convex hull. It is described as
+ * an obstacle is, with its pose in the link's frame, and without flags or groups. The model retains its mesh. */
+LW_API LwStatus lw_model_add_shape(LwModel *model, const char *link, const LwObstacleDef *shape, LwError *error);
+/* Has a model of spheres use the shapes of `real`, matched by the links' names, in checks against itself and what it
+ * holds. Its spheres then meet only the world. Fat spheres are fast there, but too fat between a robot's own links. */
+LW_API LwStatus lw_model_set_self_shapes(LwModel *model, const LwModel *real, LwError *error);
 /* Never checks these two links against each other. */
 LW_API LwStatus lw_model_ignore_pair(LwModel *model, const char *link_a, const char *link_b, LwError *error);
 /* Holds a joint at a value, and takes it out of the configuration. */
@@ -69,8 +75,7 @@ LW_API LwStatus lw_model_lock_joint(LwModel *model, const char *joint, float val
 LW_API LwStatus lw_model_choose_joints(LwModel *model, const char *const *joints, int32_t count, LwError *error);
 
 /* Writes the model, edits included, into `room` bytes, and returns the number of bytes, or -1. With `bytes` NULL it
- * only counts. The bytes need none of the model's files, except meshes that are still to be fitted. Later releases can
- * read them. */
+ * only counts. The bytes hold the links' meshes, and need none of the model's files. Later releases can read them. */
 LW_API int64_t lw_model_serialize(const LwModel *model, void *bytes, int64_t room, LwError *error);
 /* Makes a model from the bytes of lw_model_serialize, of this release or an earlier one. */
 LW_API LwModel *lw_model_deserialize(const void *bytes, int64_t size, LwError *error);

@@ -248,14 +248,14 @@ void lw_model_release(LwModel *model)
         free(model->joints.items[i].name);
         free(model->joints.items[i].mimic);
     }
-    for (size_t i = 0; i < model->solids.count; i++)
-        free(model->solids.items[i].file);
+    model_clear_solids(model);
     const VirtualJoint *virtual_joint = &model->virtual_joint;
     void *owned[] = {model->name,
                      model->links.items,
                      model->joints.items,
                      model->spheres.items,
                      model->solids.items,
+                     model->solid_pairs.items,
                      model->ignored.items,
                      model->enabled.items,
                      model->chosen.items,

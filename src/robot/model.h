@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/pose.h"
+#include "robot/model_solid.h"
 #include "simd/float3.h"
 
 /* Far above any real robot; they keep pair tables and searches by name small. */
@@ -35,16 +36,6 @@ typedef struct ModelSphere {
     float radius; /* negative if it is off */
 } ModelSphere;
 
-/* Collision geometry that is not yet spheres. A model with any is no robot until it is fitted. */
-typedef struct ModelSolid {
-    int32_t link;
-    LwKind kind; /* cuboid, cylinder, capsule or mesh */
-    Pose origin;
-    float size[3]; /* full extents; radius and length along z; or the mesh's scale */
-    char *file;    /* as the URDF names it */
-    bool convex;   /* the mesh stands for its convex hull */
-} ModelSolid;
-
 typedef struct LinkPair {
     int32_t a, b;
 } LinkPair;
@@ -72,6 +63,8 @@ struct LwModel {
     LIST(ModelJoint) joints;
     LIST(ModelSphere) spheres;
     LIST(ModelSolid) solids;
+    LinkPairs solid_pairs;  /* of indices into `solids`: checked, whatever else says that they are not */
+    bool spheres_for_world; /* the spheres meet only the world, and the solids only the robot and what it holds */
     LinkPairs ignored;      /* never checked */
     LinkPairs enabled;      /* checked even if they are neighbours, unless they are ignored too */
     bool checks_neighbours; /* as with an SRDF: bodies joined by one joint are checked unless ignored */

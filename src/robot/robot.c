@@ -130,6 +130,7 @@ static LwStatus survey_pairs(const LwModel *model, const Layout *layout, const L
 static LwStatus build(LwRobot *robot, const LwModel *model, const LwRobotDef *def, Layout *layout, Parts *parts,
                       LwError *error)
 {
+    TRY(model_need_meshes(model, error));
     if (model->solids.count)
         return FAIL_ARGUMENT(error,
                              "link \"%s\" has collision geometry that is not spheres; cover the robot with spheres "

@@ -56,8 +56,8 @@ Test(fitted_files, an_empty_mesh_is_skipped_with_a_warning)
     for (size_t bytes = 0; bytes <= sizeof no_triangles; bytes += sizeof no_triangles) {
         put_bytes("a.stl", no_triangles, bytes);
         LwModel *model = model_from(URDF_LINK("a", STL_MESH PLATE(0)) URDF_LINK("b", STL_MESH) SLIDER("a", "b"), NULL);
+        EXPECT_SAYS(warnings, "link \"b\" has an empty mesh");
         fit(model, 1);
-        EXPECT_SAYS(warnings, "link \"b\" gets no spheres");
         cr_expect_eq(lw_robot_info(robot_from(model))->sphere_count, 1);
     }
 }

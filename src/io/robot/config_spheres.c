@@ -65,8 +65,9 @@ static LwStatus replace_geometry(const LoadContext *load, const RobotConfig *con
     bool *bare = NEW_ARRAY(bool, model->links.count);
     if (!bare)
         return FAIL_MEMORY(error);
-    for (; model->solids.count; free(model->solids.items[model->solids.count].file))
-        bare[model->solids.items[--model->solids.count].link] = true;
+    for (size_t i = 0; i < model->solids.count; i++)
+        bare[model->solids.items[i].link] = true;
+    model_clear_solids(model);
     while (model->spheres.count)
         bare[model->spheres.items[--model->spheres.count].link] = true;
     LwStatus status = add_spheres(load, config, config->spheres, model, error);

@@ -1,84 +1,16 @@
-/* A model as bytes and back. One walk over the fields both writes and reads, so the two cannot drift apart.
- * Numbers are little-endian, as on every processor that leeway runs on. */
+/* A model as bytes and back. */
 #include "base/decode.h"
 #include "base/hash.h"
-#include "robot/model.h"
+#include "io/robot/archive.h"
+#include "io/robot/readers.h"
 
 #include <uniconv.h>
 #include <unistr.h>
 
 /* "LWMODEL". The format's version follows it, in the highest byte. */
 #define SIGNATURE 0x4c45444f4d574cu
-/* Version 2 is version 1 followed by what pass_version_2 passes. */
-enum { LATEST_VERSION = 2, VERSION_SHIFT = 56 };
-
-typedef struct Archive {
-    const char *from; /* when reading */
-    char *to;         /* when writing; with neither, it only measures */
-    size_t done, size;
-    uint64_t version;
-    bool damaged;
-} Archive;
-
-static bool has_left(Archive *archive, size_t count)
-{
-    archive->damaged |= archive->from && count > archive->size - archive->done;
-    return !archive->damaged;
-}
-
-static void pass_bytes(Archive *archive, void *bytes, size_t count)
-{
-    if (!has_left(archive, count))
-        return;
-    if (archive->from)
-        memcpy(bytes, archive->from + archive->done, count);
-    else if (archive->to)
-        memcpy(archive->to + archive->done, bytes, count);
-    archive->done += count;
-}
-
-#define PASS(archive, field) pass_bytes(archive, &(field), sizeof(field))
-
-/* Returns a number that is under `limit`, even from damaged bytes. */
-static int32_t pass_index(Archive *archive, size_t index, size_t limit)
-{
-    uint32_t word = (uint32_t)index;
-    PASS(archive, word);
-    archive->damaged |= word >= limit;
-    return archive->damaged ? 0 : (int32_t)word;
-}
-
-/* When reading, the result points into the archive's bytes. */
-static char *pass_text(Archive *archive, char *text)
-{
-    uint64_t count = text ? strlen(text) + 1 : 0;
-    PASS(archive, count);
-    if (!count || !has_left(archive, count))
-        return NULL;
-    if (!archive->from) {
-        if (text)
-            pass_bytes(archive, text, count);
-        return text;
-    }
-    text = (char *)archive->from + archive->done;
-    archive->done += count;
-    archive->damaged |= text[count - 1] != '\0';
-    return archive->damaged ? NULL : text;
-}
-
-static LwStatus pass_owned_text(Archive *archive, char **owned, LwError *error)
-{
-    char *text = pass_text(archive, *owned);
-    return !archive->from || !text || (*owned = text_copy(text)) ? LW_OK : FAIL_MEMORY(error);
-}
-
-/* Each of these passes item `i` of one of the model's lists, and when reading appends it. */
-typedef LwStatus PassItem(Archive *archive, LwModel *model, size_t i, LwError *error);
-
-static bool has_read(const Archive *archive)
-{
-    return archive->from && !archive->damaged;
-}
+/* Each version is the one before, followed by what its pass_version_N passes. Version 3 also has other solids. */
+enum { LATEST_VERSION = 3, VERSION_SHIFT = 56 };
 
 static LwStatus pass_link(Archive *archive, LwModel *model, size_t i, LwError *error)
 {
@@ -118,21 +50,6 @@ static LwStatus pass_sphere(Archive *archive, LwModel *model, size_t i, LwError 
     PASS(archive, sphere.centre);
     PASS(archive, sphere.radius);
     return has_read(archive) ? model_add_sphere(model, sphere, error) : LW_OK;
-}
-
-static LwStatus pass_solid(Archive *archive, LwModel *model, size_t i, LwError *error)
-{
-    ModelSolid solid = archive->from ? (ModelSolid){0} : model->solids.items[i];
-    solid.link = pass_index(archive, (size_t)solid.link, model->links.count);
-    solid.kind = (LwKind)pass_index(archive, solid.kind, LW_MESH + 1);
-    PASS(archive, solid.origin);
-    PASS(archive, solid.size);
-    TRY(pass_owned_text(archive, &solid.file, error));
-    archive->damaged |= solid.kind == LW_MESH && !solid.file;
-    if (!archive->from || LIST_PUSH(&model->solids, solid))
-        return LW_OK;
-    free(solid.file);
-    return FAIL_MEMORY(error);
 }
 
 static LwStatus pass_pair(Archive *archive, const LwModel *model, LinkPairs *pairs, size_t i, LwError *error)
@@ -186,12 +103,16 @@ static LwStatus pass_version_2(Archive *archive, LwModel *model, LwError *error)
         PASS(archive, link->scale);
         archive->damaged |= !(link->padding >= 0.0f && link->scale > 0.0f && isfinite(link->padding + link->scale));
     }
-    for (ModelSolid *solid = model->solids.items; solid < model->solids.items + model->solids.count; solid++) {
-        bool convex = pass_index(archive, solid->convex, 2);
-        if (archive->from) /* when writing, the solids belong to a model that other threads may be reading */
-            solid->convex = convex;
-    }
+    for (size_t i = 0; archive->version == 2 && i < model->solids.count; i++)
+        if (pass_index(archive, 0, 2) && model->solids.items[i].file)
+            model->solids.items[i].def.kind = LW_CONVEX_HULL;
     return pass_list(archive, model, model->enabled.count, pass_enabled, error);
+}
+
+static LwStatus pass_version_3(Archive *archive, LwModel *model, LwError *error)
+{
+    model->spheres_for_world = pass_index(archive, model->spheres_for_world, 2);
+    return pass_list(archive, model, model->solid_pairs.count, pass_solid_pair, error);
 }
 
 static LwStatus pass_model(Archive *archive, LwModel *model, LwError *error)
@@ -204,10 +125,12 @@ static LwStatus pass_model(Archive *archive, LwModel *model, LwError *error)
     TRY(pass_list(archive, model, model->links.count, pass_link, error));
     TRY(pass_list(archive, model, model->joints.count, pass_joint, error));
     TRY(pass_list(archive, model, model->spheres.count, pass_sphere, error));
-    TRY(pass_list(archive, model, model->solids.count, pass_solid, error));
+    TRY(pass_list(archive, model, model->solids.count, archive->version >= 3 ? pass_solid : pass_solid_of_version_1,
+                  error));
     TRY(pass_list(archive, model, model->ignored.count, pass_ignored, error));
     TRY(pass_list(archive, model, model->chosen.count, pass_chosen, error));
-    return archive->version >= 2 ? pass_version_2(archive, model, error) : LW_OK;
+    TRY(archive->version >= 2 ? pass_version_2(archive, model, error) : LW_OK);
+    return archive->version >= 3 ? pass_version_3(archive, model, error) : LW_OK;
 }
 
 typedef struct Header {
@@ -280,6 +203,8 @@ LwModel *lw_model_deserialize(const void *bytes, int64_t size, LwError *error)
 {
     LwModel *model = NEW(LwModel);
     LwStatus status = model ? read_model(bytes, size, model, error) : FAIL_MEMORY(error);
+    if (status == LW_OK)
+        status = model_load_meshes(model, NULL, NULL, error);
     if (status != LW_OK)
         lw_model_release(model);
     return handle_or_null(status, model, error);

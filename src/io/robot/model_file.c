@@ -82,6 +82,7 @@ static LwStatus read_files(const LwModelDef *def, LwModel *model, LwError *error
     else if (def->urdf)
         return FAIL_ARGUMENT(error, "urdf goes with a robot YAML or an XRDF; give a URDF alone as path");
     warn_of_visual_links(&load, model);
+    TRY(model_load_meshes(model, def->warn, def->warn_context, error));
     load.path = def->srdf;
     return def->srdf ? model_read_file(&load, NULL, srdf_read, model, error) : LW_OK;
 }

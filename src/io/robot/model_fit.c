@@ -1,10 +1,10 @@
 /* Fits a model: reads the meshes that it names, and puts spheres in the place of its collision geometry. */
 #include "fit/fit.h"
-#include "io/mesh/soup.h"
+#include "io/robot/readers.h"
 #include "robot/pair_rules.h"
 
 typedef struct LinkPlan {
-    size_t solids, spheres; /* how many it has, without empty meshes and spheres that are off */
+    size_t solids, spheres; /* how many it has, without spheres that are off */
     bool left_out;
     float goal;
 } LinkPlan;
@@ -15,7 +15,6 @@ typedef struct Fitting {
     LoadContext load;
     Progress progress;
     LinkPlan *plans;    /* [links] */
-    LwMesh **meshes;    /* [solids]: NULL unless it is a mesh with triangles, on a link that is fitted */
     bool keeps_spheres; /* links that have only spheres keep them */
     Part *parts;
     int32_t *links; /* of each part */
@@ -42,19 +41,6 @@ static LwStatus read_link_options(Fitting *fitting, LwError *error)
     return LW_OK;
 }
 
-static LwStatus load_mesh(const Fitting *fitting, const ModelSolid *solid, LwMesh **mesh, LwError *error)
-{
-    if (solid->size[0] == 0.0f || solid->size[1] == 0.0f || solid->size[2] == 0.0f)
-        return FAIL_INPUT(error, "the scale of %.300s has a zero in it", solid->file);
-    char *path = NULL;
-    TRY(find_file(&fitting->load, solid->file, &path, error));
-    LwStatus status = mesh_read(
-        &(MeshFile){.path = path, .up_axis = fitting->model->up_axis, .named_by = &fitting->load, .may_be_empty = true},
-        mesh, error);
-    free(path);
-    return status;
-}
-
 static LwStatus in_link(const Fitting *fitting, int32_t link, LwStatus status, LwError *error)
 {
     if (status != LW_OK)
@@ -62,20 +48,15 @@ static LwStatus in_link(const Fitting *fitting, int32_t link, LwStatus status, L
     return status;
 }
 
-static LwStatus load_meshes(Fitting *fitting, LwError *error)
+static LwStatus count_solids(Fitting *fitting, LwError *error)
 {
-    for (size_t i = 0; i < fitting->model->solids.count; i++) {
-        const ModelSolid *solid = fitting->model->solids.items + i;
-        LinkPlan *plan = fitting->plans + solid->link;
-        TRY(progress_report(&fitting->progress, 0.0, error));
-        bool loads = solid->kind == LW_MESH && !plan->left_out;
-        if (loads)
-            TRY(in_link(fitting, solid->link, load_mesh(fitting, solid, fitting->meshes + i, error), error));
-        if (loads && !fitting->meshes[i])
-            warn(&fitting->load, "link \"%s\" gets no spheres for its empty mesh",
-                 fitting->model->links.items[solid->link].name);
-        else
-            plan->solids++;
+    LwModel *model = fitting->model;
+    TRY(progress_report(&fitting->progress, 0.0, error));
+    TRY(model_load_meshes(model, fitting->def.warn, fitting->def.warn_context, error));
+    for (const ModelSolid *solid = model->solids.items; solid < model->solids.items + model->solids.count; solid++) {
+        if (solid->problem && !fitting->plans[solid->link].left_out)
+            return in_link(fitting, solid->link, FAIL_INPUT(error, "%s", solid->problem), error);
+        fitting->plans[solid->link].solids++;
     }
     return LW_OK;
 }
@@ -94,30 +75,6 @@ static void count_spheres(Fitting *fitting)
              fitting->def.sphere_count);
 }
 
-/* A URDF may have sizes of zero, which a world refuses. */
-static float some_size(float size)
-{
-    return larger(size, 1e-7f);
-}
-
-static LwObstacleDef define_solid(const ModelSolid *solid, LwMesh *mesh)
-{
-    const float *size = solid->size;
-    LwObstacleDef def = {sizeof def, .kind = solid->convex ? LW_CONVEX_HULL : solid->kind, .mesh = mesh};
-    pose_to_floats(solid->origin, def.pose);
-    for (int i = 0; i < 3; i++) {
-        def.scale[i] = solid->kind == LW_MESH ? size[i] : 0.0f;
-        def.dims[i] = solid->kind == LW_CUBOID ? some_size(size[i]) : 0.0f;
-    }
-    if (solid->kind == LW_CYLINDER || solid->kind == LW_CAPSULE)
-        def.radius = some_size(size[0]);
-    if (solid->kind == LW_CYLINDER)
-        def.height = some_size(size[1]);
-    if (solid->kind == LW_CAPSULE)
-        def.base[2] = -(def.tip[2] = 0.5f * size[1]);
-    return def;
-}
-
 /* The link's solids and the part's spheres together become the part's shape. */
 static LwStatus make_shape(const Fitting *fitting, int32_t link, Part *part, LwError *error)
 {
@@ -126,14 +83,17 @@ static LwStatus make_shape(const Fitting *fitting, int32_t link, Part *part, LwE
     if (!defs)
         return FAIL_MEMORY(error);
     size_t count = 0;
-    for (size_t i = 0; i < model->solids.count; i++)
-        if (model->solids.items[i].link == link && (model->solids.items[i].kind != LW_MESH || fitting->meshes[i]))
-            defs[count++] = define_solid(model->solids.items + i, fitting->meshes[i]);
+    for (size_t i = 0; i < model->solids.count; i++) {
+        if (model->solids.items[i].link == link) {
+            defs[count] = model->solids.items[i].def;
+            defs[count++].name = NULL; /* the names of a link's shapes need not differ */
+        }
+    }
     while (part->spheres.count) {
         Ball ball = part->spheres.items[--part->spheres.count];
         defs[count++] =
             (LwObstacleDef){sizeof *defs, .kind = LW_SPHERE, .pose = {ball.centre.x, ball.centre.y, ball.centre.z},
-                            .radius = some_size(ball.radius)};
+                            .radius = larger(ball.radius, LEAST_SOLID_SIZE)};
     }
     LwStatus status = as_input_error(shape_create(defs, count, &part->shape, error), error);
     free(defs);
@@ -185,8 +145,7 @@ static LwStatus replace_geometry(Fitting *fitting, size_t sphere_count, LwError 
     free(status == LW_OK ? model->spheres.items : fitted.spheres.items);
     TRY(status);
     model->spheres = fitted.spheres;
-    while (model->solids.count)
-        free(model->solids.items[--model->solids.count].file);
+    model_clear_solids(model);
     /* Spheres that were fitted around padded ones need not cover the link once they are shrunk by that padding. */
     for (size_t i = 0; i < fitting->count; i++) {
         ModelLink *link = model->links.items + fitting->links[i];
@@ -204,12 +163,11 @@ static LwStatus fit_model(Fitting *fitting, LwFit **fit, LwError *error)
     fitting->plans = NEW_ARRAY(LinkPlan, model->links.count);
     fitting->parts = NEW_ARRAY(Part, model->links.count);
     fitting->links = NEW_ARRAY(int32_t, model->links.count);
-    fitting->meshes = NEW_ARRAY(LwMesh *, model->solids.count);
     fitting->progress = (Progress){fitting->def.progress, fitting->def.progress_context};
-    if (!fitting->plans || !fitting->parts || !fitting->links || !fitting->meshes)
+    if (!fitting->plans || !fitting->parts || !fitting->links)
         return FAIL_MEMORY(error);
     TRY(read_link_options(fitting, error));
-    TRY(load_meshes(fitting, error));
+    TRY(count_solids(fitting, error));
     count_spheres(fitting);
     for (int32_t link = 0; link < (int32_t)model->links.count; link++)
         TRY(add_part(fitting, link, error));
@@ -225,7 +183,6 @@ LwFit *lw_model_fit(LwModel *model, const LwFitDef *def, LwError *error)
 {
     Fitting fitting = {model};
     LwFit *fit = NULL;
-    size_t solids = model ? model->solids.count : 0;
     locale_t locale = plain_numbers_begin();
     LwStatus status = model ? fit_read_def(def, &fitting.def, error) : fail_missing(error, "the model");
     if (status == LW_OK)
@@ -233,9 +190,6 @@ LwFit *lw_model_fit(LwModel *model, const LwFitDef *def, LwError *error)
     plain_numbers_end(locale);
     for (size_t i = 0; i < fitting.count; i++)
         part_free(fitting.parts + i);
-    for (size_t i = 0; fitting.meshes && i < solids; i++)
-        lw_mesh_release(fitting.meshes[i]);
-    free(fitting.meshes);
     free(fitting.plans);
     free(fitting.parts);
     free(fitting.links);

@@ -56,7 +56,7 @@ static void keep_geometry(const LoadContext *load, LwModel *model, int32_t base,
         if ((solid.link = links[solid.link]) >= 0)
             model->solids.items[solids++] = solid;
         else
-            free(solid.file);
+            model_solid_release(&solid);
     }
     model->spheres.count = spheres;
     model->solids.count = solids;

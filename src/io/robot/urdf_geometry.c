@@ -1,4 +1,5 @@
 /* The shapes in a URDF's <collision> elements. */
+#include "io/robot/readers.h"
 #include "io/robot/robot_xml.h"
 
 /* 0 for an element that is not a shape. */
@@ -7,8 +8,9 @@ static LwKind shape_kind(const Element *element)
     static const struct {
         const char *name;
         LwKind kind;
-    } shapes[] = {{"sphere", LW_SPHERE},         {"box", LW_CUBOID}, {"cylinder", LW_CYLINDER}, {"capsule", LW_CAPSULE},
-                  {"drake:capsule", LW_CAPSULE}, {"mesh", LW_MESH}};
+    } shapes[] = {
+        {"sphere", LW_SPHERE},         {"box", LW_CUBOID}, {"cylinder", LW_CYLINDER},        {"capsule", LW_CAPSULE},
+        {"drake:capsule", LW_CAPSULE}, {"mesh", LW_MESH},  {"drake:ellipsoid", LW_ELLIPSOID}};
     for (size_t i = 0; i < COUNT_OF(shapes); i++)
         if (strcmp(element->name, shapes[i].name) == 0)
             return shapes[i].kind;
@@ -28,7 +30,7 @@ static LwStatus read_sizes(const Element *shape, const char *name, float *sizes,
     return LW_OK;
 }
 
-static LwStatus read_mesh(const Element *shape, ModelSolid *solid, LwError *error)
+static LwStatus read_scale(const Element *shape, float size[3], LwError *error)
 {
     double scale[3] = {1.0, 1.0, 1.0};
     TRY(refuse_misspelt_attribute(shape, "scale", error));
@@ -37,21 +39,43 @@ static LwStatus read_mesh(const Element *shape, ModelSolid *solid, LwError *erro
     else
         TRY(xml_numbers(shape, "scale", scale, 3, error));
     for (int i = 0; i < 3; i++)
-        solid->size[i] = (float)scale[i];
-    solid->convex = xml_child(shape, "drake:declare_convex") || xml_child(shape->parent, "drake:declare_convex");
-    if (!xml_attribute(shape, "filename"))
-        return FAIL_INPUT(error, "line %zu: <mesh> has no filename", shape->line);
-    return (solid->file = text_copy(xml_attribute(shape, "filename"))) ? LW_OK : FAIL_MEMORY(error);
+        size[i] = (float)scale[i];
+    return xml_attribute(shape, "filename") ? LW_OK
+                                            : FAIL_INPUT(error, "line %zu: <mesh> has no filename", shape->line);
 }
 
-static LwStatus read_solid(const Element *shape, ModelSolid *solid, LwError *error)
+/* As urdf_shape takes it. */
+static LwStatus read_size(const Element *shape, LwKind kind, float size[3], LwError *error)
 {
-    if (solid->kind == LW_MESH)
-        return read_mesh(shape, solid, error);
-    if (solid->kind == LW_CUBOID)
-        return read_sizes(shape, "size", solid->size, 3, error);
-    TRY(read_sizes(shape, "radius", solid->size, 1, error));
-    return read_sizes(shape, "length", solid->size + 1, 1, error);
+    if (kind == LW_MESH)
+        return read_scale(shape, size, error);
+    if (kind == LW_CUBOID)
+        return read_sizes(shape, "size", size, 3, error);
+    if (kind == LW_ELLIPSOID) {
+        TRY(read_sizes(shape, "a", size, 1, error));
+        TRY(read_sizes(shape, "b", size + 1, 1, error));
+        return read_sizes(shape, "c", size + 2, 1, error);
+    }
+    TRY(read_sizes(shape, "radius", size, 1, error));
+    return kind == LW_SPHERE ? LW_OK : read_sizes(shape, "length", size + 1, 1, error);
+}
+
+LwObstacleDef urdf_shape(LwKind kind, Pose origin, const float size[3])
+{
+    LwObstacleDef def = {sizeof def, .kind = kind};
+    pose_to_floats(origin, def.pose);
+    for (int i = 0; i < 3; i++) {
+        def.scale[i] = kind == LW_MESH ? size[i] : 0.0f;
+        def.dims[i] = kind == LW_CUBOID ? larger(size[i], LEAST_SOLID_SIZE) : 0.0f;
+        def.radii[i] = kind == LW_ELLIPSOID ? larger(size[i], LEAST_SOLID_SIZE) : 0.0f;
+    }
+    if (kind == LW_CYLINDER || kind == LW_CAPSULE)
+        def.radius = larger(size[0], LEAST_SOLID_SIZE);
+    if (kind == LW_CYLINDER)
+        def.height = larger(size[1], LEAST_SOLID_SIZE);
+    if (kind == LW_CAPSULE)
+        def.base[2] = -(def.tip[2] = 0.5f * size[1]);
+    return def;
 }
 
 /* Whether the element is one that tools put beside a shape, and that has no extent itself. */
@@ -86,16 +110,21 @@ LwStatus urdf_read_collision(const LoadContext *load, const Element *collision, 
 {
     const Element *shape;
     TRY(find_shape(load, collision, &shape, error));
-    ModelSolid solid = {.link = link, .kind = shape_kind(shape)};
-    TRY(read_origin(load, collision, &solid.origin, error));
-    if (solid.kind == LW_SPHERE) {
-        ModelSphere sphere = {link, {(float)solid.origin.x, (float)solid.origin.y, (float)solid.origin.z}, 0.0f};
-        TRY(read_sizes(shape, "radius", &sphere.radius, 1, error));
+    LwKind kind = shape_kind(shape);
+    Pose origin;
+    float size[3] = {0};
+    TRY(read_origin(load, collision, &origin, error));
+    TRY(read_size(shape, kind, size, error));
+    if (kind == LW_SPHERE) {
+        ModelSphere sphere = {link, {(float)origin.x, (float)origin.y, (float)origin.z}, size[0]};
         return at_line(model_add_sphere(model, sphere, error), shape, error);
     }
-    TRY(read_solid(shape, &solid, error));
-    if (LIST_PUSH(&model->solids, solid))
-        return LW_OK;
-    free(solid.file);
-    return FAIL_MEMORY(error);
+    ModelSolid solid = {link, urdf_shape(kind, origin, size)};
+    solid.def.name = xml_attribute(collision, "name");
+    if (kind == LW_MESH) {
+        solid.file = (char *)xml_attribute(shape, "filename");
+        if (xml_child(shape, "drake:declare_convex") || xml_child(shape->parent, "drake:declare_convex"))
+            solid.def.kind = LW_CONVEX_HULL;
+    }
+    return at_line(model_add_solid(model, solid, error), shape, error);
 }
