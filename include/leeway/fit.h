@@ -57,7 +57,7 @@ LW_API const LwFitInfo *lw_fit_info(const LwFit *fit);
 /* The files that lw_model_save writes. Give either path or both. Their folders must exist. */
 typedef struct LwModelSaveDef {
     size_t size;
-    const char *urdf; /* gets the URDF that was read, with the model's spheres as its collision geometry */
+    const char *urdf; /* gets the URDF that was read, with the model's shapes as its collision geometry */
     /* Gets the SRDF that was read, if any, and disables the pairs that the model does not check. A pair whose
      * spheres always overlap stays checked, with a warning. */
     const char *srdf;
@@ -65,7 +65,7 @@ typedef struct LwModelSaveDef {
     void *warn_context;
 } LwModelSaveDef;
 
-/* Writes a model, whose collision geometry must be spheres, as a URDF and an SRDF. Locked joints and the choice of
+/* Writes a model as a URDF and an SRDF, with its meshes as STL files beside the URDF. Locked joints and the choice of
  * joints are not saved. */
 LW_API LwStatus lw_model_save(const LwModel *model, const LwModelSaveDef *def, LwError *error);
 

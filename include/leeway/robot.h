@@ -26,9 +26,13 @@ typedef struct LwRobotInfo {
     int32_t joint_count, link_count, sphere_count;
     int32_t checked_link_pairs;
     const int32_t *joint_types; /* [joint_count], each an LwJointType */
+    /* The shapes that are not among `spheres`, each posed in its link's frame. Solid i is shape sphere_count + i. */
+    const LwObstacleDef *const *solids; /* [solid_count] */
+    const int32_t *solid_links;         /* [solid_count] */
+    int64_t solid_count;
 } LwRobotInfo;
 
-/* Makes the robot that queries use from a model of spheres. A robot never changes, does not need its model again, and
+/* Makes the robot that queries use from a model. A robot never changes, does not need its model again, and
  * serves every world on its device. */
 LW_API LwRobot *lw_robot_create(LwDevice *device, const LwModel *model, const LwRobotDef *def, LwError *error);
 /* Gives up the caller's reference to a robot. */
@@ -112,7 +116,7 @@ typedef struct LwRobotBufferDef {
     const uint8_t *enable_obs_env;
     int32_t enable_env_count;
     int32_t enable_slot_count;
-    const uint32_t *sphere_mask; /* [spheres + attachments->count] */
+    const uint32_t *sphere_mask; /* [spheres + solids + attachments->count] */
     const float *dt;
     const float *base_poses; /* [base_count, 7]: the root link in each environment; later ones have none */
     int64_t base_count;

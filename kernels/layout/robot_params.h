@@ -3,6 +3,7 @@
 
 #include "layout/query_args.h"
 #include "layout/robot_clusters.h"
+#include "layout/robot_solids.h"
 
 /* Three axes, with the origin in their w, as an ObstacleProxy has them. */
 typedef struct LW_ALIGN(16) Frame3 {
@@ -26,7 +27,7 @@ typedef struct LW_ALIGN(16) RobotLink {
     Frame3 frame; /* in its body's */
     int32_t body;
     int32_t rigid_root; /* the same for links that only fixed joints part */
-    uint32_t unused[2];
+    uint64_t name_hash; /* by which a world's rules and held objects name the link */
 } RobotLink;
 
 /* Fewer spheres in a group make tighter balls but more of them to test. */
@@ -72,6 +73,7 @@ typedef struct RobotParams {
     int32_t cluster_count, cluster_pair_count;
     const Cluster *clusters;
     const ClusterPair *cluster_pairs;
+    SolidParams solids;
 } RobotParams;
 
 typedef enum RobotTask { TASK_CHECK, TASK_EDGES, TASK_GOALS, TASK_KINEMATICS } RobotTask;

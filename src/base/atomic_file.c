@@ -95,3 +95,10 @@ LwStatus atomic_file_complete(AtomicFile *pending, LwError *error)
     atomic_file_close(pending);
     return status;
 }
+
+LwStatus side_file_open(const SideFile *side, char **path, AtomicFile *pending, LwError *error)
+{
+    *path = text_format("%.*s%s-%016llx.%s", (int)path_folder_length(side->document), side->document, side->kind,
+                        (unsigned long long)side->hash, side->extension);
+    return *path ? atomic_file_open(*path, pending, error) : FAIL_MEMORY(error);
+}

@@ -22,3 +22,13 @@ void atomic_file_close(AtomicFile *pending);
 
 /* Finishes, publishes and closes. */
 LwStatus atomic_file_complete(AtomicFile *pending, LwError *error);
+
+/* Bulk data beside a document. It is named by its content, so an earlier document stays whole until it is replaced. */
+typedef struct SideFile {
+    const char *document, *kind;
+    uint64_t hash;
+    const char *extension;
+} SideFile;
+
+/* The caller frees *path, also after a failure. */
+LwStatus side_file_open(const SideFile *side, char **path, AtomicFile *pending, LwError *error);

@@ -54,7 +54,7 @@ static LwStatus read_inputs(const LwRobotBufferDef *def, RobotArgs *args, LwErro
                        &args->query, error));
     if (def->attachments)
         TRY(read_attachments(def->attachments, args, error));
-    args->query.masks.count = args->robot.sphere_count + args->held_count;
+    args->query.masks.count = args->robot.sphere_count + args->robot.solids.count + args->held_count;
     return def->goals ? read_goals(def->goals, args, error) : LW_OK;
 }
 

@@ -87,9 +87,6 @@ LwStatus lw_model_add_shape(LwModel *model, const char *link, const LwObstacleDe
     ModelSolid solid = {0};
     TRY(model_need_link(model, link, &solid.link, error));
     TRY(obstacle_def_read(shape, &solid.def, error));
-    for (size_t i = 0; i < model->solids.count; i++)
-        if (model->solids.items[i].link == solid.link)
-            solid.part = model->solids.items[i].part;
     return model_add_solid(model, solid, error);
 }
 

@@ -53,7 +53,8 @@ LwStatus gltf_read(File *file, Soup *soup, LwError *error);
 /* Reads soup->load.path. */
 LwStatus assimp_read(Soup *soup, LwError *error);
 
-void stl_write(const LwMeshInfo *mesh, FILE *stream);
+/* Writes a SideFile of the document. The caller frees *path, also after a failure. */
+LwStatus stl_save_beside(const LwMeshInfo *mesh, const char *document, char **path, LwError *error);
 
 /* Refuses any text but "y" and "z", in either case. Takes NULL. */
 LwStatus check_up_axis(const char *up_axis, LwError *error);

@@ -1,5 +1,6 @@
 /* STL, binary and ASCII. A binary file may start with "solid" too, so the size decides. */
 #include "base/decode.h"
+#include "base/hash.h"
 #include "io/mesh/soup.h"
 
 enum { HEADER_BYTES = 80, FIRST_TRIANGLE = 84, TRIANGLE_BYTES = 50, NORMAL_BYTES = 12 };
@@ -97,7 +98,7 @@ LwStatus stl_read(File *file, Soup *soup, LwError *error)
     return status;
 }
 
-void stl_write(const LwMeshInfo *mesh, FILE *stream)
+static void stl_write(const LwMeshInfo *mesh, FILE *stream)
 {
     char header[FIRST_TRIANGLE] = "leeway, metres", triangle[TRIANGLE_BYTES] = {0};
     memcpy(header + HEADER_BYTES, &(uint32_t){(uint32_t)mesh->face_count}, sizeof(uint32_t));
@@ -108,4 +109,14 @@ void stl_write(const LwMeshInfo *mesh, FILE *stream)
                    mesh->vertices + 3 * (int64_t)mesh->faces[3 * face + (int64_t)corner], sizeof(Float3));
         fwrite(triangle, sizeof triangle, 1, stream);
     }
+}
+
+LwStatus stl_save_beside(const LwMeshInfo *mesh, const char *document, char **path, LwError *error)
+{
+    uint64_t hash = hash_bytes(hash_bytes(0, mesh->vertices, (size_t)mesh->vertex_count * sizeof(Float3)), mesh->faces,
+                               (size_t)mesh->face_count * sizeof(Face));
+    AtomicFile pending;
+    TRY(side_file_open(&(SideFile){document, "mesh", hash, "stl"}, path, &pending, error));
+    stl_write(mesh, pending.stream);
+    return atomic_file_complete(&pending, error);
 }

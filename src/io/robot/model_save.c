@@ -28,9 +28,10 @@ static LwStatus check_request(const LwModel *model, const LwModelSaveDef *def, L
         return FAIL_ARGUMENT(error, "give the path of the URDF to write, of the SRDF, or both");
     if (def->urdf && def->srdf && strcmp(def->urdf, def->srdf) == 0)
         return FAIL_ARGUMENT(error, "the URDF and the SRDF cannot both be written to %s", def->urdf);
-    if (model->solids.count)
-        return FAIL_ARGUMENT(error, "link \"%s\" has collision geometry that is not spheres; call lw_model_fit first",
-                             model->links.items[model->solids.items[0].link].name);
+    TRY(model_need_meshes(model, error));
+    if (model->solid_pairs.count)
+        return FAIL_ARGUMENT(error, "the model checks pairs of single shapes, as an MJCF <pair> does, which URDF and "
+                                    "SRDF cannot hold; keep its bytes or a pickle instead");
     if (same_file(def->urdf, model->urdf_path) || same_file(def->srdf, model->urdf_path))
         return FAIL_ARGUMENT(error,
                              "%s is the URDF that was read, and would lose its collision geometry; write elsewhere",
@@ -46,6 +47,21 @@ static void warn_of_losses(const LwModel *model, const LwModelSaveDef *def, cons
              "relative paths of visuals, such as %.200s, are kept as they were; to view the robot, move this "
              "file beside %s",
              relative, model->urdf_path);
+    if (model->spheres_for_world)
+        warn(&load, "URDF holds one set of shapes, so only the spheres are written, not the shapes for self checks");
+    for (size_t i = 0; i < model->solids.count; i++) {
+        const ModelSolid *solid = model->solids.items + i;
+        const ModelLink *link = model->links.items + solid->link;
+        if (solid->not_type != model->solids.items->not_type ||
+            solid->not_affinity != model->solids.items->not_affinity || !(~solid->not_type & ~solid->not_affinity) ||
+            link->padding != 0.0f || link->scale != 1.0f) {
+            warn(&load,
+                 "URDF cannot hold the padding, scale, contype or conaffinity of solids, such as those of link \"%s\"; "
+                 "they are left out",
+                 link->name);
+            break;
+        }
+    }
     for (size_t i = 0; i < model->links.count; i++) {
         if (model->links.items[i].self_margin != 0.0f) {
             warn(&load, "URDF cannot hold self-collision buffers, such as that of link \"%s\"; they are left out",
@@ -55,13 +71,15 @@ static void warn_of_losses(const LwModel *model, const LwModelSaveDef *def, cons
     }
 }
 
-static LwStatus save(const LwModel *model, const LwModelSaveDef *def, AtomicFile pending_files[2], char **relative,
+static LwStatus save(const UrdfSource *source, const LwModelSaveDef *def, AtomicFile pending_files[2], char **relative,
                      LwError *error)
 {
+    const LwModel *model = source->model;
     TRY(check_request(model, def, error));
     if (def->urdf) {
         TRY(atomic_file_open(def->urdf, pending_files, error));
-        TRY(urdf_write(model, pending_files[0].stream, relative, error));
+        TRY(urdf_save_meshes(model, def->urdf, source->mesh_paths, error));
+        TRY(urdf_write(source, pending_files[0].stream, relative, error));
     }
     if (def->srdf) {
         TRY(atomic_file_open(def->srdf, pending_files + 1, error));
@@ -86,10 +104,14 @@ LwStatus lw_model_save(const LwModel *model, const LwModelSaveDef *given, LwErro
     AtomicFile pending_files[2] = {0};
     char *relative = NULL;
     locale_t locale = plain_numbers_begin();
-    LwStatus status = save(model, &def, pending_files, &relative, error);
+    UrdfSource source = {model, NEW_ARRAY(char *, model->solids.count)};
+    LwStatus status = source.mesh_paths ? save(&source, &def, pending_files, &relative, error) : FAIL_MEMORY(error);
     plain_numbers_end(locale);
     atomic_file_close(pending_files);
     atomic_file_close(pending_files + 1);
+    for (size_t i = 0; source.mesh_paths && i < model->solids.count; i++)
+        free(source.mesh_paths[i]);
+    free((void *)source.mesh_paths);
     free(relative);
     return status;
 }

@@ -1,56 +1,22 @@
 #include "io/robot/writers.h"
 
-/* With the fewest digits that read back as the same floats. */
-static void write_floats(FILE *stream, const char *name, const float *numbers, int count)
-{
-    fprintf(stream, " %s=\"", name);
-    for (int i = 0; i < count; i++) {
-        char text[32];
-        format_float(text, numbers[i] + 0.0f);
-        fprintf(stream, i ? " %s" : "%s", text);
-    }
-    fputc('"', stream);
-}
-
-static bool has_spheres(const LwModel *model, int32_t link)
-{
-    for (size_t i = 0; i < model->spheres.count; i++)
-        if (model->spheres.items[i].link == link && model->spheres.items[i].radius >= 0.0f)
-            return true;
-    return false;
-}
-
-static void write_spheres(const LwModel *model, int32_t link, FILE *stream)
-{
-    for (size_t i = 0; i < model->spheres.count; i++) {
-        ModelSphere sphere = model->spheres.items[i];
-        if (sphere.link != link || sphere.radius < 0.0f)
-            continue;
-        fputs("\n    <collision><origin", stream);
-        write_floats(stream, "xyz", (float[]){sphere.centre.x, sphere.centre.y, sphere.centre.z}, 3);
-        fputs("/><geometry><sphere", stream);
-        write_floats(stream, "radius", &sphere.radius, 1);
-        fputs("/></geometry></collision>", stream);
-    }
-}
-
-static void write_link(const LwModel *model, int32_t link, FILE *stream)
+static void write_link(const UrdfSource *source, int32_t link, FILE *stream)
 {
     fputs("\n  <link", stream);
-    write_attribute(stream, "name", model->links.items[link].name);
+    write_attribute(stream, "name", source->model->links.items[link].name);
     fputc('>', stream);
-    write_spheres(model, link, stream);
+    urdf_write_shapes(source, link, stream);
     fputs("\n  </link>", stream);
 }
 
 /* Roll, pitch and yaw from half their sum and difference, which stays exact when the pitch is a right angle. */
-static void write_origin(Pose pose, FILE *stream)
+void urdf_write_origin(Pose pose, FILE *stream)
 {
     double sum = atan2(pose.qz + pose.qx, pose.qw - pose.qy), difference = atan2(pose.qz - pose.qx, pose.qw + pose.qy);
     double pitch =
         2.0 * atan2(hypot(pose.qw + pose.qy, pose.qz - pose.qx), hypot(pose.qw - pose.qy, pose.qz + pose.qx)) - M_PI_2;
-    fprintf(stream, "\n    <origin xyz=\"%.9g %.9g %.9g\" rpy=\"%.9g %.9g %.9g\"/>", pose.x, pose.y, pose.z,
-            sum - difference, pitch, sum + difference);
+    fprintf(stream, "<origin xyz=\"%.9g %.9g %.9g\" rpy=\"%.9g %.9g %.9g\"/>", pose.x, pose.y, pose.z, sum - difference,
+            pitch, sum + difference);
 }
 
 static void write_joint(const LwModel *model, const ModelJoint *joint, FILE *stream)
@@ -65,8 +31,8 @@ static void write_joint(const LwModel *model, const ModelJoint *joint, FILE *str
     write_attribute(stream, "link", model->links.items[joint->parent].name);
     fputs("/>\n    <child", stream);
     write_attribute(stream, "link", model->links.items[joint->child].name);
-    fputs("/>", stream);
-    write_origin(joint->origin, stream);
+    fputs("/>\n    ", stream);
+    urdf_write_origin(joint->origin, stream);
     if (joint->type != LW_JOINT_FIXED)
         fprintf(stream, "\n    <axis xyz=\"%.9g %.9g %.9g\"/>", joint->axis[0], joint->axis[1], joint->axis[2]);
     if (joint->type != LW_JOINT_FIXED && joint->type != LW_JOINT_CONTINUOUS) /* URDF demands the last two */
@@ -81,18 +47,18 @@ static void write_joint(const LwModel *model, const ModelJoint *joint, FILE *str
 }
 
 /* Each returns the index that the model has for the element, or drops it and returns -1. */
-static int32_t edit_link(XmlEditor *editor, const LwModel *model, const Element *element)
+static int32_t edit_link(XmlEditor *editor, const UrdfSource *source, const Element *element)
 {
-    int32_t link = model_find_link(model, xml_attribute(element, "name"));
+    int32_t link = model_find_link(source->model, xml_attribute(element, "name"));
     if (link < 0) {
         xml_editor_drop(editor, element);
         return -1;
     }
     EACH_CHILD(collision, element, "collision")
         xml_editor_drop(editor, collision);
-    if (has_spheres(model, link)) {
+    if (urdf_has_shapes(source->model, link)) {
         xml_editor_enter(editor, element);
-        write_spheres(model, link, editor->stream);
+        urdf_write_shapes(source, link, editor->stream);
         xml_editor_leave(editor, element);
     }
     return link;
@@ -122,11 +88,12 @@ static const char *relative_file(const Element *element)
     return NULL;
 }
 
-static void edit_robot(XmlEditor *editor, const LwModel *model, bool *has_link, bool *has_joint)
+static void edit_robot(XmlEditor *editor, const UrdfSource *source, bool *has_link, bool *has_joint)
 {
+    const LwModel *model = source->model;
     for (const Element *element = editor->root->first_child; element; element = element->next) {
         int32_t index;
-        if (strcmp(element->name, "link") == 0 && (index = edit_link(editor, model, element)) >= 0)
+        if (strcmp(element->name, "link") == 0 && (index = edit_link(editor, source, element)) >= 0)
             has_link[index] = true;
         else if (strcmp(element->name, "joint") == 0 && (index = edit_joint(editor, model, element)) >= 0)
             has_joint[index] = true;
@@ -134,22 +101,23 @@ static void edit_robot(XmlEditor *editor, const LwModel *model, bool *has_link, 
     xml_editor_enter(editor, editor->root);
     for (int32_t link = 0; link < (int32_t)model->links.count; link++)
         if (!has_link[link])
-            write_link(model, link, editor->stream);
+            write_link(source, link, editor->stream);
     for (size_t joint = 0; joint < model->joints.count; joint++)
         if (!has_joint[joint])
             write_joint(model, model->joints.items + joint, editor->stream);
     xml_editor_leave(editor, editor->root);
 }
 
-LwStatus urdf_write(const LwModel *model, FILE *stream, char **relative, LwError *error)
+LwStatus urdf_write(const UrdfSource *source, FILE *stream, char **relative, LwError *error)
 {
+    const LwModel *model = source->model;
     XmlEditor editor;
     TRY(xml_editor_begin(&editor, model, model->urdf_text, stream, error));
     const char *name = relative_file(editor.root);
     bool *written = NEW_ARRAY(bool, model->links.count + model->joints.count);
     bool ready = written && (!name || (*relative = text_copy(name)));
     if (ready)
-        edit_robot(&editor, model, written, written + model->links.count);
+        edit_robot(&editor, source, written, written + model->links.count);
     free(written);
     xml_editor_end(&editor);
     return ready ? LW_OK : FAIL_MEMORY(error);

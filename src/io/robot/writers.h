@@ -27,6 +27,18 @@ void xml_editor_end(XmlEditor *editor);
 /* Writes ` name="value"`. */
 void write_attribute(FILE *stream, const char *name, const char *value);
 
+/* Writes the solids' meshes beside the URDF, and fills paths[solid]. The caller frees those, also after a failure. */
+LwStatus urdf_save_meshes(const LwModel *model, const char *urdf_path, char **paths, LwError *error);
+
+typedef struct UrdfSource {
+    const LwModel *model;
+    char **mesh_paths; /* from urdf_save_meshes */
+} UrdfSource;
+
+bool urdf_has_shapes(const LwModel *model, int32_t link);
+void urdf_write_shapes(const UrdfSource *source, int32_t link, FILE *stream);
+void urdf_write_origin(Pose pose, FILE *stream);
+
 /* Sets *relative to the path of some mesh or texture that the URDF names relatively, if any. The caller frees it. */
-LwStatus urdf_write(const LwModel *model, FILE *stream, char **relative, LwError *error);
+LwStatus urdf_write(const UrdfSource *source, FILE *stream, char **relative, LwError *error);
 LwStatus srdf_write(const LwModel *model, FILE *stream, LwError *error);

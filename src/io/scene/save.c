@@ -39,24 +39,6 @@ static void write_numbers(FILE *stream, const char *key, const float *numbers, i
     fputs(count > 1 ? "]" : "", stream);
 }
 
-static LwStatus open_side_file(const Saver *saver, Saved *saved, const char *kind, uint64_t hash, const char *extension,
-                               AtomicFile *pending, LwError *error)
-{
-    saved->path = text_format("%.*s%s-%016llx.%s", (int)path_folder_length(saver->path), saver->path, kind,
-                              (unsigned long long)hash, extension);
-    return saved->path ? atomic_file_open(saved->path, pending, error) : FAIL_MEMORY(error);
-}
-
-static LwStatus save_mesh(const Saver *saver, Saved *saved, const LwMeshInfo *info, LwError *error)
-{
-    uint64_t hash = hash_bytes(hash_bytes(0, info->vertices, (size_t)info->vertex_count * sizeof(Float3)), info->faces,
-                               (size_t)info->face_count * sizeof(Face));
-    AtomicFile pending;
-    TRY(open_side_file(saver, saved, "mesh", hash, "stl", &pending, error));
-    stl_write(info, pending.stream);
-    return atomic_file_complete(&pending, error);
-}
-
 static LwStatus save_array(const Saver *saver, Saved *saved, const char *kind, const float *values,
                            const int64_t *shape, int axes, LwError *error)
 {
@@ -65,7 +47,7 @@ static LwStatus save_array(const Saver *saver, Saved *saved, const char *kind, c
         bytes *= (size_t)shape[axis];
     uint64_t hash = hash_bytes(hash_bytes(0, shape, (size_t)axes * sizeof *shape), values, bytes);
     AtomicFile pending;
-    TRY(open_side_file(saver, saved, kind, hash, "npy", &pending, error));
+    TRY(side_file_open(&(SideFile){saver->path, kind, hash, "npy"}, &saved->path, &pending, error));
     npy_write_header(pending.stream, "<f4", shape, axes);
     fwrite(values, 1, bytes, pending.stream);
     return atomic_file_complete(&pending, error);
@@ -110,7 +92,7 @@ static LwStatus write_side_file(Saver *saver, const LwObstacleDef *def, LwError 
     if (!saved->path)
         TRY(heights
                 ? save_array(saver, saved, "heights", heights->heights, (int64_t[]){heights->nx, heights->ny}, 2, error)
-            : def->mesh  ? save_mesh(saver, saved, &def->mesh->info, error)
+            : def->mesh  ? stl_save_beside(&def->mesh->info, saver->path, &saved->path, error)
             : def->cloud ? save_cloud(saver, saved, lw_cloud_info(def->cloud), error)
                          : save_voxels(saver, saved, def->voxels, error));
     fprintf(saver->stream, ", \"file_path\": \"%s\"", saved->path + path_folder_length(saved->path));

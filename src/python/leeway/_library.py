@@ -75,6 +75,8 @@ SIGNATURES = {
     "lw_model_create": "pointer pointer pointer",
     "lw_model_release": "void pointer",
     "lw_model_add_link": "u32 pointer pointer pointer",
+    "lw_model_add_shape": "u32 pointer text pointer pointer",
+    "lw_model_set_self_shapes": "u32 pointer pointer pointer",
     "lw_model_ignore_pair": "u32 pointer text text pointer",
     "lw_model_lock_joint": "u32 pointer text f32 pointer",
     "lw_model_choose_joints": "u32 pointer pointer i32 pointer",

@@ -135,6 +135,16 @@ class Model(Handle):
             lib.lw_model_add_link, byref(define(LwLinkDef, joint=joint, pose=pose, **link, **motion, **following))
         )
 
+    def add_shape(self, link: str, shape: Obstacle) -> None:
+        """Gives a link a solid: a sphere, cuboid, cylinder, capsule, ellipsoid, mesh or convex hull, in its frame."""
+        self._call(lib.lw_model_add_shape, _calls.text("link", link), byref(to_def(shape)))
+
+    def set_self_shapes(self, real: Model) -> None:
+        """Has a model of spheres use the shapes of `real` against itself. Its spheres then meet only the world."""
+        _calls.expect("real", real, Model)
+        copy = deserialized(real._serialized())  # so that no thread ever holds two models' locks
+        self._call(lib.lw_model_set_self_shapes, copy._handle)
+
     def ignore_pair(self, link_a: str, link_b: str) -> None:
         """Never checks these two links against each other."""
         self._call(lib.lw_model_ignore_pair, _calls.text("link_a", link_a), _calls.text("link_b", link_b))
@@ -177,7 +187,7 @@ class Model(Handle):
         return result
 
     def save(self, urdf: PathLike | None = None, srdf: PathLike | None = None) -> None:
-        """Writes a URDF whose collision geometry is the spheres, an SRDF, or both."""
+        """Writes a URDF with its meshes beside it, an SRDF, or both."""
         with warning_relay() as warn:
             self._call(lib.lw_model_save, byref(define(LwModelSaveDef, urdf=urdf, srdf=srdf, warn=warn)))
 

@@ -94,7 +94,8 @@ LwRobotDef = _sized("LwRobotDef", "warn warn; pointer warn_context")
 LwRobotInfo = _sized(
     "LwRobotInfo",
     """pointer joint_names limits link_names spheres sphere_links;
-    i32 joint_count link_count sphere_count checked_link_pairs; pointer joint_types""",
+    i32 joint_count link_count sphere_count checked_link_pairs; pointer joint_types solids solid_links;
+    i64 solid_count""",
 )
 LwRobotOutput = _sized(
     "LwRobotOutput",
