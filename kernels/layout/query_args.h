@@ -49,6 +49,7 @@ typedef struct QueryArgs {
     float limit; /* metres: max_distance or the activation distance; nothing at or beyond it counts */
     float weight;
     uint32_t checkers; /* a bit for each that runs; an environment that needs more reads as colliding */
+    uint32_t extras;   /* the WORLD_ bits that the kernel deals with; see world_params.h */
     Output combined;
     Output alone[CHECKER_COUNT];
 } QueryArgs;
