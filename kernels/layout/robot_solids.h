@@ -14,11 +14,10 @@ typedef struct LW_ALIGN(64) RobotSolid {
      * that radius is -infinity if there is no such capsule. */
     Float4 base, tip;
     int32_t body, link;
-    uint32_t checker;     /* CHECKER_PRIM or CHECKER_MESH */
-    uint32_t meets_world; /* 0 if its link's spheres stand in for it against obstacles */
-    float lever;          /* the farthest that a point of it, or the centre of a ball of it, is from the body's origin */
+    uint32_t checker; /* CHECKER_PRIM or CHECKER_MESH */
+    float lever;      /* the farthest that a point of it, or the centre of a ball of it, is from the body's origin */
     float world_margin, self_margin; /* metres taken off its distances to obstacles, and to the robot's other shapes */
-    uint32_t unused[5];
+    uint32_t unused[6];
 } RobotSolid;
 
 enum { COVER_BALLS = 32 };
@@ -56,7 +55,6 @@ typedef struct SolidParams {
     const SolidCover *covers; /* one for each solid */
     const SolidPair *pairs;   /* pair_count of two solids, then group_pair_count of a SphereGroup and a solid */
     const SolidPairRun *runs; /* they hold each pair of two solids once */
-    /* [links]: 1 where a link's solids stand in for its spheres against the robot and what it holds. May be NULL. */
-    const uint8_t *spheres_only_for_world;
     uint32_t count, pair_count, group_pair_count, run_count;
+    uint32_t spheres_for_world; /* the spheres meet only obstacles, and the solids only the robot and what it holds */
 } SolidParams;

@@ -1,6 +1,7 @@
 #include "robot/robot.h"
 
 #include "base/def.h"
+#include "robot/survey.h"
 
 /* Lays arrays end to end. With no memory yet, it only measures. */
 typedef struct Packer {
@@ -13,6 +14,25 @@ static void *pack(Packer *packer, const void *from, size_t bytes)
     char *place = packer->memory ? packer->memory + packer->used : NULL;
     packer->used += round_up(bytes + 1, sizeof(Float4));
     return place && from && bytes ? memcpy(place, from, bytes) : place;
+}
+
+/* The definitions' meshes are those that the robot's solids keep alive. */
+static void describe_solids(const LwModel *model, Packer *packer, LwRobotInfo *info)
+{
+    size_t count = model->solids.count;
+    const LwObstacleDef **defs = pack(packer, NULL, count * sizeof(LwObstacleDef *));
+    int32_t *links = pack(packer, NULL, count * sizeof(int32_t));
+    for (size_t i = 0; i < count; i++) {
+        LwObstacleDef def = model->solids.items[i].def;
+        def.size = sizeof def;
+        def.name = def.name ? pack(packer, def.name, strlen(def.name) + 1) : NULL;
+        const LwObstacleDef *kept = pack(packer, &def, sizeof def);
+        if (kept)
+            defs[i] = kept, links[i] = model->solids.items[i].link;
+    }
+    info->solids = defs;
+    info->solid_links = links;
+    info->solid_count = (int64_t)count;
 }
 
 static void describe(const LwModel *model, const Layout *layout, Packer *packer, LwRobotInfo *info)
@@ -49,8 +69,10 @@ static void describe(const LwModel *model, const Layout *layout, Packer *packer,
 }
 
 /* Where each array will be on the device, at `address`. */
-static RobotParams pack_params(const Parts *parts, const LwRobotInfo *info, Packer *packer, const char *address)
+static RobotParams pack_params(const LwRobot *robot, const Parts *parts, Packer *packer, const char *address)
 {
+    const LwRobotInfo *info = &robot->info;
+    const RobotSolids *solids = &robot->solids;
     RobotParams params = {.partner_count = (uint32_t)parts->partners.count,
                           .joint_count = info->joint_count,
                           .body_count = (int32_t)parts->bodies.count,
@@ -59,7 +81,13 @@ static RobotParams pack_params(const Parts *parts, const LwRobotInfo *info, Pack
                           .sphere_count = info->sphere_count,
                           .cluster_count = (int32_t)parts->clusters.count,
                           .cluster_pair_count = (int32_t)parts->cluster_pairs.count};
+    params.solids = (SolidParams){.count = (uint32_t)solids->count,
+                                  .pair_count = (uint32_t)solids->solid_pair_count,
+                                  .group_pair_count = (uint32_t)(solids->pairs.count - solids->solid_pair_count),
+                                  .run_count = (uint32_t)solids->runs.count,
+                                  .spheres_for_world = solids->spheres_for_world};
 #define PACK(member, from, count)                                            \
+    packer->used = round_up(packer->used, __alignof__(*params.member));      \
     params.member = address ? (const void *)(address + packer->used) : NULL; \
     pack(packer, from, (count) * sizeof *params.member)
     PACK(bodies, parts->bodies.items, parts->bodies.count);
@@ -72,6 +100,10 @@ static RobotParams pack_params(const Parts *parts, const LwRobotInfo *info, Pack
     PACK(limits, info->limits, 2 * (size_t)info->joint_count);
     PACK(clusters, parts->clusters.items, parts->clusters.count);
     PACK(cluster_pairs, parts->cluster_pairs.items, parts->cluster_pairs.count);
+    PACK(solids.solids, solids->solids, solids->count);
+    PACK(solids.covers, solids->covers, solids->count);
+    PACK(solids.pairs, solids->pairs.items, solids->pairs.count);
+    PACK(solids.runs, solids->runs.items, solids->runs.count);
 #undef PACK
     return params;
 }
@@ -79,17 +111,19 @@ static RobotParams pack_params(const Parts *parts, const LwRobotInfo *info, Pack
 static LwStatus upload(LwRobot *robot, const Parts *parts, LwError *error)
 {
     LwDevice *device = robot->device;
+    TRY(solids_upload(&robot->solids, error));
     Packer packer = {0};
-    pack_params(parts, &robot->info, &packer, NULL);
+    pack_params(robot, parts, &packer, NULL);
     size_t bytes = packer.used;
     if (device_has_own_memory(device))
         TRY(device->backend->allocate(device, bytes, &robot->memory, error));
-    packer = (Packer){NEW_ARRAY(char, bytes), 0};
+    packer = (Packer){allocate_aligned(bytes), 0};
     if (!packer.memory)
         return FAIL_MEMORY(error);
+    memset(packer.memory, 0, bytes);
     if (!device_has_own_memory(device))
         robot->memory = packer.memory;
-    robot->params = pack_params(parts, &robot->info, &packer, robot->memory);
+    robot->params = pack_params(robot, parts, &packer, robot->memory);
     if (!device_has_own_memory(device))
         return LW_OK;
     LwStatus status = device->backend->start_copy(device, robot->memory, packer.memory, bytes, error);
@@ -99,52 +133,41 @@ static LwStatus upload(LwRobot *robot, const Parts *parts, LwError *error)
     return status;
 }
 
-/* Counts the pairs of links that have spheres and are checked, and warns of those that always overlap. */
-static LwStatus survey_pairs(const LwModel *model, const Layout *layout, const LwRobotDef *def, LwRobotInfo *info,
-                             LwError *error)
+/* Spheres that stand in for the solids against obstacles are checked against nothing else. */
+static bool build_parts(const LwModel *model, const Layout *layout, Parts *parts)
 {
-    size_t links = model->links.count;
-    bool *has_spheres = NEW_ARRAY(bool, links), *always = def->warn ? layout_always_overlapping(model, layout) : NULL;
-    bool ready = has_spheres && (always || !def->warn);
-    for (size_t i = 0; ready && i < model->spheres.count; i++)
-        has_spheres[model->spheres.items[i].link] |= model->spheres.items[i].radius >= 0.0f;
-    for (size_t a = 0; ready && a < links; a++) {
-        for (size_t b = a + 1; b < links; b++) {
-            info->checked_link_pairs += has_spheres[a] && has_spheres[b] && layout->checked[a * links + b];
-            if (!always || !always[a * links + b])
-                continue;
-            LwError warning;
-            error_write(&warning, LW_OK,
-                        "the spheres of the links \"%s\" and \"%s\" overlap in every sampled configuration, so every "
-                        "answer will be a collision; fit with less bulge, or disable the pair in the SRDF if the real "
-                        "links cannot collide",
-                        model->links.items[a].name, model->links.items[b].name);
-            def->warn(def->warn_context, warning.message);
-        }
-    }
-    free(has_spheres);
-    free(always);
-    return ready ? LW_OK : FAIL_MEMORY(error);
+    if (!model->spheres_for_world)
+        return parts_build(model, layout, parts);
+    Layout unpaired = *layout;
+    unpaired.checked = NEW_ARRAY(bool, model->links.count * model->links.count);
+    bool ready = unpaired.checked && parts_build(model, &unpaired, parts);
+    free(unpaired.checked);
+    return ready;
 }
 
 static LwStatus build(LwRobot *robot, const LwModel *model, const LwRobotDef *def, Layout *layout, Parts *parts,
                       LwError *error)
 {
     TRY(model_need_meshes(model, error));
+    TRY(layout_build(model, layout, error));
+    Packer packer = {0};
+    describe(model, layout, &packer, &robot->info);
+    describe_solids(model, &packer, &robot->info);
+    robot->described = NEW_ARRAY(char, packer.used);
+    if (!robot->described || !build_parts(model, layout, parts))
+        return FAIL_MEMORY(error);
+    packer = (Packer){robot->described, 0};
+    describe(model, layout, &packer, &robot->info);
+    describe_solids(model, &packer, &robot->info);
+    TRY(solids_build(model, layout, parts, &robot->solids, error));
+    TRY(survey_pairs(&(Survey){model, layout, parts, &robot->solids}, def, &robot->info.checked_link_pairs, error));
+    TRY(upload(robot, parts, error));
     if (model->solids.count)
         return FAIL_ARGUMENT(error,
                              "link \"%s\" has collision geometry that is not spheres; cover the robot with spheres "
                              "first: leeway fit ROBOT.urdf --spheres 60 --out DIR",
                              model->links.items[model->solids.items[0].link].name);
-    TRY(layout_build(model, layout, error));
-    Packer packer = {0};
-    describe(model, layout, &packer, &robot->info);
-    robot->described = NEW_ARRAY(char, packer.used);
-    if (!robot->described || !parts_build(model, layout, parts))
-        return FAIL_MEMORY(error);
-    describe(model, layout, &(Packer){robot->described, 0}, &robot->info);
-    TRY(survey_pairs(model, layout, def, &robot->info, error));
-    return upload(robot, parts, error);
+    return LW_OK;
 }
 
 static LwStatus create(LwDevice *device, const LwModel *model, const LwRobotDef *given, LwRobot **robot, LwError *error)
@@ -155,12 +178,13 @@ static LwStatus create(LwDevice *device, const LwModel *model, const LwRobotDef 
     TRY(DEF_READ(LwRobotDef, &def, given, error));
     if (!(*robot = NEW(LwRobot)))
         return FAIL_MEMORY(error);
-    **robot = (LwRobot){1, device_retain(device)};
+    **robot = (LwRobot){1, device_retain(device), .solids.geometries.device = device};
     Layout layout = {0};
     Parts parts = {0};
     LwStatus status = build(*robot, model, &def, &layout, &parts, error);
     layout_free(&layout);
     parts_free(&parts);
+    solids_free_arrays(&(*robot)->solids);
     if (status != LW_OK && model->urdf_path)
         error_add_place(error, "%s", model->urdf_path);
     return status;
@@ -185,6 +209,7 @@ void lw_robot_release(LwRobot *robot)
         robot->device->backend->free(robot->device, robot->memory);
     else
         free(robot->memory);
+    solids_free(&robot->solids);
     lw_device_release(robot->device);
     free(robot->described);
     free(robot);

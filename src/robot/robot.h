@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/device.h"
-#include "robot/model.h"
+#include "robot/solids.h"
 
 struct LwRobot {
     References references;
@@ -11,10 +11,11 @@ struct LwRobot {
     RobotParams params;
     void *described; /* holds info's arrays and names */
     void *memory;    /* holds params' arrays, on the device */
+    RobotSolids solids;
 };
 
 /* RobotParams' arrays on the host, while they are built. */
-typedef struct Parts {
+struct Parts {
     LIST(Body) bodies;
     LIST(uint32_t) column_bodies;
     LIST(RobotLink) links;
@@ -24,7 +25,7 @@ typedef struct Parts {
     LIST(SphereName) names;
     LIST(Cluster) clusters;
     LIST(ClusterPair) cluster_pairs;
-} Parts;
+};
 
 /* False if memory ran out. */
 bool parts_build(const LwModel *model, const Layout *layout, Parts *parts);
