@@ -2,7 +2,7 @@
 # The Python package as a user gets it: installed from a wheel and from a git URL, and used outside the checkout.
 set -euo pipefail
 root=$PWD
-tools/need python3 python3-venv git ccache
+tools/need python3 python3-venv git
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 unset PYTHONPATH LEEWAY_LIBRARY
@@ -12,15 +12,14 @@ tools=${XDG_CACHE_HOME:-$HOME/.cache}/leeway/$(python3 -c 'import sys; print(sys
 [[ -x $tools/bin/pip ]] || python3 -m venv "$tools"
 "$tools/bin/pip" install -q --no-compile torch jax 'dask[array,distributed]' trimesh pytest 'mypy==2.5.*'
 
-# Both builds have the same relative paths, so ccache makes the second cheap. nvcc would take minutes.
-export CMAKE_ARGS="-DLEEWAY_CUDA=OFF -DCMAKE_C_COMPILER_LAUNCHER=ccache" SKBUILD_BUILD_DIR=build/wheel
-CCACHE_BASEDIR=$root "$tools/bin/pip" wheel -q --no-deps --wheel-dir "$scratch" .
+./dev wheel --architectures none --out "$scratch" # nvcc would take minutes
+.ci/steps/bare_wheel.sh "$scratch"/leeway-*.whl
 cd "$scratch"
 
 # install NAME SOURCE: a new environment with only leeway in it, and what it requires.
 install() {
     python3 -m venv "$1"
-    CCACHE_BASEDIR=$scratch TMPDIR=$scratch "$1/bin/pip" install -q --no-compile "$2"
+    TMPDIR=$scratch "$1/bin/pip" install -q --no-compile "$2"
     "$1/bin/leeway" query "$root/data/shelf.json" "$root/data/gripper_path.csv"
     "$1/bin/python" - <<'END'
 import importlib.metadata, importlib.resources, leeway
@@ -29,7 +28,9 @@ assert (importlib.resources.files("leeway") / "py.typed").is_file()
 assert leeway.World({"plane": {"floor": {}}}).distance([0, 0, 2, 0.5]).value == 1.5
 END
 }
-install from-git "git+file://$root@$(git -C "$root" rev-parse HEAD)"
+# The install from git only has to show that it builds, so it is a small build.
+plainest=$([[ $(uname -m) == x86_64 ]] && echo sse2 || echo neon)
+CMAKE_ARGS="-DLEEWAY_CUDA=OFF -DLEEWAY_INSTRUCTION_SETS=$plainest -DCMAKE_C_FLAGS_RELEASE=-O1" install from-git "git+file://$root@$(git -C "$root" rev-parse HEAD)"
 install from-wheel leeway-*.whl
 
 packages='import sysconfig; print(sysconfig.get_path("purelib"))'
@@ -42,7 +43,7 @@ check_types() {
     # The peers and matplotlib are not installed.
     cd "$root/bench"
     "$python" -m mypy --strict --cache-dir "$tools/mypy-tools" --scripts-are-modules --explicit-package-bases \
-        --ignore-missing-imports ../tools/{abi,includes,ptx_gates.py,reference,snippets} ./*.py
+        --ignore-missing-imports ../tools/{abi,includes,ptx_gates.py,reference,snippets,wheel} ./*.py
 }
 check_types &
 types=$!

@@ -3,10 +3,12 @@
 #include "base/decode.h"
 
 #include <errno.h>
+#include <linux/memfd.h>
 #include <math.h>
 #include <strings.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define TABLE_LIMIT MEBIBYTES(256)
@@ -23,7 +25,7 @@ static LwStatus fail_table_limit(LwError *error)
 static FILE *open_spool(bool on_disk)
 {
     if (!on_disk) {
-        int descriptor = memfd_create("leeway", MFD_CLOEXEC);
+        int descriptor = (int)syscall(SYS_memfd_create, "leeway", MFD_CLOEXEC); /* glibc 2.17 has no wrapper */
         return descriptor < 0 ? NULL : fdopen(descriptor, "w+b");
     }
     char *path = text_format("%s/leeway-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/var/tmp");
