@@ -15,23 +15,39 @@ static LwStatus order_links(const LwModel *model, int32_t *order, LwError *error
     }
     for (size_t done = 0; done < count; done++)
         for (size_t joint = 0; joint < model->joints.count; joint++)
-            if (model->joints.items[joint].parent == order[done])
+            if (model->joints.items[joint].parent == order[done] && !model->joints.items[joint].stacked)
                 order[count++] = model->joints.items[joint].child;
     if (!model->links.count)
         return FAIL_ARGUMENT(error, "the robot has no links");
     return count == model->links.count ? LW_OK : FAIL_ARGUMENT(error, "its joints form a loop; a robot is one tree");
 }
 
+/* The links are one tree. Returns the place after the last joint that it has listed. */
+static int32_t *order_joints(const LwModel *model, int32_t link, int32_t *order)
+{
+    EACH_JOINT_OF(joint, model, link)
+    *order++ = (int32_t)(joint - model->joints.items);
+    for (size_t i = 0; i < model->joints.count; i++)
+        if (model->joints.items[i].parent == link && !model->joints.items[i].stacked)
+            order = order_joints(model, model->joints.items[i].child, order);
+    return order;
+}
+
+static void add_columns(const LwModel *model, Layout *layout, int32_t joint)
+{
+    layout->drives[joint] = (Drive){(int32_t)layout->columns.count, 1.0, 0.0};
+    for (int32_t i = 0; i < joint_number_count(model->joints.items[joint].type); i++)
+        layout->columns.items[layout->columns.count++] = joint;
+}
+
 static LwStatus find_columns(const LwModel *model, Layout *layout, LwError *error)
 {
-    if (!LIST_RESERVE(&layout->columns, model->joints.count + 1))
+    if (!LIST_RESERVE(&layout->columns, QUATERNION_NUMBERS * model->joints.count + 1))
         return FAIL_MEMORY(error);
     for (size_t i = 0; i < model->joints.count; i++)
         layout->drives[i] = (Drive){-1, 0.0, model->joints.items[i].locked ? model->joints.items[i].value : 0.0};
-    for (size_t i = 0; i < model->chosen.count; i++) {
-        layout->drives[model->chosen.items[i]] = (Drive){(int32_t)i, 1.0, 0.0};
-        layout->columns.items[layout->columns.count++] = model->chosen.items[i];
-    }
+    for (size_t i = 0; i < model->chosen.count; i++)
+        add_columns(model, layout, model->chosen.items[i]);
     for (size_t i = 0; i < model->joints.count; i++) {
         const ModelJoint *joint = model->joints.items + i;
         if (joint->type == LW_JOINT_FIXED || joint->mimic || joint->locked || layout->drives[i].column >= 0)
@@ -39,10 +55,20 @@ static LwStatus find_columns(const LwModel *model, Layout *layout, LwError *erro
         if (model->has_chosen)
             return FAIL_ARGUMENT(error, "joint \"%s\" is not among the chosen joints; add it, or lock it at a value",
                                  joint->name);
-        layout->drives[i] = (Drive){(int32_t)layout->columns.count, 1.0, 0.0};
-        layout->columns.items[layout->columns.count++] = (int32_t)i;
+        add_columns(model, layout, (int32_t)i);
     }
     return LW_OK;
+}
+
+int32_t layout_pieces_at(const LwModel *model, const Layout *layout, size_t column)
+{
+    int32_t first = layout->columns.items[column];
+    const ModelJoint *joint = model->joints.items + first;
+    int32_t count = joint->piece ? 1 : joint_piece_count(joint->whole);
+    for (int32_t piece = 1; piece < count; piece++)
+        if (layout->drives[first + piece].column != (int32_t)column + piece)
+            return 1;
+    return count;
 }
 
 static LwStatus follow_mimic(const LwModel *model, Layout *layout, int32_t follower, LwError *error)
@@ -60,6 +86,10 @@ static LwStatus follow_mimic(const LwModel *model, Layout *layout, int32_t follo
             error_add_place(error, "joint \"%s\" mimics another", joint->name);
             return LW_ERROR_ARGUMENT;
         }
+        if (model->joints.items[index].whole || model->joints.items[index].type == LW_JOINT_BALL)
+            return FAIL_ARGUMENT(error,
+                                 "joint \"%s\" mimics \"%s\"; only a revolute, continuous or prismatic joint can lead",
+                                 joint->name, joint->mimic);
     }
     Drive leader = layout->drives[index];
     layout->drives[follower] =
@@ -102,15 +132,23 @@ static bool find_checked(const LwModel *model, Layout *layout)
     return true;
 }
 
+LwStatus layout_build_columns(const LwModel *model, Layout *layout, LwError *error)
+{
+    *layout = (Layout){.drives = NEW_ARRAY(Drive, model->joints.count)};
+    return layout->drives ? find_columns(model, layout, error) : FAIL_MEMORY(error);
+}
+
 LwStatus layout_build(const LwModel *model, Layout *layout, LwError *error)
 {
     size_t links = model->links.count;
     *layout = (Layout){.drives = NEW_ARRAY(Drive, model->joints.count),
                        .order = NEW_ARRAY(int32_t, links),
+                       .joint_order = NEW_ARRAY(int32_t, model->joints.count),
                        .checked = NEW_ARRAY(bool, links *links)};
-    if (!layout->drives || !layout->order || !layout->checked)
+    if (!layout->drives || !layout->order || !layout->joint_order || !layout->checked)
         return FAIL_MEMORY(error);
     TRY(order_links(model, layout->order, error));
+    order_joints(model, layout->order[0], layout->joint_order);
     TRY(find_columns(model, layout, error));
     for (int32_t joint = 0; joint < (int32_t)model->joints.count; joint++)
         TRY(follow_mimic(model, layout, joint, error));
@@ -122,40 +160,49 @@ void layout_free(Layout *layout)
     free(layout->columns.items);
     free(layout->drives);
     free(layout->order);
+    free(layout->joint_order);
     free(layout->checked);
 }
 
-Pose joint_pose(const ModelJoint *joint, double value)
+/* From 0 to 1. */
+static double sample_share(uint64_t sample, int32_t column)
 {
-    const double *axis = joint->axis;
-    if (joint->type == LW_JOINT_FIXED)
-        return joint->origin;
-    if (joint->type == LW_JOINT_PRISMATIC)
-        return pose_times(joint->origin, pose_at(value * axis[0], value * axis[1], value * axis[2]));
-    double sine = sin(0.5 * value);
-    return pose_times(joint->origin,
-                      (Pose){0.0, 0.0, 0.0, cos(0.5 * value), sine * axis[0], sine * axis[1], sine * axis[2]});
+    return (double)(hash_add(hash_add(hash_add(0, sample + 1), (uint64_t)column), 1) >> 11) * 0x1p-53;
 }
 
 static double sample_value(const ModelJoint *joint, uint64_t sample, int32_t column)
 {
-    double share = (double)(hash_add(hash_add(hash_add(0, sample + 1), (uint64_t)column), 1) >> 11) * 0x1p-53;
+    double share = sample_share(sample, column);
     return joint->upper - joint->lower < 1e3 ? joint->lower + share * (joint->upper - joint->lower)
                                              : (2.0 * share - 1.0) * M_PI;
+}
+
+static Pose sample_joint_pose(const LwModel *model, const Layout *layout, uint64_t sample, int32_t index)
+{
+    ModelJoint joint = model->joints.items[index];
+    Drive drive = layout->drives[index];
+    if (drive.column < 0)
+        return joint_pose(&joint, drive.offset);
+    if (joint.type != LW_JOINT_BALL) {
+        const ModelJoint *leader = model->joints.items + layout->columns.items[drive.column];
+        return joint_pose(&joint, drive.multiplier * sample_value(leader, sample, drive.column) + drive.offset);
+    }
+    /* A ball is sampled as a hinge with an axis of any direction. */
+    double z = 2.0 * sample_share(sample, drive.column) - 1.0,
+           around = 2.0 * M_PI * sample_share(sample, drive.column + 1);
+    joint.type = LW_JOINT_REVOLUTE;
+    memcpy(joint.axis, (double[]){sqrt(1.0 - z * z) * cos(around), sqrt(1.0 - z * z) * sin(around), z},
+           sizeof joint.axis);
+    return joint_pose(&joint, sample_value(&joint, sample, drive.column + 2));
 }
 
 void layout_sample_poses(const LwModel *model, const Layout *layout, uint64_t sample, Pose *poses)
 {
     poses[layout->order[0]] = POSE_IDENTITY;
-    for (size_t i = 1; i < model->links.count; i++) {
-        int32_t index = model->links.items[layout->order[i]].joint;
-        const ModelJoint *joint = model->joints.items + index;
-        Drive drive = layout->drives[index];
-        double leader = drive.column < 0 ? 0.0
-                                         : sample_value(model->joints.items + layout->columns.items[drive.column],
-                                                        sample, drive.column);
+    for (size_t i = 0; i < model->joints.count; i++) {
+        const ModelJoint *joint = model->joints.items + layout->joint_order[i];
         poses[joint->child] =
-            pose_times(poses[joint->parent], joint_pose(joint, drive.multiplier * leader + drive.offset));
+            pose_times(poses[joint_base_link(joint)], sample_joint_pose(model, layout, sample, layout->joint_order[i]));
     }
 }
 

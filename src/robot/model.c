@@ -63,52 +63,6 @@ LwStatus model_add_link(LwModel *model, const char *name, LwError *error)
     return FAIL_MEMORY(error);
 }
 
-/* Metres or radians; far beyond any robot, and safe to square. */
-#define LARGEST_VALUE 1e9
-
-static LwStatus check_joint(const LwModel *model, ModelJoint *joint, LwError *error)
-{
-    Pose origin = joint->origin;
-    double length =
-        sqrt(joint->axis[0] * joint->axis[0] + joint->axis[1] * joint->axis[1] + joint->axis[2] * joint->axis[2]);
-    if (model_find_joint(model, joint->name) >= 0)
-        return FAIL_ARGUMENT(error, "the name is repeated");
-    if (model->links.items[joint->child].joint >= 0)
-        return FAIL_ARGUMENT(error, "its child \"%s\" already hangs from another joint; closed loops are not supported",
-                             model->links.items[joint->child].name);
-    if (!(fabs(origin.x) + fabs(origin.y) + fabs(origin.z) + fabs(origin.qw + origin.qx + origin.qy + origin.qz) +
-              fabs(joint->multiplier) + fabs(joint->offset) <
-          LARGEST_VALUE))
-        return FAIL_ARGUMENT(error, "its origin or mimic has a number that is not finite");
-    if (joint->type != LW_JOINT_FIXED && !(length > 1e-12 && length < LARGEST_VALUE))
-        return FAIL_ARGUMENT(error, "its axis has no direction");
-    for (int i = 0; i < 3; i++)
-        joint->axis[i] = joint->type == LW_JOINT_FIXED ? i == 2 : joint->axis[i] / length;
-    if (joint->type == LW_JOINT_CONTINUOUS)
-        joint->lower = -(joint->upper = INFINITY);
-    if (joint->type != LW_JOINT_FIXED && !(joint->lower <= joint->upper))
-        return FAIL_ARGUMENT(error, "its lower limit, %g, is not under its upper one, %g", joint->lower, joint->upper);
-    return LW_OK;
-}
-
-LwStatus model_add_joint(LwModel *model, ModelJoint joint, LwError *error)
-{
-    if (check_joint(model, &joint, error) != LW_OK) {
-        error_add_place(error, "joint \"%s\"", joint.name);
-        return LW_ERROR_ARGUMENT;
-    }
-    bool mimics = joint.mimic && joint.type != LW_JOINT_FIXED;
-    joint.name = text_copy(joint.name);
-    joint.mimic = mimics ? text_copy(joint.mimic) : NULL;
-    if (joint.name && (joint.mimic || !mimics) && LIST_PUSH(&model->joints, joint)) {
-        model->links.items[joint.child].joint = (int32_t)model->joints.count - 1;
-        return LW_OK;
-    }
-    free(joint.name);
-    free(joint.mimic);
-    return FAIL_MEMORY(error);
-}
-
 LwStatus model_add_sphere(LwModel *model, ModelSphere sphere, LwError *error)
 {
     if (!(fabsf(sphere.centre.x) + fabsf(sphere.centre.y) + fabsf(sphere.centre.z) + fabsf(sphere.radius) <
@@ -141,7 +95,7 @@ static LwStatus add_link_and_joint(LwModel *model, const LwLinkDef *def, LwError
     if (def->parent || link)
         TRY(def->parent ? model_need_link(model, def->parent, &parent, error)
                         : FAIL_ARGUMENT(error, "only the first link, the root, may lack a parent"));
-    if (def->type > LW_JOINT_PRISMATIC || def->sphere_count < 0 || (def->sphere_count && !def->spheres))
+    if (def->type > LW_JOINT_BALL || def->sphere_count < 0 || (def->sphere_count && !def->spheres))
         return FAIL_ARGUMENT(error, "type must be an LwJointType, and spheres must hold sphere_count rows");
     if (def->spheres && !def->sphere_count)
         return FAIL_ARGUMENT(error, "spheres is given, but sphere_count is 0; set it, or pass NULL for no spheres");
@@ -149,20 +103,24 @@ static LwStatus add_link_and_joint(LwModel *model, const LwLinkDef *def, LwError
     for (const float *sphere = def->spheres; sphere && sphere < def->spheres + 4 * (ptrdiff_t)def->sphere_count;
          sphere += 4)
         TRY(model_add_sphere(model, (ModelSphere){link, float3_at(sphere), sphere[3]}, error));
+    if (parent < 0 && def->type > LW_JOINT_PRISMATIC)
+        return FAIL_ARGUMENT(error, "the root link has no joint; add a link such as \"world\" first, as its parent");
     if (parent < 0)
         return LW_OK;
-    bool has_axis = def->axis[0] != 0.0f || def->axis[1] != 0.0f || def->axis[2] != 0.0f;
-    ModelJoint joint = {.name = (char *)(def->joint ? def->joint : def->name),
-                        .mimic = (char *)def->mimic,
-                        .parent = parent,
-                        .child = link,
-                        .type = (LwJointType)def->type,
-                        .origin = pose_from_floats(def->pose),
-                        .axis = {has_axis ? def->axis[0] : 1.0, def->axis[1], def->axis[2]},
-                        .lower = def->lower,
-                        .upper = def->upper,
-                        .multiplier = def->multiplier != 0.0f ? def->multiplier : 1.0,
-                        .offset = def->offset};
+    LwJointDef motion = {.name = def->joint ? def->joint : def->name,
+                         .mimic = def->mimic,
+                         .type = def->type,
+                         .axis = {def->axis[0], def->axis[1], def->axis[2]},
+                         .lower = def->lower,
+                         .upper = def->upper,
+                         .multiplier = def->multiplier,
+                         .offset = def->offset,
+                         .max_velocity = def->max_velocity};
+    ModelJoint joint;
+    TRY(joint_from_def(&motion, &joint, error));
+    joint.parent = parent;
+    joint.child = link;
+    joint.origin = pose_from_floats(def->pose);
     return model_add_joint(model, joint, error);
 }
 
@@ -190,64 +148,15 @@ LwStatus lw_model_ignore_pair(LwModel *model, const char *link_a, const char *li
     return LIST_PUSH(&model->ignored, pair) ? LW_OK : FAIL_MEMORY(error);
 }
 
-static LwStatus need_free_joint(const LwModel *model, const char *name, int32_t *index, LwError *error)
-{
-    TRY(model_need_joint(model, name, index, error));
-    const ModelJoint *joint = model->joints.items + *index;
-    if (joint->mimic)
-        return FAIL_ARGUMENT(error, "joint \"%s\" mimics \"%s\"; name that one instead", name, joint->mimic);
-    return joint->type == LW_JOINT_FIXED ? FAIL_ARGUMENT(error, "joint \"%s\" is fixed", name) : LW_OK;
-}
-
-LwStatus lw_model_lock_joint(LwModel *model, const char *joint, float value, LwError *error)
-{
-    int32_t index;
-    TRY(need_free_joint(model, joint, &index, error));
-    if (!(fabsf(value) < LARGEST_VALUE))
-        return FAIL_ARGUMENT(error, "joint \"%s\" cannot be locked at %g", joint, value);
-    model->joints.items[index].locked = true;
-    model->joints.items[index].value = value;
-    size_t kept = 0;
-    for (size_t i = 0; i < model->chosen.count; i++)
-        if (model->chosen.items[i] != index)
-            model->chosen.items[kept++] = model->chosen.items[i];
-    model->chosen.count = kept;
-    return LW_OK;
-}
-
-LwStatus lw_model_choose_joints(LwModel *model, const char *const *joints, int32_t count, LwError *error)
-{
-    if (!model)
-        return fail_missing(error, "the model");
-    if (count < 0 || (count && !joints))
-        return FAIL_ARGUMENT(error, "joints must hold `count` names");
-    for (int32_t i = 0, index; i < count; i++) {
-        TRY(need_free_joint(model, joints[i], &index, error));
-        for (int32_t before = 0; before < i; before++)
-            if (strcmp(joints[before], joints[i]) == 0)
-                return FAIL_ARGUMENT(error, "joint \"%s\" is chosen twice", joints[i]);
-    }
-    if (!LIST_RESERVE(&model->chosen, (size_t)count))
-        return FAIL_MEMORY(error);
-    for (int32_t i = 0; i < count; i++) {
-        model->chosen.items[i] = model_find_joint(model, joints[i]);
-        model->joints.items[model->chosen.items[i]].locked = false;
-    }
-    model->chosen.count = (size_t)count;
-    model->has_chosen = true;
-    return LW_OK;
-}
-
 void lw_model_release(LwModel *model)
 {
     if (!model)
         return;
     for (size_t i = 0; i < model->links.count; i++)
         free(model->links.items[i].name);
-    for (size_t i = 0; i < model->joints.count; i++) {
-        free(model->joints.items[i].name);
-        free(model->joints.items[i].mimic);
-    }
+    model_drop_joints(model, 0);
+    for (size_t i = 0; i < model->configuration_names.count; i++)
+        free(model->configuration_names.items[i]);
     model_clear_solids(model);
     const VirtualJoint *virtual_joint = &model->virtual_joint;
     void *owned[] = {model->name,
@@ -259,6 +168,8 @@ void lw_model_release(LwModel *model)
                      model->ignored.items,
                      model->enabled.items,
                      model->chosen.items,
+                     model->configuration_names.items,
+                     model->named_values.items,
                      virtual_joint->name,
                      virtual_joint->parent_frame,
                      virtual_joint->child_link,

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/pose.h"
+#include "robot/model_joint.h"
 #include "robot/model_solid.h"
 #include "simd/float3.h"
 
@@ -12,23 +13,11 @@ enum { MOST_LINKS = 4096, MOST_ROBOT_SPHERES = 1 << 16 };
 
 typedef struct ModelLink {
     char *name;
-    int32_t joint;        /* that holds it to its parent; -1 for the root */
+    int32_t joint;        /* the last of those that hold it to its parent; -1 for the root */
     float self_margin;    /* added to its spheres' radii in checks against other links */
     float padding, scale; /* from MoveIt scenes; its spheres' radii already include them */
     bool only_visual;     /* in the URDF it has a <visual> and no <collision>; known only while files are read */
 } ModelLink;
-
-typedef struct ModelJoint {
-    char *name;
-    char *mimic; /* NULL unless it follows another */
-    int32_t parent, child;
-    LwJointType type;
-    Pose origin;
-    double axis[3]; /* of unit length */
-    double lower, upper, multiplier, offset;
-    bool locked;
-    double value; /* if it is locked */
-} ModelJoint;
 
 typedef struct ModelSphere {
     int32_t link;
@@ -70,6 +59,10 @@ struct LwModel {
     bool checks_neighbours; /* as with an SRDF: bodies joined by one joint are checked unless ignored */
     LIST(int32_t) chosen;   /* the joints of a configuration */
     bool has_chosen;
+    LIST(char *) configuration_names;
+    LIST(NamedValue) named_values;
+    LwQuaternionOrder quaternion_order;
+    LwDerivatives derivatives;
     VirtualJoint virtual_joint;
     CutBase cut_base;
     bool has_scene_padding; /* a MoveIt scene has set the links' padding and scale */
@@ -88,8 +81,12 @@ LwStatus model_need_joint(const LwModel *model, const char *name, int32_t *joint
 
 /* These check what they are given, and copy its names. */
 LwStatus model_add_link(LwModel *model, const char *name, LwError *error);
-LwStatus model_add_joint(LwModel *model, ModelJoint joint, LwError *error);
 LwStatus model_add_sphere(LwModel *model, ModelSphere sphere, LwError *error);
+
+/* Runs a statement with `joint` at each joint that holds the link, in the order in which they move it. */
+#define EACH_JOINT_OF(joint, model, link)                                                                           \
+    for (ModelJoint *joint = (model)->joints.items; joint < (model)->joints.items + (model)->joints.count; joint++) \
+        if (joint->child == (link))
 
 /* -1 for the root. */
 static inline int32_t model_parent(const LwModel *model, int32_t link)
@@ -105,7 +102,7 @@ int32_t model_rigid_root(const LwModel *model, int32_t link);
 
 /* How a joint's value follows from a configuration: multiplier * q[column] + offset. */
 typedef struct Drive {
-    int32_t column; /* -1 if it stands still, at `offset` */
+    int32_t column; /* a ball's first; -1 if the joint stands still, at `offset` */
     double multiplier, offset;
 } Drive;
 
@@ -114,15 +111,19 @@ typedef struct Layout {
     LIST(int32_t) columns; /* for each number of a configuration, its joint */
     Drive *drives;         /* for each joint */
     int32_t *order;        /* the links, each after its parent */
+    int32_t *joint_order;  /* depth first: each joint comes just before all the joints that it carries */
     bool *checked;         /* [links, links]: whether their spheres are checked against each other */
 } Layout;
 
 /* Refuses what is not one tree, mimics that lead nowhere, and joints that are neither chosen nor locked. */
 LwStatus layout_build(const LwModel *model, Layout *layout, LwError *error);
 void layout_free(Layout *layout);
+/* Works out only the columns and the drives, of a model that need not be whole. */
+LwStatus layout_build_columns(const LwModel *model, Layout *layout, LwError *error);
+/* How many of the model's joints the caller sees as the one joint that starts in this column: all the pieces of a
+ * planar or floating joint if they stand together and in order, and else 1. */
+int32_t layout_pieces_at(const LwModel *model, const Layout *layout, size_t column);
 
-/* The pose of a joint's child link in its parent link's frame. */
-Pose joint_pose(const ModelJoint *joint, double value);
 /* Every link's pose in the `sample`th of a fixed sequence of configurations within the limits. */
 void layout_sample_poses(const LwModel *model, const Layout *layout, uint64_t sample, Pose *poses);
 /* [links, links]: whether two links' spheres overlap in every one of 500 sampled configurations, for the pairs

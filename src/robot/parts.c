@@ -1,53 +1,7 @@
 /* Turns a model into bodies, groups of spheres, and the pairs of groups to check. */
 #include "robot/balls.h"
+#include "robot/bodies.h"
 #include "robot/clusters.h"
-
-static Frame3 frame_of(Pose pose)
-{
-    Pose turn = {0.0, 0.0, 0.0, pose.qw, pose.qx, pose.qy, pose.qz};
-    Pose x = pose_times(turn, pose_at(1.0, 0.0, 0.0)), y = pose_times(turn, pose_at(0.0, 1.0, 0.0)),
-         z = pose_times(turn, pose_at(0.0, 0.0, 1.0));
-    return (Frame3){{(float)x.x, (float)x.y, (float)x.z, (float)pose.x},
-                    {(float)y.x, (float)y.y, (float)y.z, (float)pose.y},
-                    {(float)z.x, (float)z.y, (float)z.z, (float)pose.z}};
-}
-
-/* Sets each link's pose in its body's frame. */
-static bool add_bodies(const LwModel *model, const Layout *layout, Parts *parts, Pose *poses)
-{
-    if (!LIST_RESERVE(&parts->links, model->links.count) || !LIST_RESERVE(&parts->bodies, model->links.count))
-        return false;
-    parts->links.count = model->links.count;
-    RobotLink *links = parts->links.items;
-    int32_t root = layout->order[0];
-    poses[root] = POSE_IDENTITY;
-    links[root] = (RobotLink){frame_of(POSE_IDENTITY), 0, root};
-    parts->bodies.items[parts->bodies.count++] = (Body){frame_of(POSE_IDENTITY), .parent = -1};
-    for (size_t i = 1; i < model->links.count; i++) {
-        int32_t link = layout->order[i], body = links[model_parent(model, link)].body;
-        const ModelJoint *joint = model->joints.items + model->links.items[link].joint;
-        Drive drive = layout->drives[model->links.items[link].joint];
-        if (drive.column < 0) {
-            poses[link] = pose_times(poses[joint->parent], joint_pose(joint, drive.offset));
-        } else {
-            Pose facing = pose_facing(joint->axis[0], joint->axis[1], joint->axis[2]),
-                 rest = pose_times(pose_times(poses[joint->parent], joint->origin), facing);
-            parts->bodies.items[parts->bodies.count] =
-                (Body){frame_of(rest),
-                       body,
-                       drive.column,
-                       (float)drive.multiplier,
-                       (float)drive.offset,
-                       joint->type == LW_JOINT_PRISMATIC,
-                       (float)sqrt(rest.x * rest.x + rest.y * rest.y + rest.z * rest.z)};
-            body = (int32_t)parts->bodies.count++;
-            poses[link] = pose_inverse(facing);
-        }
-        links[link] = (RobotLink){frame_of(poses[link]), body,
-                                  joint->type == LW_JOINT_FIXED ? links[joint->parent].rigid_root : link};
-    }
-    return true;
-}
 
 typedef struct Grouper {
     const LwModel *model;
@@ -159,7 +113,7 @@ static bool link_columns(const Layout *layout, Parts *parts)
 bool parts_build(const LwModel *model, const Layout *layout, Parts *parts)
 {
     Pose *poses = NEW_ARRAY(Pose, model->links.count);
-    bool ready = poses && add_bodies(model, layout, parts, poses) && link_columns(layout, parts) &&
+    bool ready = poses && bodies_build(model, layout, parts, poses) && link_columns(layout, parts) &&
                  add_spheres(model, layout, parts, poses) && add_partners(model, layout, parts) &&
                  clusters_build(model, layout, parts);
     free(poses);

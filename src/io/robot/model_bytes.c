@@ -25,6 +25,17 @@ static LwStatus pass_link(Archive *archive, LwModel *model, size_t i, LwError *e
     return LW_OK;
 }
 
+static void pass_joint_of_version_3(Archive *archive, ModelJoint *joint)
+{
+    joint->stacked = pass_index(archive, joint->stacked, 2);
+    joint->whole = (LwJointType)pass_index(archive, joint->whole, LW_JOINT_FLOATING + 1);
+    joint->piece = pass_index(archive, (size_t)joint->piece, (size_t)joint_piece_count(joint->whole));
+    PASS(archive, joint->anchor);
+    PASS(archive, joint->reference);
+    PASS(archive, joint->max_velocity);
+    PASS(archive, joint->rotation);
+}
+
 static LwStatus pass_joint(Archive *archive, LwModel *model, size_t i, LwError *error)
 {
     ModelJoint joint = archive->from ? (ModelJoint){0} : model->joints.items[i];
@@ -32,15 +43,33 @@ static LwStatus pass_joint(Archive *archive, LwModel *model, size_t i, LwError *
     joint.mimic = pass_text(archive, joint.mimic);
     joint.parent = pass_index(archive, (size_t)joint.parent, model->links.count);
     joint.child = pass_index(archive, (size_t)joint.child, model->links.count);
-    joint.type = (LwJointType)pass_index(archive, joint.type, LW_JOINT_PRISMATIC + 1);
+    joint.type = (LwJointType)pass_index(archive, joint.type, LW_JOINT_BALL + 1);
     joint.locked = pass_index(archive, joint.locked, 2);
     PASS(archive, joint.origin);
     PASS(archive, joint.axis);
     double *numbers[] = {&joint.lower, &joint.upper, &joint.multiplier, &joint.offset, &joint.value};
     for (size_t n = 0; n < COUNT_OF(numbers); n++)
         PASS(archive, *numbers[n]);
-    archive->damaged |= !joint.name || !isfinite(joint.value);
+    if (archive->version >= 3)
+        pass_joint_of_version_3(archive, &joint);
+    archive->damaged |= !joint.name || !isfinite(joint.value) || joint_piece_count(joint.type) > 1;
     return has_read(archive) ? model_add_joint(model, joint, error) : LW_OK;
+}
+
+static LwStatus pass_configuration_name(Archive *archive, LwModel *model, size_t i, LwError *error)
+{
+    char *name = pass_text(archive, archive->from ? NULL : model->configuration_names.items[i]);
+    int32_t index;
+    return has_read(archive) ? model_add_configuration_name(model, name, &index, error) : LW_OK;
+}
+
+static LwStatus pass_named_value(Archive *archive, LwModel *model, size_t i, LwError *error)
+{
+    NamedValue value = archive->from ? (NamedValue){0} : model->named_values.items[i];
+    value.configuration = pass_index(archive, (size_t)value.configuration, model->configuration_names.count);
+    value.joint = pass_index(archive, (size_t)value.joint, model->joints.count);
+    PASS(archive, value.numbers);
+    return !has_read(archive) || LIST_PUSH(&model->named_values, value) ? LW_OK : FAIL_MEMORY(error);
 }
 
 static LwStatus pass_sphere(Archive *archive, LwModel *model, size_t i, LwError *error)
@@ -73,6 +102,7 @@ static LwStatus pass_enabled(Archive *archive, LwModel *model, size_t i, LwError
 static LwStatus pass_chosen(Archive *archive, LwModel *model, size_t i, LwError *error)
 {
     int32_t joint = pass_index(archive, archive->from ? 0 : (size_t)model->chosen.items[i], model->joints.count);
+    archive->damaged |= has_read(archive) && model->joints.items[joint].type == LW_JOINT_FIXED;
     for (size_t before = 0; before < i; before++)
         archive->damaged |= model->chosen.items[before] == joint;
     return !has_read(archive) || LIST_PUSH(&model->chosen, joint) ? LW_OK : FAIL_MEMORY(error);
@@ -112,6 +142,10 @@ static LwStatus pass_version_2(Archive *archive, LwModel *model, LwError *error)
 static LwStatus pass_version_3(Archive *archive, LwModel *model, LwError *error)
 {
     model->spheres_for_world = pass_index(archive, model->spheres_for_world, 2);
+    model->quaternion_order = (LwQuaternionOrder)pass_index(archive, model->quaternion_order, LW_QUATERNION_XYZW + 1);
+    model->derivatives = (LwDerivatives)pass_index(archive, model->derivatives, LW_BY_PINOCCHIO_VELOCITIES + 1);
+    TRY(pass_list(archive, model, model->configuration_names.count, pass_configuration_name, error));
+    TRY(pass_list(archive, model, model->named_values.count, pass_named_value, error));
     return pass_list(archive, model, model->solid_pairs.count, pass_solid_pair, error);
 }
 
@@ -124,6 +158,7 @@ static LwStatus pass_model(Archive *archive, LwModel *model, LwError *error)
     model->has_chosen = pass_index(archive, model->has_chosen, 2);
     TRY(pass_list(archive, model, model->links.count, pass_link, error));
     TRY(pass_list(archive, model, model->joints.count, pass_joint, error));
+    archive->damaged |= archive->from && !model_pieces_are_whole(model);
     TRY(pass_list(archive, model, model->spheres.count, pass_sphere, error));
     TRY(pass_list(archive, model, model->solids.count, archive->version >= 3 ? pass_solid : pass_solid_of_version_1,
                   error));

@@ -14,23 +14,33 @@ static LwStatus read_link(const LoadContext *load, const Element *element, LwMod
 
 static LwStatus read_joint_type(const Element *element, LwJointType *type, LwError *error)
 {
-    static const char *const types[] = {[LW_JOINT_FIXED] = "fixed",
-                                        [LW_JOINT_REVOLUTE] = "revolute",
-                                        [LW_JOINT_CONTINUOUS] = "continuous",
-                                        [LW_JOINT_PRISMATIC] = "prismatic"};
     const char *name = xml_attribute(element, "type");
-    for (*type = LW_JOINT_FIXED; name && *type < COUNT_OF(types); ++*type)
-        if (strcmp(name, types[*type]) == 0)
-            return LW_OK;
+    if (name && joint_type_from_name(strcmp(name, "spherical") == 0 ? "ball" : name, type))
+        return LW_OK;
     return FAIL_INPUT(error,
-                      "line %zu: joint \"%.100s\" has the type \"%.40s\"; use fixed, revolute, continuous or "
-                      "prismatic, and a chain of those or a base pose for a floating one",
+                      "line %zu: joint \"%.100s\" has the type \"%.40s\"; use fixed, revolute, continuous, prismatic, "
+                      "planar, floating or spherical",
                       element->line, xml_attribute(element, "name"), name ? name : "");
+}
+
+/* A velocity limit moves no shape, so one that cannot be used is not refused. Files give 0 or less for none. */
+static void read_max_velocity(const LoadContext *load, const Element *limit, ModelJoint *joint)
+{
+    LwError why;
+    double velocity = 0.0;
+    if (refuse_misspelt_attribute(limit, "velocity", &why) != LW_OK ||
+        xml_numbers(limit, "velocity", &velocity, 1, &why) != LW_OK)
+        warn(load, "%s; joint \"%.100s\" gets no velocity limit", why.message, joint->name);
+    else
+        joint->max_velocity = fmax(velocity, 0.0);
 }
 
 static LwStatus read_limits(const LoadContext *load, const Element *element, ModelJoint *joint, LwError *error)
 {
     const Element *limit = only_child(load, element, "limit");
+    read_max_velocity(load, limit, joint);
+    if (joint_number_count(joint->type) > 1) /* URDF gives these no limits of position */
+        return LW_OK;
     double lower = limit ? 0.0 : -INFINITY, upper = limit ? 0.0 : INFINITY;
     LwError typo; /* limits move no shape, so a misspelling here is not refused */
     if (refuse_misspelt_element(element, "limit", &typo) != LW_OK ||
@@ -55,6 +65,11 @@ static LwStatus read_motion(const LoadContext *load, const Element *element, Mod
     joint->mimic = (char *)xml_attribute(mimic, "joint");
     if (mimic && !joint->mimic)
         return FAIL_INPUT(error, "line %zu: a <mimic> needs a joint", mimic->line);
+    if (joint->type == LW_JOINT_PLANAR && !xml_attribute(axis, "xyz"))
+        warn(load,
+             "line %zu: the planar joint \"%.100s\" has no axis, so it moves across x, as URDF says; for a floor, "
+             "give <axis xyz=\"0 0 1\"/>",
+             element->line, joint->name);
     TRY(refuse_misspelt_attribute(axis, "xyz", error));
     TRY(refuse_misspelt_attribute(mimic, "multiplier", error));
     TRY(refuse_misspelt_attribute(mimic, "offset", error));

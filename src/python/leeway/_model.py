@@ -21,8 +21,8 @@ from ._obstacle import Obstacle, to_def
 from ._progress import Progress, progress_relay
 from ._structs import LwFitDef, LwFitInfo, LwLinkDef, LwModelDef, LwModelSaveDef
 
-JointType = Literal["fixed", "revolute", "continuous", "prismatic"]
-_JOINT_TYPES = ("fixed", "revolute", "continuous", "prismatic")  # LwJointType
+JointType = Literal["fixed", "revolute", "continuous", "prismatic", "planar", "floating", "ball"]
+_JOINT_TYPES = ("fixed", "revolute", "continuous", "prismatic", "planar", "floating", "ball")  # LwJointType
 JointOrder = Literal["file", "curobo"]
 _JOINT_ORDERS = ("file", "curobo")  # LwJointOrder, from 1
 
