@@ -23,6 +23,8 @@ typedef enum LwOmit { LW_OMIT_GRADIENT = 1, LW_OMIT_OBSTACLE = 2 } LwOmit;
 #define LW_NO_OBSTACLE (-1) /* In `obstacle`, in place of a slot: nothing is nearer than max_distance. */
 #define LW_BAD_INPUT (-2)   /* In `obstacle`: the sphere or its environment is unusable, so it reads as colliding. */
 
+#define LW_MOST_CONTACTS 4096 /* The largest contact_capacity. */
+
 /* Where results go. The buffer allocates each array that is NULL and not omitted. */
 typedef struct LwOutput {
     size_t size;
@@ -31,6 +33,16 @@ typedef struct LwOutput {
     float *gradient_next; /* [B, H, N, 3]: swept only; by the centre at the next step */
     int32_t *obstacle;    /* [B, H, N]: distance queries only; the slot of the nearest obstacle */
     uint64_t omit;        /* LwOmit bits */
+
+    /* For lw_query_contacts, in the combined output only: each sphere's list of K contacts, nearest first. A row that
+     * is not used has the margin as its distance, LW_NO_OBSTACLE, and zeros. Bad input has a count of K + 1, and minus
+     * infinity and LW_BAD_INPUT in every row. */
+    int64_t contact_capacity;  /* K, at most LW_MOST_CONTACTS; default no lists */
+    int32_t *contact_count;    /* [B, H, N]: of all contacts within the margin, so it may be over K */
+    float *contact_distance;   /* [B, H, N, K]: d */
+    float *contact_points;     /* [B, H, N, K, 2, 3], in the world: on the sphere, then on the obstacle */
+    float *contact_normal;     /* [B, H, N, K, 3]: of unit length; the first point less the second is d times this */
+    int32_t *contact_obstacle; /* [B, H, N, K]: the obstacle's slot */
 } LwOutput;
 
 /* Bits of LwBufferDef.flags. */
@@ -81,11 +93,14 @@ LW_API const LwOutput *lw_buffer_output(const LwCollisionBuffer *buffer, LwCheck
 
 /* Bits of the `flags` of LwQueryDef and LwRobotQueryDef. */
 typedef enum LwQueryFlag {
-    LW_QUERY_WEIGHT_GIVEN = 1,      /* a weight of 0 means 0, not the default */
-    LW_QUERY_MAX_DISTANCE_GIVEN = 2 /* likewise for max_distance */
+    LW_QUERY_WEIGHT_GIVEN = 1,       /* a weight of 0 means 0, not the default */
+    LW_QUERY_MAX_DISTANCE_GIVEN = 2, /* likewise for max_distance */
+    /* lw_robot_contacts lists only the nearest contact of each link with each obstacle or other link. The count is then
+     * of those pairs, and is K + 1 if there are more than K. */
+    LW_QUERY_PER_LINK_PAIR = 4
 } LwQueryFlag;
 
-/* Options of a query. In the three queries, d is the signed distance of a sphere's centre from an obstacle, less the
+/* Options of a query. In every query, d is the signed distance of a sphere's centre from an obstacle, less the
  * sphere's radius. A query on a GPU's own memory only launches kernels; any other has finished when it returns. */
 typedef struct LwQueryDef {
     size_t size;
@@ -94,6 +109,7 @@ typedef struct LwQueryDef {
     float max_distance; /* distance: look no further; default infinity */
     uint32_t flags;     /* LwQueryFlag bits */
     void *stream;       /* cudaStream_t, for a buffer in device memory */
+    double margin;      /* contacts: the clearance below which a pair is listed */
 } LwQueryDef;
 
 /* For each sphere: the least d over the obstacles, its gradient, and that obstacle's slot. */
@@ -104,6 +120,10 @@ LW_API LwStatus lw_query_cost(const LwWorld *world, LwCollisionBuffer *buffer, c
 /* For each sphere: 1 if d < activation for some obstacle, else 0. */
 LW_API LwStatus lw_query_collide(const LwWorld *world, LwCollisionBuffer *buffer, const LwQueryDef *def,
                                  LwError *error);
+/* For each sphere: the obstacles with d < margin, in the output's contact_ arrays, and in `value` the least d, at most
+ * the margin. Equal distances are in the order of their slots. The buffer must not be swept. */
+LW_API LwStatus lw_query_contacts(const LwWorld *world, LwCollisionBuffer *buffer, const LwQueryDef *def,
+                                  LwError *error);
 
 /* The grid that lw_world_bake fills. */
 typedef struct LwBakeDef {

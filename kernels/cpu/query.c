@@ -87,14 +87,15 @@ static bool wants_outputs_alone(const QueryArgs *args)
 
 /* Each checker works into its own output, with no bound from the others, which is then merged into the
  * combined one. Arrays that only the combined output has are worked out on the stack. */
-static __attribute__((noinline)) void check_each_alone(Tile *tile, const Packets *packets, int64_t first)
+static __attribute__((noinline)) void check_each_alone(Tile *tile, const Packets *packets)
 {
     const QueryArgs *args = tile->args;
     Output combined = tile->out;
     float value[TILE_SPHERES], gradient[3 * TILE_SPHERES], gradient_next[3 * TILE_SPHERES];
     int32_t obstacle[TILE_SPHERES];
     EACH_BIT(checker, args->checkers) {
-        Output own = args->alone[checker].value ? output_from(args->alone[checker], first) : (Output){.value = value};
+        Output own = output_from(args->alone[checker], tile->first);
+        own.value = own.value ? own.value : value;
         own.gradient = own.gradient || !combined.gradient ? own.gradient : gradient;
         own.gradient_next = own.gradient_next || !combined.gradient_next ? own.gradient_next : gradient_next;
         own.obstacle = own.obstacle || !combined.obstacle ? own.obstacle : obstacle;
@@ -112,6 +113,7 @@ void ISA_NAME(query_tile)(const QueryArgs *args, int64_t tile_index)
     Tile tile;
     tile.args = args;
     tile.world = lw_ldg(args->world);
+    tile.first = first;
     tile.count = (int)least(args->count - first, TILE_SPHERES);
     tile.swept = args->next_rows != NULL;
     tile.spheres = args->rows + 4 * first;
@@ -126,7 +128,7 @@ void ISA_NAME(query_tile)(const QueryArgs *args, int64_t tile_index)
     ISA_NAME(load_packets)(&tile, &packets);
 
     if (wants_outputs_alone(args)) {
-        check_each_alone(&tile, &packets, first);
+        check_each_alone(&tile, &packets);
         return;
     }
     ISA_NAME(reduce_start)(&tile, tile.out);

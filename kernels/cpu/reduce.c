@@ -17,6 +17,8 @@ void ISA_NAME(reduce_start)(Tile *tile, Output out)
         memset(out.gradient_next, 0, 3 * bytes);
     if (out.obstacle)
         memset(out.obstacle, OBSTACLE_NONE, bytes);
+    if (tile->args->mode == MODE_CONTACTS)
+        ISA_NAME(contacts_start)(tile);
 }
 
 void ISA_NAME(reduce_bad_input)(Tile *tile, int sphere)
@@ -157,7 +159,9 @@ LW_INLINE void reduce_by(Tile *tile, Mode mode)
 
 void ISA_NAME(reduce_contacts)(Tile *tile)
 {
-    EACH_REDUCER(CALL_IF_MODE, reduce_by, tile)
+    EACH_FOLDING_REDUCER(CALL_IF_MODE, reduce_by, tile)
+    if (tile->args->mode == MODE_CONTACTS)
+        ISA_NAME(contacts_insert)(tile);
     tile->pair_count = 0;
 }
 
@@ -196,7 +200,9 @@ LW_INLINE void store_values(Tile *tile, Mode mode)
 
 void ISA_NAME(reduce_finish)(Tile *tile)
 {
-    EACH_REDUCER(CALL_IF_MODE, store_values, tile)
+    EACH_FOLDING_REDUCER(CALL_IF_MODE, store_values, tile)
+    if (tile->args->mode == MODE_CONTACTS)
+        ISA_NAME(contacts_finish)(tile);
 }
 
 static void merge_gradient(float *into, const float *from, int sphere, bool add)

@@ -8,6 +8,7 @@
  *     candidates.c  bounds each sphere's distance to a candidate, and queues the pairs that may matter
  *     prim.c, mesh.c, voxel.c, cloud.c          the narrow phase: find the contact of each queued pair
  *     reduce.c      takes the contacts through the query's reducer into the output, in queue order
+ *     sphere_contacts.c   does that for a query that lists contacts
  *
  * Each step is a short loop that writes a list for the next. In one long loop, every packet would wait for a long chain
  * of arithmetic that ends in an unpredictable branch.
@@ -36,7 +37,8 @@ static_assert(sizeof(ObstacleProxy) == ENV_UNIT, "consecutive proxies have conse
 typedef struct Tile {
     const QueryArgs *args;
     WorldParams world;
-    int count; /* of spheres */
+    int64_t first; /* of the spheres, in the query */
+    int count;
     bool swept;
     const float *spheres; /* [count, 4] */
     Output out;           /* where this tile's results go */
@@ -111,6 +113,11 @@ void ISA_NAME(reduce_bad_input)(Tile *tile, int sphere);
 void ISA_NAME(reduce_finish)(Tile *tile);
 /* Merges one checker's finished output into the combined one, or copies it there if it is the first. */
 void ISA_NAME(reduce_output)(const Tile *tile, Output from, Output into, bool first);
+
+/* The lists of a contacts query: makes them empty, takes the queued pairs into them, and stores `value` from them. */
+void ISA_NAME(contacts_start)(const Tile *tile);
+void ISA_NAME(contacts_insert)(const Tile *tile);
+void ISA_NAME(contacts_finish)(const Tile *tile);
 
 #if LW_LANES > 1
 LW_INLINE Vec3 columns_xyz(Columns columns)

@@ -3,7 +3,7 @@
 
 #include "layout/world_params.h"
 
-typedef enum Mode { MODE_DISTANCE, MODE_COST, MODE_COLLIDE } Mode;
+typedef enum Mode { MODE_DISTANCE, MODE_COST, MODE_COLLIDE, MODE_CONTACTS } Mode;
 
 /* As LW_NO_OBSTACLE and LW_BAD_INPUT. */
 enum { OBSTACLE_NONE = -1, OBSTACLE_BAD_INPUT = -2 };
@@ -24,6 +24,26 @@ LW_ANYWHERE Output output_from(Output all, int64_t first)
                    ARRAY_FROM(all.gradient_next, 3 * first), ARRAY_FROM(all.obstacle, first)};
     return part;
 }
+
+/* State: a list of `capacity` contacts for each row, as in LwRobotOutput. Spheres have no jacobian, links or shapes.
+ * All is zero unless the mode is MODE_CONTACTS. */
+typedef struct ContactOutput {
+    int32_t *count;
+    float *distance, *points, *normal, *jacobian;
+    int32_t *obstacle, *links, *shapes;
+    int32_t capacity;
+    uint32_t per_link_pair; /* keep only the nearest contact of a link with each obstacle or other link */
+} ContactOutput;
+
+/* A robot kernel gathers this many contacts at most, and then drops all but the nearest `capacity`. It is a multiple of
+ * 32, and leaves room for 32 more after that. */
+LW_ANYWHERE uint32_t contact_room(const ContactOutput *contacts)
+{
+    return contacts->capacity ? (2 * (uint32_t)contacts->capacity + 63) / 32 * 32 : 0;
+}
+
+/* The working memory for each of those: a ContactRow and two numbers for sorting. */
+enum { CONTACT_ROW_FLOATS = 12, CONTACT_SCRATCH_FLOATS = CONTACT_ROW_FLOATS + 2 };
 
 typedef LW_SPAN(uint32_t) MaskSpan;
 
@@ -46,12 +66,13 @@ typedef struct QueryArgs {
     int64_t mask_phase; /* the first sphere's place in them */
 
     Mode mode;
-    float limit; /* metres: max_distance or the activation distance; nothing at or beyond it counts */
+    float limit; /* metres: max_distance, the activation distance or the margin; nothing at or beyond it counts */
     float weight;
     uint32_t checkers; /* a bit for each that runs; an environment that needs more reads as colliding */
     uint32_t extras;   /* the WORLD_ bits that the kernel deals with; see world_params.h */
     Output combined;
     Output alone[CHECKER_COUNT];
+    ContactOutput contacts;
 } QueryArgs;
 
 /* Whether the buffer's switches leave this obstacle on. */

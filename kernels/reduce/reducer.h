@@ -9,14 +9,18 @@
 #include "layout/query_args.h"
 #include "reduce/any.h"
 #include "reduce/least.h"
+#include "reduce/nearest.h"
 #include "reduce/sum.h"
 
 /* X(the Mode's suffix, the prefix of the reducer's functions, ...) */
-#define EACH_REDUCER(X, ...) X(DISTANCE, least, __VA_ARGS__) X(COST, sum, __VA_ARGS__) X(COLLIDE, any, __VA_ARGS__)
+#define EACH_REDUCER(X, ...) EACH_FOLDING_REDUCER(X, __VA_ARGS__) X(CONTACTS, nearest, __VA_ARGS__)
+/* Those that keep one term, where the other keeps a list. */
+#define EACH_FOLDING_REDUCER(X, ...) \
+    X(DISTANCE, least, __VA_ARGS__) X(COST, sum, __VA_ARGS__) X(COLLIDE, any, __VA_ARGS__)
 
 typedef struct Reducer {
     Mode mode;   /* where this is a constant, only that reducer's code remains */
-    float limit; /* metres: max_distance, or the activation distance */
+    float limit; /* metres: max_distance, the activation distance, or the margin */
     float weight;
 } Reducer;
 

@@ -2,9 +2,20 @@
 #include "collision/batch.h"
 #include "world/world.h"
 
+static LwStatus read_contact_options(const LwQueryDef *def, QueryArgs *args, LwError *error)
+{
+    if (!args->contacts.capacity)
+        return FAIL_ARGUMENT(error, "the buffer has no room for contacts; bind it with a positive contact_capacity");
+    if (!(def->margin >= 0.0 && def->margin < LARGEST_LENGTH))
+        return FAIL_ARGUMENT(error, "margin is %g; it must be finite and not negative", def->margin);
+    args->limit = (float)def->margin;
+    args->contacts.per_link_pair = (def->flags & LW_QUERY_PER_LINK_PAIR) != 0;
+    return LW_OK;
+}
+
 LwStatus read_query_options(const LwQueryDef *def, Mode mode, QueryArgs *args, LwError *error)
 {
-    if (def->flags & ~(uint32_t)(LW_QUERY_WEIGHT_GIVEN | LW_QUERY_MAX_DISTANCE_GIVEN))
+    if (def->flags & ~(uint32_t)(LW_QUERY_WEIGHT_GIVEN | LW_QUERY_MAX_DISTANCE_GIVEN | LW_QUERY_PER_LINK_PAIR))
         return FAIL_ARGUMENT(error, "flags has bits that leeway %s does not know", lw_version());
     if (!(def->activation >= 0.0f && def->activation < LARGEST_LENGTH))
         return FAIL_ARGUMENT(error, "activation is %g; it must be finite and not negative", def->activation);
@@ -17,6 +28,10 @@ LwStatus read_query_options(const LwQueryDef *def, Mode mode, QueryArgs *args, L
     args->limit = mode != MODE_DISTANCE ? def->activation : bounded ? def->max_distance : INFINITY;
     args->weight = def->weight != 0.0f || def->flags & LW_QUERY_WEIGHT_GIVEN ? def->weight : 1.0f;
     args->dt = mode == MODE_COST ? args->dt : NULL;
+    if (mode == MODE_CONTACTS)
+        return read_contact_options(def, args, error);
+    if (args->contacts.capacity)
+        args->contacts = (ContactOutput){0};
     return LW_OK;
 }
 

@@ -6,7 +6,7 @@ static void keep_what_the_mode_writes(Output *output, Mode mode)
 {
     if (mode != MODE_DISTANCE)
         output->obstacle = NULL;
-    if (mode == MODE_COLLIDE)
+    if (mode == MODE_COLLIDE || mode == MODE_CONTACTS)
         output->gradient = output->gradient_next = NULL;
 }
 
@@ -22,6 +22,8 @@ static LwStatus query(const LwWorld *world, LwCollisionBuffer *buffer, Mode mode
     keep_what_the_mode_writes(&args.combined, mode);
     for (int checker = 0; checker < CHECKER_COUNT; checker++)
         keep_what_the_mode_writes(args.alone + checker, mode);
+    if (mode == MODE_CONTACTS)
+        memset(args.alone, 0, sizeof args.alone);
     return batch_launch(&buffer->batch, world, &args, def.stream, error);
 }
 
@@ -38,4 +40,9 @@ LwStatus lw_query_cost(const LwWorld *world, LwCollisionBuffer *buffer, const Lw
 LwStatus lw_query_collide(const LwWorld *world, LwCollisionBuffer *buffer, const LwQueryDef *def, LwError *error)
 {
     return query(world, buffer, MODE_COLLIDE, def, error);
+}
+
+LwStatus lw_query_contacts(const LwWorld *world, LwCollisionBuffer *buffer, const LwQueryDef *def, LwError *error)
+{
+    return query(world, buffer, MODE_CONTACTS, def, error);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cpu/robot/chains.h"
+#include "cpu/robot/contact_lists.h"
 #include "reduce/reducer.h"
 #include "robot/groups.h"
 
@@ -16,9 +17,10 @@ typedef struct ContactAccumulator {
     Vec3 start, move, gradient;
     Lanes time;
     /* Edges: what is known of each lane's stretch. */
-    Mask unsure;       /* it is not proved free */
-    Mask blocked;      /* it comes within the tolerance of a collision */
-    Mask blocked_here; /* it does so at its start already */
+    Mask unsure;         /* it is not proved free */
+    Mask blocked;        /* it comes within the tolerance of a collision */
+    Mask blocked_here;   /* it does so at its start already */
+    ContactLists *lists; /* contacts mode: the same for the world and the robot itself */
 } ContactAccumulator;
 
 LW_INLINE ContactAccumulator accumulator_start(float limit)
@@ -29,14 +31,6 @@ LW_INLINE ContactAccumulator accumulator_start(float limit)
         vec3_zero(),     vec3_zero(),    vec3_zero(),        lanes_of(0.0f), none,        none,        none};
     return accumulator;
 }
-
-/* One sphere's contact with an obstacle or another sphere. */
-typedef struct PairContact {
-    Contact contact; /* between the surfaces, with the gradient along the world's axes */
-    Vec3 start, move;
-    int32_t link, other, body, other_body; /* for an obstacle, other_body is -1 */
-    ChordBound chord;
-} PairContact;
 
 LW_INLINE void name_pair(ContactAccumulator *accumulator, Mask lanes, const PairContact *pair)
 {
@@ -89,6 +83,8 @@ LW_INLINE void reduce_pair(const RobotBatch *batch, KernelVariant variant, Conta
         reduce_stretch(batch, accumulator, lanes, pair);
     } else if (variant.mode == MODE_COST) {
         reduce_cost(batch, variant, accumulator, lanes, pair);
+    } else if (variant.mode == MODE_CONTACTS) {
+        ISA_NAME(list_contacts)(accumulator->lists, lane_group_vote(lanes), pair);
     } else {
         name_pair(accumulator, lanes, pair);
         accumulator->limit = lanes_select(

@@ -53,7 +53,14 @@ LW_INLINE void store_checks(RobotBatch *batch, KernelVariant variant)
     for (int moment = 0; moment < moments; moment++)
         clear_wrenches(batch, moment);
     ContactAccumulator world = accumulator_start(args->query.limit), self = accumulator_start(args->self_limit);
+    ContactLists lists;
+    if (variant.mode == MODE_CONTACTS)
+        world.lists = self.lists = contact_lists_start(&lists, batch);
     check_robot(batch, variant, 0.0f, &world, &self);
+    if (variant.mode == MODE_CONTACTS) {
+        ISA_NAME(store_contact_lists)(batch, &lists);
+        return;
+    }
 
     Lanes to_world = value_of(batch, variant.mode, &world), to_self = value_of(batch, variant.mode, &self);
     store_column(batch, out->value, 1, 0, reducer_merge(variant.mode, to_world, to_self));
