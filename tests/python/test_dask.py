@@ -48,8 +48,8 @@ def test_robot_queries_are_mapped(arm, cell, random):
 
 
 def test_a_wrong_call_is_refused_before_anything_runs(ball):
-    with pytest.raises(leeway.ArgumentError, match="float64"):
-        leeway.dask.map_query(ball.distance, da.zeros((8, 4)))
+    with pytest.raises(leeway.ArgumentError, match="complex"):
+        leeway.dask.map_query(ball.distance, da.zeros((8, 4), dtype=complex))
     with pytest.raises(leeway.ArgumentError, match="Dask array"):
         leeway.dask.map_query(ball.distance, np.zeros((8, 4), np.float32))
     with pytest.raises(leeway.ArgumentError, match="7 rows"):

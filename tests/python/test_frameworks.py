@@ -49,7 +49,7 @@ def test_any_dlpack_array_is_borrowed_without_a_copy(ball, exporter):
 )
 def test_a_wrong_dlpack_array_is_refused(ball, array, message):
     with pytest.raises(leeway.ArgumentError, match=message):
-        ball.distance(array)
+        leeway.Buffer(ball, array)
 
 
 def test_a_read_only_array_is_read(ball):
@@ -73,7 +73,7 @@ def test_tensors_come_back_as_tensors(ball, spheres):
         (torch.zeros(2, 4, device="meta"), "neither the CPU nor"),
     ]:
         with pytest.raises(leeway.ArgumentError, match=message):
-            ball.distance(wrong)
+            leeway.Buffer(ball, wrong)
 
 
 def test_a_bound_tensor_is_read_in_place_and_refused_once_it_has_moved(ball):

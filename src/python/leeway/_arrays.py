@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NoReturn
+from ctypes import addressof
+from typing import Any
 
 from ._calls import check_shape, converted
 from ._device import Device
 from ._dlpack import HOST
 from ._errors import ArgumentError
-from ._frameworks import BY_TYPE, Layout, framework_of
+from ._frameworks import BY_TYPE, Framework, Layout, framework_of
+from ._inputs import FLOAT, INDEX, INPUTS
 from ._library import lib
 
-Array = Any  # from NumPy, PyTorch, JAX, CuPy or another maker of DLPack arrays
+__all__ = ["FLOAT", "INDEX", "Array", "Loan"]
 
-# The types that an array may have. A list is converted to the first.
-FLOAT = ("float32",)
-INDEX = ("int32",)
-SWITCH = ("uint8", "bool")
-BITS = ("uint32", "int32")
+Array = Any  # from NumPy, PyTorch, JAX, CuPy or another maker of DLPack arrays
 
 _LISTS = (list, tuple)
 
@@ -27,40 +25,59 @@ def _place(gpu: int) -> str:
     return "the CPU" if gpu == HOST else f"cuda:{gpu}"
 
 
-def _refuse(name: str, dtype: str, dtypes: tuple[str, ...]) -> NoReturn:
-    if dtype not in dtypes:
-        raise ArgumentError(f"{name} is {dtype}; it must be {' or '.join(dtypes)}")
-    raise ArgumentError(f"{name} is not C-contiguous; make it so with numpy.ascontiguousarray or .contiguous()")
+def conversion(name: str, dtype: str, dtypes: tuple[str, ...]) -> str:
+    """The type that an array must be given in place of its own."""
+    if dtype in dtypes:
+        return dtype
+    is_float = dtypes[0].startswith("float")
+    if not dtype.startswith(("int", "uint", "float", "bfloat") if is_float else ("int", "uint")):
+        raise ArgumentError(f"{name} is {dtype}; it must hold {'real' if is_float else 'whole'} numbers")
+    return dtypes[0]
 
 
 class Loan:
     """The arrays of one call or buffer. The first decides the framework, the memory and the stream.
 
     `kept` holds what keeps them alive, `movable` the tensors whose addresses must be checked before each query, and
-    `home` the stream that was current when a buffer was bound.
+    `home` the stream that was current when a buffer was bound. A `strict` loan is a buffer's, which reads its arrays
+    anew at each query, so it refuses those that any other loan converts.
     """
 
     __slots__ = (
         *("address", "device", "dtype", "first", "framework", "gpu", "home", "kept", "movable", "name", "results"),
-        *("shape", "stream"),
+        *("shape", "stream", "strict"),
     )
 
-    def __init__(self, device: Device, name: str, first: Array, dtypes: tuple[str, ...] = FLOAT) -> None:
+    def __init__(
+        self, device: Device, name: str, first: Array, dtypes: tuple[str, ...] = FLOAT, strict: bool = False
+    ) -> None:
         framework = BY_TYPE.get(type(first))
         if framework is None:
             if isinstance(first, _LISTS):
                 first = converted(name, first, dtypes[0])
             framework = framework_of(first)
-        self.name, self.first, self.framework, self.device = name, first, framework, device
+        self.name, self.first, self.framework, self.device, self.strict = name, first, framework, device, strict
         self.address, self.shape, self.dtype, ordered, self.gpu, keeper = framework.view(name, first, None)
         self.stream = 0 if self.gpu == HOST else framework.stream(name, first)
         if not ordered or self.dtype not in dtypes:
-            _refuse(name, self.dtype, dtypes)
+            self.first = first = self._converted(framework, name, first, self.dtype, dtypes)
+            self.address, self.shape, self.dtype, _, _, keeper = framework_of(first).view(name, first, self.stream)
         if self.gpu != HOST and self.gpu != device.gpu:
             raise ArgumentError(f"{name} is on {_place(self.gpu)}, but leeway's device is {device.name}")
         self.kept = [keeper]
         self.movable: list[tuple[str, Array, int]] = []
         self.results: list[dict[str, Array]] = []  # the combined output's arrays, then each checker's
+
+    def _converted(self, framework: Framework, name: str, array: Array, dtype: str, dtypes: tuple[str, ...]) -> Array:
+        if not self.strict:
+            return framework.convert(name, array, conversion(name, dtype, dtypes))
+        if dtype not in dtypes:
+            raise ArgumentError(f"{name} is {dtype}; a buffer borrows it, so it must be {' or '.join(dtypes)}")
+        raise ArgumentError(f"{name} is not C-contiguous; make it so with numpy.ascontiguousarray or .contiguous()")
+
+    def lend(self, name: str, array: Array, wanted: Sequence[int | str] | None = None) -> tuple[int, tuple[int, ...]]:
+        """As borrow, for one of INPUTS."""
+        return self.borrow(name, array, INPUTS[name].dtypes, wanted)
 
     def borrow(
         self, name: str, array: Array, dtypes: tuple[str, ...], wanted: Sequence[int | str] | None = None
@@ -74,7 +91,8 @@ class Loan:
         framework = framework_of(array)
         address, shape, dtype, ordered, gpu, keeper = framework.view(name, array, self.stream)
         if not ordered or dtype not in dtypes:
-            _refuse(name, dtype, dtypes)
+            array = self._converted(framework, name, array, dtype, dtypes)
+            address, _, _, _, _, keeper = framework_of(array).view(name, array, self.stream)
         if gpu != self.gpu:
             raise ArgumentError(f"{name} is on {_place(gpu)}, but {self.name} is on {_place(self.gpu)}")
         if wanted is not None and shape != wanted:
@@ -83,6 +101,11 @@ class Loan:
         if framework.tracks:
             self.movable.append((name, array, address))
         return address, shape
+
+    def point_to(self, struct: Any) -> int:
+        """The address of a struct that a definition refers to."""
+        self.kept.append(struct)
+        return addressof(struct)
 
     def allocate(self, layout: Layout, output: Any, given: Mapping[str, Array]) -> dict[str, Array]:
         """Returns the arrays for the results, the caller's own where they are `given`, and points `output` at them."""
@@ -145,10 +168,16 @@ class Loan:
             return arrays
         from ._autograd import differentiated
 
-        return differentiated(self.name, self.first, arrays, reused)
+        groups = {name.rpartition(".")[0] for name in arrays}
+        for group in groups:
+            prefix = group and group + "."
+            own = {name.removeprefix(prefix): one for name, one in arrays.items() if name.rpartition(".")[0] == group}
+            own = differentiated(self.name, self.first, own, reused)
+            arrays = {**arrays, **{prefix + name: one for name, one in own.items()}}
+        return arrays
 
     def finish_bound(self, arrays: dict[str, Array], writes: frozenset[str]) -> dict[str, Array]:
         """As finish, for those of a buffer's arrays that the query `writes`."""
         if not writes.issuperset(arrays):
-            arrays = {name: array for name, array in arrays.items() if name in writes}
+            arrays = {name: array for name, array in arrays.items() if name.rpartition(".")[2] in writes}
         return self.finish(arrays, "gradient" in writes, reused=True)

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from numbers import Real
-from typing import Any, Literal, TypedDict
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypedDict
 
-from ._arrays import FLOAT, INDEX, SWITCH, Array, Loan
+from ._arrays import Array, Loan
 from ._calls import choice, whole
-from ._locks import new_lock
+from ._dlpack import HOST
+from ._locks import new_lock, no_fork
+from ._queries import Numbers, Query, R
 from ._runner import Runner
+
+if TYPE_CHECKING:
+    from ._world import World
 
 Checker = Literal["prim", "mesh", "voxel", "cloud"]
 CHECKERS = ("prim", "mesh", "voxel", "cloud")  # the bits of LwChecker
-NONE_GIVEN: Mapping[str, Array] = {}
 
 
 class Selection(TypedDict, total=False):
@@ -43,32 +47,42 @@ def lend_selection(
 ) -> None:
     """Fills the optional fields that mean the same in LwBufferDef and LwRobotBufferDef."""
     if batch_env_idx is not None:
-        definition.batch_env_idx = loan.borrow("batch_env_idx", batch_env_idx, INDEX, (batch,))[0]
+        definition.batch_env_idx = loan.lend("batch_env_idx", batch_env_idx, (batch,))[0]
     if enable_obs_env is not None:
-        address, (envs, slots) = loan.borrow("enable_obs_env", enable_obs_env, SWITCH, ("envs", "slots"))
+        address, (envs, slots) = loan.lend("enable_obs_env", enable_obs_env, ("envs", "slots"))
         definition.enable_obs_env = address if envs and slots else None
         definition.enable_env_count = whole("the length of enable_obs_env", envs)
         definition.enable_slot_count = whole("the width of enable_obs_env", slots)
     if dt is not None:
-        definition.dt = loan.borrow("dt", [dt] * batch if isinstance(dt, Real) else dt, FLOAT, (batch,))[0]
+        definition.dt = loan.lend("dt", [dt] * batch if isinstance(dt, Real) else dt, (batch,))[0]
     if checkers:
         definition.checkers = checker_bits(checkers)
 
 
-class BoundBuffer:
+class BoundBuffer(Generic[R]):
     """The base of Buffer and RobotBuffer. Threads take turns at one."""
 
-    _loan: Loan
+    def __init__(self, owner: Any, prefix: str, options: Any) -> None:
+        self._owner, self._lock, self._runner = owner, new_lock(), Runner(prefix, options)
 
-    def __init__(self, prefix: str, options: Any) -> None:
-        self._lock = new_lock()
-        self._runner = Runner(prefix, options)
+    def _bind(
+        self, query: Query[R], rows: Array, names: tuple[str, ...], out: Mapping[str, Array], inputs: Mapping[str, Any]
+    ) -> None:
+        """`query` is any of those that the buffer is for."""
+        loan = Loan(self._owner.device, query.family.rows, rows, strict=True)
+        loan.check_bindable()
+        with self._lock, no_fork():  # so that a child's Python and its library agree on the arrays
+            self._arrays = query.family.bind(self._runner, self._owner, loan, query, names, out, **inputs)
+            loan.watch()
+            self._loan = loan
 
-    def _adopt(self, loan: Loan) -> None:
-        """Ends a bind. Do all of it under no_fork, so that a child's Python and its library agree on the arrays."""
-        loan.watch()
-        self._loan = loan
-
-    def _after_query_on_gpu(self) -> None:
-        self._runner.keep_if_captured(self._loan)
-        self._loan.note_stream()
+    def _query(self, query: Query[R], world: World | None, numbers: Numbers) -> R:
+        with self._lock:
+            loan, runner = self._loan, self._runner
+            loan.renew()
+            runner.set_options(query, numbers)
+            runner.run(query, world, loan)
+            if loan.gpu != HOST:
+                runner.keep_if_captured(loan)
+                loan.note_stream()
+            return query.family.result(loan.finish_bound(self._arrays, query.writes))

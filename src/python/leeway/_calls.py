@@ -41,6 +41,7 @@ class Handle:
     """Owns one reference to an object of the library."""
 
     _handle: int
+    _anchor: Any = None  # what compiled JAX functions know of it, once one of them uses it: see _xla_anchor.py
 
     def _own(self, handle: int, release: Callable[[int], None]) -> None:
         self._handle = handle

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from . import _dlpack
+from ._calls import converted
 from ._dlpack import HOST, View
 from ._errors import ArgumentError, DeviceError
 
@@ -24,6 +25,18 @@ _first_byte: Any = c_char.from_buffer
 
 # The name, the shape and the type of each result of a query.
 Layout = tuple[tuple[str, tuple[int, ...], str], ...]
+
+
+def narrowed(xp: Any, wide: Any, dtype: str) -> Any:
+    """Replaces those int64 numbers that `dtype` cannot hold, where a check would have to wait for the device.
+
+    None of them may read as free: an index stays out of range, a mask gets every bit, and a switch is on.
+    """
+    if dtype == "int32":
+        return xp.clip(wide, -(2**31), 2**31 - 1)
+    if dtype == "uint32":
+        return xp.where((wide < -(2**31)) | (wide >= 2**32), -1, wide)
+    return wide != 0
 
 
 class Framework:
@@ -56,6 +69,10 @@ class Framework:
             setattr(output, name, addressof(_first_byte(array)) if array.size else 0)
         return arrays
 
+    def convert(self, name: str, array: Any, dtype: str) -> Any:
+        """A C-ordered copy of this type, on the same device. Whole numbers must survive, or `narrowed` applies."""
+        return converted(name, np.from_dlpack(array), dtype)
+
     def upload(self, array: Any, like: Any) -> Any:
         """Copies a NumPy array to the GPU of `like`."""
         return array
@@ -73,7 +90,14 @@ class NumPy(Framework):
             address, ordered = addressof(_first_byte(array)), True
         except (TypeError, ValueError):  # read-only, empty or strided
             address, ordered = array.ctypes.data, array.flags.c_contiguous
-        return address, array.shape, _NUMPY_NAMES.get(array.dtype) or str(array.dtype), ordered, HOST, array
+        return address, array.shape, _NUMPY_NAMES.get(array.dtype) or _unusual(array.dtype), ordered, HOST, array
+
+    def convert(self, name: str, array: Any, dtype: str) -> Any:
+        return converted(name, array, dtype)
+
+
+def _unusual(dtype: Any) -> str:
+    return str(dtype.name if dtype.isnative else f"{dtype.name} in another byte order")
 
 
 class Torch(Framework):
@@ -115,6 +139,13 @@ class Torch(Framework):
             setattr(output, name, array.data_ptr())
         return arrays
 
+    def convert(self, name: str, array: Any, dtype: str) -> Any:
+        if not dtype.startswith("float") and array.dtype != self.types.get(dtype):
+            if array.is_cpu:
+                return self.upload(converted(name, array.numpy(), dtype), array)
+            array, dtype = narrowed(self.torch, array.long(), dtype), dtype.replace("uint32", "int32")
+        return array.to(self.types[dtype]).contiguous()
+
     def upload(self, array: Any, like: Any) -> Any:
         return self.torch.from_numpy(array.view(np.int32) if array.dtype == np.uint32 else array).to(like.device)
 
@@ -139,6 +170,11 @@ class CuPy(Framework):
         for name, array in arrays.items():
             setattr(output, name, array.data.ptr)
         return arrays
+
+    def convert(self, name: str, array: Any, dtype: str) -> Any:
+        if not dtype.startswith("float") and array.dtype != dtype:
+            array = narrowed(self.cupy, array.astype("int64"), dtype)
+        return array.astype(dtype, order="C")
 
     def upload(self, array: Any, like: Any) -> Any:
         return self.cupy.asarray(array)
@@ -174,6 +210,17 @@ class Jax(Framework):
         address = room.ctypes.data
         skip = -address % self.ALIGNMENT
         return room[skip : skip + size].view(dtype).reshape(shape), address + skip
+
+    def convert(self, name: str, array: Any, dtype: str) -> Any:
+        if _dlpack.gpu_of(name, array) == HOST:
+            host = np.asarray(array)
+            return converted(name, host.astype(dtype) if dtype.startswith("float") else host, dtype)
+        return self.cast(array, dtype)
+
+    def cast(self, array: Any, dtype: str) -> Any:
+        if not dtype.startswith("float") and array.dtype != dtype and (array.dtype.itemsize > 4 or dtype == "uint8"):
+            array = narrowed(self.jax.numpy, array.astype(int), dtype)
+        return array.astype(dtype)
 
     def upload(self, array: Any, like: Any) -> Any:
         return self.jax.device_put(array, like.device)

@@ -11,63 +11,38 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._arrays import Array, Loan
-from ._batch import NONE_GIVEN, BoundBuffer
+from ._arrays import Array
+from ._batch import BoundBuffer
 from ._calls import Handle, PathLike, call, copied, decode_all, define, expect, text, warning_relay
 from ._device import Device, as_device
-from ._dlpack import HOST
 from ._errors import ArgumentError
 from ._library import lib
-from ._locks import no_fork
 from ._model import Model, deserialized
-from ._outputs import ROBOT_OUTPUTS, written_by
+from ._outputs import ROBOT_OUTPUTS
+from ._queries import NO_NUMBERS, NONE_GIVEN, Family, Numbers, Query, ask
 from ._results import RobotResult
-from ._robot_binding import Goals, RobotInputs, Want, array_names, bind
-from ._runner import Runner, Runners
+from ._robot_binding import Counts, Goals, RobotInputs, Want, array_names, bind
+from ._runner import Runners
 from ._structs import LwRobotDef, LwRobotInfo, LwRobotQueryDef
 from ._world import World
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-
-class _Query:
-    def __init__(self, name: str, needs_world: bool = True) -> None:
-        self.name, self.needs_world = name, needs_world
-        self.function = getattr(lib, f"lw_robot_{name}")
-        self.writes = written_by(ROBOT_OUTPUTS, name)
-        self.smooth = "gradient" in self.writes
-
-
-_DISTANCE, _COST, _COLLIDE, _EDGES = map(_Query, ("distance", "cost", "collide", "edges"))
-_KINEMATICS, _GOAL_COST = _Query("kinematics", needs_world=False), _Query("goal_cost", needs_world=False)
+ROBOTS = Family("configs", ROBOT_OUTPUTS, bind, lambda arrays: RobotResult(**arrays), LwRobotQueryDef)
+DISTANCE, COST, COLLIDE = (Query(ROBOTS, f"lw_robot_{mode}") for mode in ("distance", "cost", "collide"))
+EDGES = Query(ROBOTS, "lw_robot_edges", row_axes=2)
+KINEMATICS = Query(ROBOTS, "lw_robot_kinematics", needs_world=False)
+GOAL_COST = Query(ROBOTS, "lw_robot_goal_cost", needs_world=False)
+_TOLERANCE = 0.001
 
 
 @functools.lru_cache(maxsize=256)
-def _wanted(query: _Query, want: tuple[str, ...] | str) -> tuple[str, ...]:
+def _wanted(query: Query[RobotResult], want: tuple[str, ...] | str) -> tuple[str, ...]:
     names = array_names(want)
     for name in set(names) - query.writes - {"value", "gradient_next"}:
-        raise ArgumentError(f"{query.name} does not work out {name}")
+        raise ArgumentError(f"{query.mode} does not work out {name}")
     return tuple(name for name in names if name in query.writes)
-
-
-def _run(
-    runner: Runner,
-    query: _Query,
-    world: World | None,
-    loan: Loan,
-    activation: float = 0.0,
-    self_activation: float = 0.0,
-    weight: float = 1.0,
-    max_distance: float = math.inf,
-    tolerance: float = 0.001,
-) -> None:
-    if query.needs_world and type(world) is not World:
-        expect("world", world, World)
-    if tolerance == 0:  # the library would take it for the default
-        raise ArgumentError("tolerance is 0; it must be positive")
-    runner.options.self_activation, runner.options.tolerance = self_activation, tolerance
-    runner.run(query.function, world, loan, activation, weight, max_distance)
 
 
 class Robot(Handle):
@@ -107,7 +82,12 @@ class Robot(Handle):
         self.sphere_links = copied(info.sphere_links, np.int32, info.sphere_count)
         self.checked_link_pairs = info.checked_link_pairs
         self._runners = Runners("lw_robot_buffer", LwRobotQueryDef)
-        self._counts = info.joint_count, info.link_count, info.sphere_count
+        self._counts: Counts = (
+            ("joints", info.joint_count),
+            ("links", info.link_count),
+            ("spheres", info.sphere_count),
+        )
+        self._shape_count = info.sphere_count
 
     def find_link(self, name: str) -> int:
         """The index of the link with this name."""
@@ -123,7 +103,7 @@ class Robot(Handle):
         **inputs: Unpack[RobotInputs],
     ) -> RobotResult:
         """The least clearance of a sphere from an obstacle or from another sphere."""
-        return self._query(_DISTANCE, world, configs, want, None, inputs, 0.0, 0.0, 1.0, max_distance)
+        return self._query(DISTANCE, world, configs, want, (0.0, 1.0, max_distance, 0.0, _TOLERANCE), inputs)
 
     def cost(
         self,
@@ -137,7 +117,8 @@ class Robot(Handle):
         **inputs: Unpack[RobotInputs],
     ) -> RobotResult:
         """The sum of the costs of all spheres and all checked pairs."""
-        return self._query(_COST, world, configs, want, None, inputs, activation, self_activation, weight)
+        numbers = activation, weight, math.inf, self_activation, _TOLERANCE
+        return self._query(COST, world, configs, want, numbers, inputs)
 
     def collide(
         self,
@@ -150,7 +131,8 @@ class Robot(Handle):
         **inputs: Unpack[RobotInputs],
     ) -> RobotResult:
         """1 where the robot comes within the activation distances of the world or of itself, else 0."""
-        return self._query(_COLLIDE, world, configs, want, None, inputs, activation, self_activation)
+        numbers = activation, 1.0, math.inf, self_activation, _TOLERANCE
+        return self._query(COLLIDE, world, configs, want, numbers, inputs)
 
     def edges(
         self,
@@ -164,14 +146,14 @@ class Robot(Handle):
         **inputs: Unpack[RobotInputs],
     ) -> RobotResult:
         """For starts and ends [..., 2, joints]: 1 if the straight move is blocked, and 0 if it is proved free."""
-        numbers = activation, self_activation, 1.0, math.inf, tolerance
-        return self._query(_EDGES, world, configs, want, None, inputs, *numbers)
+        numbers = activation, 1.0, math.inf, self_activation, tolerance
+        return self._query(EDGES, world, configs, want, numbers, inputs)
 
     def kinematics(
         self, configs: Array, *, want: Sequence[Want] = ("link_poses", "spheres"), **inputs: Unpack[RobotInputs]
     ) -> RobotResult:
         """Where the links and spheres are. These results are not differentiable."""
-        return self._query(_KINEMATICS, None, configs, want, None, inputs)
+        return self._query(KINEMATICS, None, configs, want, NO_NUMBERS, inputs)
 
     def goal_cost(
         self,
@@ -184,29 +166,20 @@ class Robot(Handle):
     ) -> RobotResult:
         """The weighted squares of the errors in position and rotation, for the nearest choice of the goal."""
         expect("goals", goals, Goals)
-        return self._query(_GOAL_COST, None, configs, want, goals, inputs, 0.0, 0.0, weight)
+        numbers = 0.0, weight, math.inf, 0.0, _TOLERANCE
+        return self._query(GOAL_COST, None, configs, want, numbers, {"goals": goals, **inputs})
 
     def _query(
         self,
-        query: _Query,
+        query: Query[RobotResult],
         world: World | None,
         configs: Array,
         want: Sequence[Want],
-        goals: Goals | None,
-        inputs: RobotInputs,
-        *numbers: float,
+        numbers: Numbers,
+        inputs: Mapping[str, Any],
     ) -> RobotResult:
         names = _wanted(query, want if isinstance(want, str) else tuple(want))
-        loan = Loan(self.device, "configs", configs)
-        runner = self._runners.take(loan.stream)
-        try:
-            arrays = bind(runner, self, loan, names, NONE_GIVEN, query is _EDGES, goals, **inputs)
-            _run(runner, query, world, loan, *numbers)
-            if loan.gpu != HOST and not loan.framework.graphs_hold_results:
-                runner.keep_if_captured(loan)
-        finally:
-            self._runners.idle[loan.stream].append(runner)
-        return RobotResult(**loan.finish(arrays, query.smooth))
+        return ask(query, self, world, configs, names, numbers, inputs)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _rebuild, (type(self), self._description, self.device)
@@ -222,7 +195,7 @@ def _rebuild(kind: type[Robot], description: bytes, device: Device) -> Robot:
     return robot
 
 
-class RobotBuffer(BoundBuffer):
+class RobotBuffer(BoundBuffer[RobotResult]):
     """Configurations and the arrays for their results, bound once, as Buffer is for spheres.
 
     With `edges`, configs is [..., 2, joints]. Each query returns those of the wanted results that it works out.
@@ -240,8 +213,7 @@ class RobotBuffer(BoundBuffer):
         **inputs: Unpack[RobotInputs],
     ) -> None:
         expect("robot", robot, Robot)
-        self._robot = robot
-        super().__init__("lw_robot_buffer", LwRobotQueryDef)
+        super().__init__(robot, "lw_robot_buffer", LwRobotQueryDef)
         self.bind(configs, want=want, edges=edges, goals=goals, out=out, **inputs)
 
     def bind(
@@ -255,45 +227,32 @@ class RobotBuffer(BoundBuffer):
         **inputs: Unpack[RobotInputs],
     ) -> None:
         """Binds other arrays or another shape."""
-        loan = Loan(self._robot.device, "configs", configs)
-        loan.check_bindable()
-        with self._lock, no_fork():
-            self._arrays = bind(self._runner, self._robot, loan, array_names(want), out, edges, goals, **inputs)
-            self._adopt(loan)
+        self._bind(EDGES if edges else DISTANCE, configs, array_names(want), out, {"goals": goals, **inputs})
 
     def distance(self, world: World, *, max_distance: float = math.inf) -> RobotResult:
         """As Robot.distance, for the bound configurations."""
-        return self._query(_DISTANCE, world, 0.0, 0.0, 1.0, max_distance)
+        return self._query(DISTANCE, world, (0.0, 1.0, max_distance, 0.0, _TOLERANCE))
 
     def cost(
         self, world: World, *, activation: float = 0.0, self_activation: float = 0.0, weight: float = 1.0
     ) -> RobotResult:
         """As Robot.cost, for the bound configurations."""
-        return self._query(_COST, world, activation, self_activation, weight)
+        return self._query(COST, world, (activation, weight, math.inf, self_activation, _TOLERANCE))
 
     def collide(self, world: World, *, activation: float = 0.0, self_activation: float = 0.0) -> RobotResult:
         """As Robot.collide, for the bound configurations."""
-        return self._query(_COLLIDE, world, activation, self_activation)
+        return self._query(COLLIDE, world, (activation, 1.0, math.inf, self_activation, _TOLERANCE))
 
     def edges(
         self, world: World, *, activation: float = 0.0, self_activation: float = 0.0, tolerance: float = 0.001
     ) -> RobotResult:
         """As Robot.edges. The buffer must be bound with `edges=True`."""
-        return self._query(_EDGES, world, activation, self_activation, 1.0, math.inf, tolerance)
+        return self._query(EDGES, world, (activation, 1.0, math.inf, self_activation, tolerance))
 
     def kinematics(self) -> RobotResult:
         """As Robot.kinematics, for the bound configurations."""
-        return self._query(_KINEMATICS, None)
+        return self._query(KINEMATICS, None, NO_NUMBERS)
 
     def goal_cost(self, *, weight: float = 1.0) -> RobotResult:
         """As Robot.goal_cost. The buffer must be bound with `goals`."""
-        return self._query(_GOAL_COST, None, 0.0, 0.0, weight)
-
-    def _query(self, query: _Query, world: World | None, *numbers: float) -> RobotResult:
-        with self._lock:
-            loan = self._loan
-            loan.renew()
-            _run(self._runner, query, world, loan, *numbers)
-            if loan.gpu != HOST:
-                self._after_query_on_gpu()
-            return RobotResult(**loan.finish_bound(self._arrays, query.writes))
+        return self._query(GOAL_COST, None, (0.0, weight, math.inf, 0.0, _TOLERANCE))

@@ -7,13 +7,14 @@ from collections.abc import Mapping, Sequence
 from ctypes import addressof, sizeof
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from ._arrays import BITS, FLOAT, INDEX, SWITCH, Array, Loan
+from ._arrays import Array, Loan
 from ._batch import Selection, lend_selection
 from ._calls import choice, define, whole
 from ._dlpack import HOST
 from ._errors import ArgumentError
 from ._frameworks import Layout
 from ._outputs import ROBOT_OUTPUTS, layout_of, written_by
+from ._queries import Query
 from ._runner import Runner
 from ._structs import LwAttachments, LwGoals, LwRobotBufferDef, LwRobotOutput
 
@@ -22,13 +23,15 @@ if TYPE_CHECKING:
 
 Want = Literal["parts", "gradient", "contacts", "limits", "link_poses", "spheres", "fraction", "goal_choice"]
 
+Counts = tuple[tuple[str, int], ...]  # the lengths that the shapes of outputs name
+
 ARRAYS_OF = {
     group: tuple(output.name for output in ROBOT_OUTPUTS if output.group == group)
     for _, _, _, group, *_ in ROBOT_OUTPUTS
     if group
 }
 _OF_EDGES = written_by(ROBOT_OUTPUTS, "edges")
-_OF_CONFIGS = written_by(ROBOT_OUTPUTS, "distance", "cost", "collide", "kinematics", "goal_cost")
+_OF_CONFIGS = frozenset(output.name for output in ROBOT_OUTPUTS if set(output.queries) != {"edges"})
 _SWEPT, _EDGES = 1, 2
 _BLANK_OUTPUT = bytes(define(LwRobotOutput))
 
@@ -65,12 +68,12 @@ def array_names(want: Sequence[str] | str) -> tuple[str, ...]:
 
 
 def _lend_attachments(loan: Loan, robot: Robot, held: Attachments) -> Any:
-    spheres, (envs, count, _) = loan.borrow("attachments.spheres", held.spheres, FLOAT, ("envs", "count", 4))
-    links = loan.borrow("attachments.links", held.links, INDEX, (envs, count))[0]
+    spheres, (envs, count, _) = loan.lend("attachments.spheres", held.spheres, ("envs", "count", 4))
+    links = loan.lend("attachments.links", held.links, (envs, count))[0]
     lent = define(LwAttachments, spheres=spheres, links=links, env_count=envs, count=count)
     if held.may_touch is not None:
         shape = (envs, count, len(robot.link_names))
-        lent.may_touch = loan.borrow("attachments.may_touch", held.may_touch, SWITCH, shape)[0]
+        lent.may_touch = loan.lend("attachments.may_touch", held.may_touch, shape)[0]
     return lent
 
 
@@ -78,24 +81,25 @@ def _lend_goals(loan: Loan, robot: Robot, goals: Goals) -> Any:
     links = [goals.links] if isinstance(goals.links, str | int) else goals.links
     if isinstance(links, list | tuple):
         links = [robot.find_link(link) if isinstance(link, str) else link for link in links]
-    links, (count,) = loan.borrow("goals.links", links, INDEX, ("links",))
-    poses, shape = loan.borrow("goals.poses", goals.poses, FLOAT)
+    links, (count,) = loan.lend("goals.links", links, ("links",))
+    poses, shape = loan.lend("goals.poses", goals.poses)
     if not 2 <= len(shape) <= 4 or 0 in shape or shape[-1] != 7 or count != (shape[2] if len(shape) == 4 else 1):
         shorter = ", [goals, choices, 7] or [goals, 7]" if count == 1 else ""
         raise ArgumentError(f"goals.poses has shape {list(shape)}; it must be [goals, choices, {count}, 7]{shorter}")
     choices = whole("the number of choices", shape[1]) if len(shape) > 2 else 1
     lent = LwGoals(sizeof(LwGoals), poses, None, links, None, whole("the number of goals", shape[0]), choices, count)
     if goals.weights is not None:
-        lent.weights = loan.borrow("goals.weights", goals.weights, FLOAT, (count, 6))[0]
+        lent.weights = loan.lend("goals.weights", goals.weights, (count, 6))[0]
     return lent
 
 
 @functools.lru_cache(maxsize=256)
 def _plan(
-    shape: tuple[int, ...], counts: tuple[int, int, int], names: tuple[str, ...], swept: bool, edges: bool
+    shape: tuple[int, ...], counts: Counts, names: tuple[str, ...], swept: bool, edges: bool
 ) -> tuple[bytes, int, Layout]:
     """What follows from the shape alone: an LwRobotBufferDef without its arrays, the batch, and the results."""
-    joints, links, spheres = counts
+    lengths = dict(counts)
+    joints = lengths["joints"]
     row = (2, joints) if edges else (joints,)
     leading = shape[: -len(row)]
     if shape[-len(row) :] != row or len(leading) > 2 or (swept and len(leading) != 2):
@@ -107,7 +111,6 @@ def _plan(
     # The library takes a horizon of zero for its default of 1.
     definition = define(LwRobotBufferDef, batch=batch if horizon else 0, horizon=horizon, flags=flags)
     possible = (_OF_EDGES if edges else _OF_CONFIGS).intersection(names)
-    lengths = {"joints": joints, "links": links, "spheres": spheres}
     return bytes(definition), batch, layout_of(ROBOT_OUTPUTS, possible, leading, swept, lengths)
 
 
@@ -115,11 +118,11 @@ def bind(
     runner: Runner,
     robot: Robot,
     loan: Loan,
+    query: Query[Any],
     names: tuple[str, ...],
     out: Mapping[str, Array],
-    edges: bool,
-    goals: Goals | None,
     /,
+    goals: Goals | None = None,
     swept: bool = False,
     sphere_mask: Array = None,
     base_poses: Array = None,
@@ -128,28 +131,32 @@ def bind(
     **selection: Any,
 ) -> dict[str, Array]:
     """Returns the arrays for the results that `names` lists."""
-    blank, batch, layout = _plan(loan.shape, robot._counts, names, swept, edges)
+    counts, held, aims = robot._counts, None, None
+    if attachments is not None:
+        held = _lend_attachments(loan, robot, attachments)
+        counts += (("held", held.count),)
+    if goals is not None:
+        aims = _lend_goals(loan, robot, goals)
+        counts += (("goal_links", aims.link_count),)
+    blank, batch, layout = _plan(loan.shape, counts, names, swept, query.row_axes == 2)
     definition, output = LwRobotBufferDef.from_buffer_copy(blank), LwRobotOutput.from_buffer_copy(_BLANK_OUTPUT)
     definition.configs, definition.out_buffer = loan.address, addressof(output)
     if loan.gpu != HOST:
         definition.memory = 1
     if selection:
         lend_selection(loan, definition, batch, **selection)
-    sphere_count = robot._counts[2]
-    if attachments is not None:
-        held = _lend_attachments(loan, robot, attachments)
-        definition.attachments = addressof(held) if held.env_count and held.count else None
-        sphere_count += held.count
-    if goals is not None:
-        aims = _lend_goals(loan, robot, goals)
-        aims.goal_idx = None if goal_idx is None else loan.borrow("goal_idx", goal_idx, INDEX, (batch,))[0]
-        definition.goals = addressof(aims)
+    if held is not None and held.env_count and held.count:
+        definition.attachments = loan.point_to(held)
+    if aims is not None:
+        aims.goal_idx = None if goal_idx is None else loan.lend("goal_idx", goal_idx, (batch,))[0]
+        definition.goals = loan.point_to(aims)
     elif goal_idx is not None:
         raise ArgumentError("goal_idx needs goals")
     if sphere_mask is not None:
-        definition.sphere_mask = loan.borrow("sphere_mask", sphere_mask, BITS, (sphere_count,))[0]
+        shape_count = robot._shape_count + (0 if held is None else held.count)
+        definition.sphere_mask = loan.lend("sphere_mask", sphere_mask, (shape_count,))[0]
     if base_poses is not None:
-        address, (count, _) = loan.borrow("base_poses", base_poses, FLOAT, ("envs", 7))
+        address, (count, _) = loan.lend("base_poses", base_poses, ("envs", 7))
         definition.base_poses, definition.base_count = address if count else None, count
     arrays = loan.allocate(layout, output, out)
     runner.bind(robot._handle, definition)

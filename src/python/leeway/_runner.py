@@ -7,13 +7,19 @@ from typing import TYPE_CHECKING, Any
 
 from ._arrays import Loan
 from ._calls import Handle, call, fail
+from ._errors import ArgumentError
 from ._library import lib
+from ._queries import NUMBER_NAMES, Numbers, Query
 from ._structs import LwError
 
 if TYPE_CHECKING:
     from ._world import World
 
-_WEIGHT_AND_MAX_DISTANCE_GIVEN = 3
+
+def check_constant(numbers: Numbers) -> None:
+    for name, number in zip(NUMBER_NAMES, numbers, strict=True):
+        if getattr(number, "requires_grad", False):
+            raise ArgumentError(f"{name} requires a gradient, which it cannot have; it must be a plain number")
 
 
 class Runner(Handle):
@@ -22,7 +28,8 @@ class Runner(Handle):
         self._rebind = getattr(lib, f"{prefix}_bind")
         self._error = LwError()
         self._in_graphs: set[Loan] = set()  # arrays that a replay may read or write at any time
-        self.options = options(sizeof(options), flags=_WEIGHT_AND_MAX_DISTANCE_GIVEN)
+        self.options = options(sizeof(options))
+        self._has_self = hasattr(options, "self_activation")
         self._error_address, self._options_address = addressof(self._error), addressof(self.options)
 
     def bind(self, owner: int, definition: Any) -> None:
@@ -32,14 +39,25 @@ class Runner(Handle):
         elif self._rebind(self._handle, addressof(definition), self._error_address):
             fail(self._error)
 
-    def run(
-        self, function: Any, world: World | None, loan: Loan, activation: float, weight: float, max_distance: float
-    ) -> None:
+    def set_options(self, query: Query[Any], numbers: Numbers) -> None:
+        """They hold for the runs that follow."""
         options = self.options
-        options.activation, options.weight = activation, weight
-        options.max_distance, options.stream = max_distance, loan.stream
-        if world is None:
+        activation, weight, max_distance, self_activation, tolerance = numbers
+        if type(activation + weight + max_distance + self_activation + tolerance) is not float:
+            check_constant(numbers)
+        options.activation, options.weight, options.max_distance = activation, weight, max_distance
+        options.flags = query.flags
+        if self._has_self:
+            if tolerance == 0:  # the library would take it for the default
+                raise ArgumentError("tolerance is 0; it must be positive")
+            options.self_activation, options.tolerance = self_activation, tolerance
+
+    def run(self, query: Query[Any], world: World | None, loan: Loan) -> None:
+        self.options.stream, function = loan.stream, query.function
+        if not query.needs_world:
             status = function(self._handle, self._options_address, self._error_address)
+        elif world is None or not hasattr(world, "_running"):
+            raise ArgumentError(f"world must be a leeway.World, not {type(world).__name__}")
         else:
             try:
                 with world._lock:

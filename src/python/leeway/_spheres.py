@@ -8,15 +8,14 @@ from collections.abc import Mapping, Sequence
 from ctypes import addressof
 from typing import TYPE_CHECKING, Any
 
-from ._arrays import BITS, Array, Loan
-from ._batch import CHECKERS, NONE_GIVEN, BoundBuffer, Checker, Selection, checker_bits, lend_selection
+from ._arrays import Array, Loan
+from ._batch import CHECKERS, BoundBuffer, Checker, Selection, checker_bits, lend_selection
 from ._calls import define, expect
 from ._dlpack import HOST
 from ._errors import ArgumentError
 from ._frameworks import Layout
-from ._library import lib
-from ._locks import no_fork
-from ._outputs import SPHERE_OUTPUTS, layout_of, written_by
+from ._outputs import SPHERE_OUTPUTS, layout_of
+from ._queries import NONE_GIVEN, Family, Query, ask
 from ._results import Result
 from ._runner import Runner
 from ._structs import LwBufferDef, LwOutput, LwQueryDef
@@ -26,10 +25,7 @@ if TYPE_CHECKING:
 
     from ._world import World
 
-_COLLIDE = lib.lw_query_collide
-OMIT_GRADIENT, OMIT_OBSTACLE = 1, 2
-_OMIT_BITS = {None: 0, "gradient": OMIT_GRADIENT, "obstacle": OMIT_OBSTACLE}
-_WRITES = {query: written_by(SPHERE_OUTPUTS, query) for query in ("distance", "cost", "collide")}
+_OMIT_BITS = {"gradient": 1, "obstacle": 2}  # LwOmit
 
 
 class Inputs(Selection, total=False):
@@ -37,7 +33,7 @@ class Inputs(Selection, total=False):
 
 
 @functools.lru_cache(maxsize=256)
-def _plan(shape: tuple[int, ...], omit: int, swept: bool) -> tuple[bytes, bytes, Layout]:
+def _plan(shape: tuple[int, ...], names: tuple[str, ...], swept: bool) -> tuple[bytes, bytes, Layout]:
     """What follows from the shape alone: an LwBufferDef and an LwOutput without their arrays, and the results."""
     axes, leading = len(shape), shape[:-1]
     if not (1 <= axes <= 4 and shape[-1] == 4) or (swept and axes != 4):
@@ -50,7 +46,7 @@ def _plan(shape: tuple[int, ...], omit: int, swept: bool) -> tuple[bytes, bytes,
         sphere_count=shape[-2] if axes > 2 else 1,
         flags=int(bool(swept)),
     )
-    names = [output.name for output in SPHERE_OUTPUTS if not omit & _OMIT_BITS[output.group]]
+    omit = sum(bit for name, bit in _OMIT_BITS.items() if name not in names)
     return bytes(definition), bytes(define(LwOutput, omit=omit)), layout_of(SPHERE_OUTPUTS, names, leading, swept, {})
 
 
@@ -58,17 +54,18 @@ def _bind(
     runner: Runner,
     world: World,
     loan: Loan,
-    omit: int,
+    query: Query[Result],
+    names: tuple[str, ...],
     out: Mapping[str, Array],
     /,
     swept: bool = False,
     sphere_mask: Array = None,
     per_checker: Sequence[Checker] = (),
     **selection: Any,
-) -> tuple[dict[str, Array], dict[str, dict[str, Array]]]:
-    """Returns the combined output's arrays, and each checker's."""
+) -> dict[str, Array]:
+    """Returns the arrays for the results that `names` lists. One checker's own have names such as "mesh.value"."""
     shape = loan.shape
-    blank_definition, blank_output, layout = _plan(shape, omit, swept)
+    blank_definition, blank_output, layout = _plan(shape, names, swept)
     definition, output = LwBufferDef.from_buffer_copy(blank_definition), LwOutput.from_buffer_copy(blank_output)
     definition.spheres, definition.out_buffer = loan.address, addressof(output)
     if loan.gpu != HOST:
@@ -76,21 +73,40 @@ def _bind(
     if selection:
         lend_selection(loan, definition, shape[0] if len(shape) > 1 else 1, **selection)
     if sphere_mask is not None:
-        definition.sphere_mask, given = loan.borrow("sphere_mask", sphere_mask, BITS)
+        definition.sphere_mask, given = loan.lend("sphere_mask", sphere_mask)
         if given != shape[-1 - max(len(given), 1) : -1]:
             raise ArgumentError(f"sphere_mask has shape {list(given)}; it must be the last axes of {list(shape[:-1])}")
         definition.mask_count = math.prod(given)
     arrays = loan.allocate(layout, output, out)
-    alone = {}
     if per_checker:
         wanted = checker_bits(per_checker)
         for name in (name for bit, name in enumerate(CHECKERS) if wanted >> bit & 1):
             own = LwOutput.from_buffer_copy(blank_output)
-            alone[name] = loan.allocate(layout, own, NONE_GIVEN)
-            loan.kept.append(own)
-            setattr(definition, f"out_buffer_{name}", addressof(own))
+            arrays = arrays | {f"{name}.{key}": one for key, one in loan.allocate(layout, own, NONE_GIVEN).items()}
+            setattr(definition, f"out_buffer_{name}", loan.point_to(own))
     runner.bind(world._handle, definition)
-    return arrays, alone
+    return arrays
+
+
+def _result(arrays: dict[str, Array]) -> Result:
+    if len(arrays) == 1 or "." not in next(reversed(arrays)):
+        return Result(**arrays)
+    groups: dict[str, dict[str, Array]] = {}
+    for name, array in arrays.items():
+        checker, _, field = name.rpartition(".")
+        groups.setdefault(checker, {})[field] = array
+    combined = groups.pop("")
+    return Result(**combined, checkers={checker: Result(**own) for checker, own in groups.items()})
+
+
+SPHERES = Family("spheres", SPHERE_OUTPUTS, _bind, _result, LwQueryDef)
+DISTANCE, COST, COLLIDE = (Query(SPHERES, f"lw_query_{mode}") for mode in ("distance", "cost", "collide"))
+# The results that they work out, without gradients and with them.
+DISTANCE_NAMES = ("value", "obstacle"), ("value", "gradient", "gradient_next", "obstacle")
+COST_NAMES = ("value",), ("value", "gradient", "gradient_next")
+
+
+OMIT_GRADIENT, OMIT_OBSTACLE = 1, 2
 
 
 def query(
@@ -103,23 +119,12 @@ def query(
     max_distance: float,
     inputs: Inputs,
 ) -> Result:
-    loan = Loan(world.device, "spheres", spheres)
-    runner = world._runners.take(loan.stream)
-    try:
-        arrays, alone = _bind(runner, world, loan, omit, NONE_GIVEN, **inputs)
-        runner.run(function, world, loan, activation, weight, max_distance)
-        if loan.gpu != HOST and not loan.framework.graphs_hold_results:
-            runner.keep_if_captured(loan)
-    finally:
-        world._runners.idle[loan.stream].append(runner)
-    smooth = function is not _COLLIDE
-    result = Result(**loan.finish(arrays, smooth))
-    if alone:
-        result.checkers = {name: Result(**loan.finish(own, smooth)) for name, own in alone.items()}
-    return result
+    kind = next(one for one in (DISTANCE, COST, COLLIDE) if one.function is function)
+    names = (COST_NAMES if omit & OMIT_OBSTACLE else DISTANCE_NAMES)[not omit & OMIT_GRADIENT]
+    return ask(kind, world, world, spheres, names, (activation, weight, max_distance, 0.0, 0.0), inputs)
 
 
-class Buffer(BoundBuffer):
+class Buffer(BoundBuffer[Result]):
     """Spheres and the arrays for their results, bound once: a query then allocates nothing.
 
     Every query reads the borrowed arrays anew and overwrites the results of the last. `out` gives arrays of your
@@ -138,41 +143,23 @@ class Buffer(BoundBuffer):
         from ._world import World  # which imports this module
 
         expect("world", world, World)
-        self._world = world
-        super().__init__("lw_buffer", LwQueryDef)
+        super().__init__(world, "lw_buffer", LwQueryDef)
         self.bind(spheres, gradient=gradient, out=out, **inputs)
 
     def bind(
         self, spheres: Array, *, gradient: bool = True, out: Mapping[str, Array] = NONE_GIVEN, **inputs: Unpack[Inputs]
     ) -> None:
         """Binds other arrays or another shape."""
-        loan = Loan(self._world.device, "spheres", spheres)
-        loan.check_bindable()
-        omit = 0 if gradient else OMIT_GRADIENT
-        with self._lock, no_fork():
-            self._arrays, self._alone = _bind(self._runner, self._world, loan, omit, out, **inputs)
-            self._adopt(loan)
+        self._bind(DISTANCE, spheres, DISTANCE_NAMES[bool(gradient)], out, inputs)
 
     def distance(self, world: World | None = None, *, max_distance: float = math.inf) -> Result:
         """As World.distance. `world` defaults to the one that the buffer was made with."""
-        return self._query(world, lib.lw_query_distance, _WRITES["distance"], 0.0, 1.0, max_distance)
+        return self._query(DISTANCE, self._owner if world is None else world, (0.0, 1.0, max_distance, 0.0, 0.0))
 
     def cost(self, world: World | None = None, *, activation: float = 0.0, weight: float = 1.0) -> Result:
         """As World.cost. `world` defaults to the one that the buffer was made with."""
-        return self._query(world, lib.lw_query_cost, _WRITES["cost"], activation, weight, math.inf)
+        return self._query(COST, self._owner if world is None else world, (activation, weight, math.inf, 0.0, 0.0))
 
     def collide(self, world: World | None = None, *, activation: float = 0.0) -> Result:
         """As World.collide. `world` defaults to the one that the buffer was made with."""
-        return self._query(world, lib.lw_query_collide, _WRITES["collide"], activation, 1.0, math.inf)
-
-    def _query(self, world: World | None, function: Any, writes: frozenset[str], *numbers: float) -> Result:
-        with self._lock:
-            loan = self._loan
-            loan.renew()
-            self._runner.run(function, self._world if world is None else world, loan, *numbers)
-            if loan.gpu != HOST:
-                self._after_query_on_gpu()
-            result = Result(**loan.finish_bound(self._arrays, writes))
-            if self._alone:
-                result.checkers = {name: Result(**loan.finish_bound(own, writes)) for name, own in self._alone.items()}
-        return result
+        return self._query(COLLIDE, self._owner if world is None else world, (activation, 1.0, math.inf, 0.0, 0.0))

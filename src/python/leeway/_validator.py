@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 import numpy as np
@@ -10,9 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._arrays import Array
 from ._calls import converted, expect, whole
-from ._library import lib
 from ._locks import new_lock
-from ._robot import Robot, RobotBuffer
+from ._queries import Query
+from ._robot import COLLIDE, EDGES, Robot, RobotBuffer
 from ._robot_binding import Attachments
 from ._world import World
 
@@ -38,7 +37,7 @@ class Validator:
         attachments: Attachments | None = None,
     ) -> None:
         expect("robot", robot, Robot)
-        self._world, self._activation, self._lock = world, activation, new_lock()
+        self._world, self._lock = world, new_lock()
         ends, env = np.zeros((1, 2, len(robot.joint_names)), np.float32), np.zeros(1, np.int32)
         self._start, self._end, self._env = ends[0, 0], ends[0, 1], env.data
         inputs: dict[str, Any] = {
@@ -55,13 +54,12 @@ class Validator:
         self._blocked = self._edge.edges(
             world, activation=activation, self_activation=self_activation, tolerance=tolerance
         ).value.data
-        self._collide, self._edges = lib.lw_robot_collide, lib.lw_robot_edges
 
     def config_is_free(self, config: ArrayLike, env: int = 0) -> bool:
         """Whether the robot is free at a configuration [joints]."""
         with self._lock:
             _copy("config", config, self._start)
-            self._run(self._config, self._collide, env)
+            self._run(self._config, COLLIDE, env)
             return not self._collides[0]
 
     def edge_is_free(self, start: ArrayLike, end: ArrayLike, env: int = 0) -> bool:
@@ -69,16 +67,16 @@ class Validator:
         with self._lock:
             _copy("start", start, self._start)
             _copy("end", end, self._end)
-            self._run(self._edge, self._edges, env)
+            self._run(self._edge, EDGES, env)
             return not self._blocked[0]
 
-    def _run(self, buffer: RobotBuffer, function: Any, env: int) -> None:
+    def _run(self, buffer: RobotBuffer, query: Query[Any], env: int) -> None:
         if env != self._env[0]:
             self._env[0] = whole("env", env)
         loan = buffer._loan
         if loan.movable:
             loan.renew()
-        buffer._runner.run(function, self._world, loan, self._activation, 1.0, math.inf)
+        buffer._runner.run(query, self._world, loan)
 
 
 def _copy(name: str, values: ArrayLike, into: NDArray[np.float32]) -> None:

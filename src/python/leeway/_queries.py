@@ -1,0 +1,89 @@
+"""The kinds of query, and the one way in which any of them is asked once.
+
+A kind of query is a row: its function in the library, and its family's `bind`. With the tables of inputs (_inputs.py),
+outputs (_outputs.py) and derivatives (_derivatives.py), that serves NumPy, PyTorch's operators and XLA's calls alike.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from ._arrays import Array, Loan
+from ._dlpack import HOST
+from ._library import lib
+from ._outputs import Output, written_by
+
+if TYPE_CHECKING:
+    from ._world import World
+
+R = TypeVar("R")  # Result or RobotResult
+NONE_GIVEN: Mapping[str, Array] = {}
+NUMBER_NAMES = ("activation", "weight", "max_distance", "self_activation", "tolerance")
+Numbers = tuple[float, float, float, float, float]  # in that order
+NO_NUMBERS = (0.0, 1.0, math.inf, 0.0, 0.001)
+
+_WEIGHT_AND_MAX_DISTANCE_GIVEN = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Family(Generic[R]):
+    """What the queries of spheres share, or those of robots. A family's owner is the world, or the robot."""
+
+    rows: str  # the name of the first input
+    outputs: Sequence[Output]
+    bind: Callable[..., dict[str, Array]]  # (runner, owner, loan, query, names, out, **inputs); returns the results
+    result: Callable[[dict[str, Array]], R]
+    options: Any  # the struct for the numbers
+
+
+class Query(Generic[R]):
+    def __init__(self, family: Family[R], function: str, *, needs_world: bool = True, row_axes: int = 1) -> None:
+        self.family, self.function = family, getattr(lib, function)
+        self.name, self.mode = function.removeprefix("lw_"), function.split("_", 2)[2]
+        self.needs_world, self.row_axes = needs_world, row_axes
+        self.writes = written_by(family.outputs, self.mode)
+        self.flags = _WEIGHT_AND_MAX_DISTANCE_GIVEN
+        QUERIES[self.name] = self
+
+
+QUERIES: dict[str, Query[Any]] = {}
+
+
+def evaluate(
+    query: Query[R],
+    owner: Any,
+    world: World | None,
+    loan: Loan,
+    names: tuple[str, ...],
+    numbers: Numbers,
+    inputs: Mapping[str, Any],
+) -> dict[str, Array]:
+    """Works out the named results in new arrays, on one of the owner's idle runners."""
+    runner = owner._runners.take(loan.stream)
+    try:
+        arrays = query.family.bind(runner, owner, loan, query, names, NONE_GIVEN, **inputs)
+        runner.set_options(query, numbers)
+        runner.run(query, world, loan)
+        if loan.gpu != HOST and not loan.framework.graphs_hold_results:
+            runner.keep_if_captured(loan)
+    finally:
+        owner._runners.idle[loan.stream].append(runner)
+    return arrays
+
+
+def ask(
+    query: Query[R],
+    owner: Any,
+    world: World | None,
+    rows: Array,
+    names: tuple[str, ...],
+    numbers: Numbers,
+    inputs: Mapping[str, Any],
+) -> R:
+    """A one-shot query."""
+    loan = Loan(owner.device, query.family.rows, rows)
+    arrays = evaluate(query, owner, world, loan, names, numbers, inputs)
+    return query.family.result(loan.finish(arrays, "gradient" in query.writes))
