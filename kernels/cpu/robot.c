@@ -17,6 +17,7 @@ typedef void Task(const RobotArgs *args, int64_t row, LaneScratch scratch, bool 
 DEFINE_TASK(distance_with_prims, TASK_CHECK, .mode = MODE_DISTANCE, .only_prims = true)
 DEFINE_TASK(cost_with_prims, TASK_CHECK, .mode = MODE_COST, .only_prims = true)
 DEFINE_TASK(collide_with_prims, TASK_CHECK, .mode = MODE_COLLIDE, .only_prims = true)
+DEFINE_TASK(contacts_with_prims, TASK_CHECK, .mode = MODE_CONTACTS, .only_prims = true)
 DEFINE_TASK(check, TASK_CHECK, .mode = args->query.mode, .swept = args->query.next_rows != NULL)
 DEFINE_TASK(edge, TASK_EDGES, .mode = MODE_COLLIDE, .swept = true, .edge = true)
 DEFINE_TASK(goals, TASK_GOALS, .mode = MODE_COST)
@@ -29,9 +30,10 @@ static Task *general_task(const RobotArgs *args)
         return args->task == TASK_EDGES ? edge : args->task == TASK_GOALS ? goals : kinematics;
     if (query->next_rows || query->checkers != 1u << CHECKER_PRIM)
         return check;
-    return query->mode == MODE_DISTANCE ? distance_with_prims
-           : query->mode == MODE_COST   ? cost_with_prims
-                                        : collide_with_prims;
+    return query->mode == MODE_DISTANCE  ? distance_with_prims
+           : query->mode == MODE_COST    ? cost_with_prims
+           : query->mode == MODE_COLLIDE ? collide_with_prims
+                                         : contacts_with_prims;
 }
 
 /* Whether the query asks for nothing but a yes or a no for each row. */
