@@ -1,5 +1,7 @@
 #include "device/cuda/staging.h"
 
+#include "layout/robot_masks.h"
+
 /* Each column starts on a cache line of the GPU, and each full chunk has whole warps. */
 enum { COLUMN_ALIGNMENT = 128, ROW_MULTIPLE = 32 };
 
@@ -96,7 +98,9 @@ static RobotArgs args_for(const Job *job, const Chunk *chunk, const Stage *stage
     query->phase = chunk->rows.first % query->per_batch;
     if (job->masks_by_row)
         query->masks.count = chunk->rows.count;
-    else if (query->masks.items && !args.robot.bodies) /* a robot's masks are by sphere, not by row */
+    else if (args.robot.bodies)
+        query->mask_phase = first_mask_of(&job->args, chunk->rows.first);
+    else if (query->masks.items)
         query->mask_phase = chunk->rows.first % query->masks.count;
     args.scratch = stage->work;
     return args;
