@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/device.h"
-#include "robot/solids.h"
+#include "robot/host_solids.h"
 
 struct LwRobot {
     References references;

@@ -1,6 +1,6 @@
 #define LW_MOST_LANES 1
 
-#include "robot/solids.h"
+#include "robot/host_solids.h"
 
 #include "broadphase/refit.h"
 #include "geometry/envelope.h"
