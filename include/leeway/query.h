@@ -14,7 +14,8 @@ typedef enum LwChecker {
     LW_CHECKER_PRIM = 1, /* cuboids, spheres, capsules, cylinders, ellipsoids and planes */
     LW_CHECKER_MESH = 2, /* meshes and convex hulls */
     LW_CHECKER_VOXEL = 4,
-    LW_CHECKER_CLOUD = 8
+    LW_CHECKER_CLOUD = 8,
+    LW_CHECKER_RULES = 256 /* only in a buffer's `checkers`: be ready for rules, padding and held objects */
 } LwChecker;
 
 /* Bits of LwOutput.omit: results that are not worked out. */

@@ -41,7 +41,8 @@ LwStatus batch_read_def(const BatchDef *def, QueryArgs *args, LwError *error)
     TRY(read_switches(def, args, error));
     if (def->memory > LW_MEMORY_DEVICE)
         return FAIL_ARGUMENT(error, "memory must be LW_MEMORY_HOST or LW_MEMORY_DEVICE");
-    if (def->checkers >> CHECKER_COUNT)
+    uint64_t checkers = def->checkers & ~(uint64_t)LW_CHECKER_RULES;
+    if (checkers >> CHECKER_COUNT)
         return FAIL_ARGUMENT(error, "checkers has bits that leeway %s does not know", lw_version());
     if (def->dt && !def->swept)
         return FAIL_ARGUMENT(
@@ -49,7 +50,8 @@ LwStatus batch_read_def(const BatchDef *def, QueryArgs *args, LwError *error)
     args->batch_env_idx = def->batch_env_idx;
     args->dt = def->dt;
     args->masks.items = def->sphere_mask;
-    args->checkers = (uint32_t)def->checkers;
+    args->checkers = (uint32_t)checkers;
+    args->extras = def->checkers & LW_CHECKER_RULES ? WORLD_ALL_EXTRAS : 0;
     return LW_OK;
 }
 

@@ -17,6 +17,8 @@ typedef struct Batch {
     LwMemory memory;
     Scratch *scratch;
     bool of_robot;
+    const LwRobotInfo *robot; /* NULL for spheres */
+    uint64_t checked_links;   /* the digest of the last NamedLinks that the robot was found to have */
     Owned owned[MOST_OUTPUTS];
     bool in_graphs;       /* a query was captured, so a replay may write the owned arrays at any time */
     LIST(void *) retired; /* device arrays that were outgrown, but that such a replay may still write */

@@ -1,6 +1,6 @@
 /* Joins a bound batch with a query's options and a world, and hands it to the back end. */
 #include "collision/batch.h"
-#include "world/world.h"
+#include "world/names.h"
 
 static LwStatus read_contact_options(const LwQueryDef *def, QueryArgs *args, LwError *error)
 {
@@ -35,14 +35,20 @@ LwStatus read_query_options(const LwQueryDef *def, Mode mode, QueryArgs *args, L
     return LW_OK;
 }
 
-static LwStatus join_world(const LwWorld *world, const LwDevice *device, QueryArgs *args, LwError *error)
+static LwStatus join_world(const LwWorld *world, Batch *batch, QueryArgs *args, LwError *error)
 {
+    const LwDevice *device = batch->device;
     if (world->device->info.gpu != device->info.gpu)
         return FAIL_ARGUMENT(error, "the buffer was made for %s, but the world is on %s", device->info.name,
                              world->device->info.name);
     if (!world->params)
         return FAIL_ARGUMENT(error, "the world has not been committed; call lw_world_commit before the query");
+    if (batch->checked_links != world->named.digest && batch->robot) {
+        TRY(world_check_robot(world, batch->robot, error));
+        batch->checked_links = world->named.digest;
+    }
     args->world = world->params;
+    args->extras |= world->header.params.extras;
     args->checkers |= world_checkers(world);
     if (!args->checkers) /* an empty world still needs a checker to write its answers */
         args->checkers = 1u << CHECKER_PRIM;
@@ -89,7 +95,7 @@ static LwStatus run_on_host_arrays(Batch *batch, const LwWorld *world, const Que
 static LwStatus launch(Batch *batch, const LwWorld *world, QueryArgs *args, void *stream, LwError *error)
 {
     if (world)
-        TRY(join_world(world, batch->device, args, error));
+        TRY(join_world(world, batch, args, error));
     if (!args->count)
         return LW_OK;
     if (!device_has_own_memory(batch->device))
