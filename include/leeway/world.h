@@ -64,9 +64,9 @@ LW_API LwStatus lw_world_set_stream(LwWorld *world, void *stream, LwError *error
 LW_API LwStatus lw_world_begin_edits(LwWorld *world, LwError *error);
 /* Ends the innermost group, and keeps its edits. */
 LW_API LwStatus lw_world_keep_edits(LwWorld *world, LwError *error);
-/* Ends the innermost group, and puts back every obstacle, pose, slot and environment. That costs what changed, and
- * never runs out of memory. Undoing is itself an edit, so it reaches queries at the next commit. The values of a voxel
- * field are not part of a world, and stay as they were last set. */
+/* Ends the innermost group, and puts back every obstacle, pose, slot, rule and environment. That costs what changed,
+ * and never runs out of memory. Undoing is itself an edit, so it reaches queries at the next commit. The values of a
+ * voxel field are not part of a world, and stay as they were last set. */
 LW_API LwStatus lw_world_undo_edits(LwWorld *world, LwError *error);
 
 /* The world's device, lent for as long as the world lasts. */
@@ -80,7 +80,7 @@ LW_API int64_t lw_world_slot_count(const LwWorld *world, int32_t env);
 LW_API int32_t lw_world_add_env(LwWorld *world, LwError *error);
 /* Appends a copy of an environment, and returns its index, or -1. The copy shares meshes, clouds and voxel fields. */
 LW_API int32_t lw_world_duplicate_env(LwWorld *world, int32_t env, LwError *error);
-/* Removes every obstacle; slots count from 0 again. */
+/* Removes every obstacle and held object; slots count from 0 again. Rules that name only links stay. */
 LW_API LwStatus lw_world_clear_env(LwWorld *world, int32_t env, LwError *error);
 
 /* ---- Obstacles ---- */
@@ -125,6 +125,13 @@ typedef struct LwObstacleDef {
     LwCloud *cloud;
     float radii[3];    /* ellipsoid: along its own axes */
     uint32_t reserved; /* must be 0 */
+
+    /* A held object: the name of the robot's link that holds it. `pose` is then in that link's frame. Robot queries
+     * check it as a part of the robot, and sphere queries do not see it. See rules.h. */
+    const char *link;
+    const char *const *touch_links; /* [touch_link_count]: links that a held object is not checked against */
+    int32_t touch_link_count;
+    float padding; /* metres taken off its distance from the robot, or if it is held, from the obstacles */
 } LwObstacleDef;
 
 /* Returns the new obstacle's slot, one past the highest that the environment has used, or -1. */
@@ -134,16 +141,17 @@ LW_API int32_t lw_obstacle_find(const LwWorld *world, int32_t env, const char *n
 /* Returns the first slot in use after `slot`, or -1 if there is none. Start from -1. */
 LW_API int32_t lw_obstacle_next(const LwWorld *world, int32_t env, int32_t slot);
 
-/* Fills `def`, whose `size` the caller has set. Its name and handles are lent until the obstacle changes. */
+/* Fills `def`, whose `size` the caller has set. Its names and handles are lent until the obstacle changes. */
 LW_API LwStatus lw_obstacle_get(LwWorld *world, int32_t env, int32_t slot, LwObstacleDef *def, LwError *error);
 /* Puts an obstacle in a slot, in place of what is there. To resize an obstacle or replace its mesh, call
- * lw_obstacle_get, change the definition, and set it. */
+ * lw_obstacle_get, change the definition, and set it. It keeps the rules of the obstacle that was there only if it has
+ * the same name. */
 LW_API LwStatus lw_obstacle_set(LwWorld *world, int32_t env, int32_t slot, const LwObstacleDef *def, LwError *error);
-/* Sets an obstacle's pose. */
+/* Sets an obstacle's pose; a held object's is in its link's frame. */
 LW_API LwStatus lw_obstacle_move(LwWorld *world, int32_t env, int32_t slot, const float pose[7], LwError *error);
 /* Switches an obstacle on or off for every query. It keeps its slot. */
 LW_API LwStatus lw_obstacle_enable(LwWorld *world, int32_t env, int32_t slot, int enabled, LwError *error);
-/* Empties a slot. The other obstacles keep their slots. */
+/* Empties a slot, and ends the rules that name its obstacle. The other obstacles keep their slots. */
 LW_API LwStatus lw_obstacle_remove(LwWorld *world, int32_t env, int32_t slot, LwError *error);
 
 /* Poses for lw_world_set_poses: one for each of some slots in each of some environments. */

@@ -95,12 +95,13 @@ enum {
 };
 
 /* Followed by its arrays. An obstacle's record is its index among the proxies, the details and the local poses. Records
- * are ordered by checker, with the disabled obstacles last, and there may be unused ones after each table. */
+ * are ordered by checker, with the disabled and held ones last, and there may be unused ones after each table. */
 typedef struct LW_ALIGN(64) EnvParams {
     uint32_t needs; /* a bit for each checker with obstacles here, and ENV_BROKEN */
     uint32_t record_count;
     uint32_t proxies, local_poses; /* byte offsets */
     Table tables[CHECKER_COUNT];   /* the first of them share a cache line with `needs` */
+    uint32_t rules;                /* the byte offset of its RulesParams, or 0 */
 
     /* Only for moving obstacles. */
     uint32_t slots, slot_places;          /* the byte offset and size of an IndexMap from a slot to its record + 1 */
@@ -110,10 +111,19 @@ typedef struct LW_ALIGN(64) EnvParams {
 
 enum { ENV_UNIT = 64 };
 
+/* The bits of WorldParams.extras: what some environment has beyond plain obstacles. See rule_params.h. */
+enum {
+    WORLD_RULED = 1,  /* pair rules, touch links or padding */
+    WORLD_HOLDS = 2,  /* held objects */
+    WORLD_PADDED = 4, /* padded obstacles, which alone concern spheres that are no robot's */
+    WORLD_EXTRA_COUNT = 3,
+    WORLD_ALL_EXTRAS = (1 << WORLD_EXTRA_COUNT) - 1
+};
+
 typedef struct LW_ALIGN(16) WorldParams {
     const uint32_t *env_offsets; /* [env_count]: where each EnvParams is, in ENV_UNITs from this array */
     int32_t env_count;
-    uint32_t unused;
+    uint32_t extras;
 } WorldParams;
 
 /* What lies at a world's fixed address. Queries read only `params`. */

@@ -72,6 +72,14 @@ static LwStatus prepare(LwWorld *world, Commit *commit, LwError *error)
     return LW_OK;
 }
 
+static LwStatus reserve_link_names(LwWorld *world, LwError *error)
+{
+    for (size_t i = 0; i < world->changed.count; i++)
+        if (env_rules_are_stale(changed_env(world, i)) && !named_links_reserve(&world->named, changed_env(world, i)))
+            return FAIL_MEMORY(error);
+    return LW_OK;
+}
+
 /* What is about to be written or copied over must first hold the poses that the device has set. */
 static LwStatus catch_up_with_device(LwWorld *world, const Commit *commit, LwError *error)
 {
@@ -115,6 +123,12 @@ static void count_needs(LwWorld *world, const Env *env, int32_t change)
         world->envs_needing[checker] += env_params(world, env)->needs >> checker & 1 ? change : 0;
 }
 
+static void count_rules(LwWorld *world, const Env *env, int32_t change)
+{
+    if (env->packed.room && env_rules_are_stale(env))
+        named_links_count(&world->named, env_rules(env_params(world, env)), change);
+}
+
 /* Moving many environments is mostly waiting for memory, since each lies somewhere else. */
 static void prefetch_for_moves(const LwWorld *world, const Env *env)
 {
@@ -134,15 +148,19 @@ static void write_env(LwWorld *world, int32_t index, Written *written)
     size_t room = env->must_rewrite ? room_for(env) : 0;
     if (room > env->packed.room)
         place_env(&world->arena, env, (size_t)index, room);
-    (env->must_rewrite ? env_write
-                       : env_write_edits)(&(Packer){env, env_params(world, env), &world->ordering, written});
+    Packer packer = {env, env_params(world, env), &world->ordering, written};
+    (env->must_rewrite ? env_write : env_write_edits)(&packer);
+    if (env_rules_are_stale(env)) {
+        env_write_rules(&packer);
+        count_rules(world, env, 1);
+    }
     if (reshaped) {
         count_needs(world, env, 1);
         world->has_sorted_table |= env_count(env) > FLAT_BOXES;
         if (env->next_slot > world->header.slot_count)
             world->header.slot_count = (uint32_t)env->next_slot;
     }
-    env->awaits_commit = env->must_rewrite = env->any_reshaped = false;
+    env->awaits_commit = env->must_rewrite = env->any_reshaped = env->rules_changed = false;
     env->edited.count = env->edit_count = 0;
 }
 
@@ -175,6 +193,8 @@ static LwStatus finish_upload(LwWorld *world, bool whole, LwError *error)
 /* The host's copy ends up whole even if the device fails. */
 static LwStatus apply(LwWorld *world, Commit *commit, LwError *error)
 {
+    for (size_t i = 0; world->header.params.extras && i < world->changed.count; i++)
+        count_rules(world, changed_env(world, i), -1);
     if (commit->fresh.host)
         move_to_fresh_arena(world, &commit->fresh);
     bool own_memory = device_has_own_memory(world->device);
@@ -192,7 +212,8 @@ static LwStatus apply(LwWorld *world, Commit *commit, LwError *error)
     }
     world->changed.count = 0;
     geometries_list_fields(&world->geometries);
-    world->header.params = (WorldParams){(const uint32_t *)world->arena.device, (int32_t)world->envs.count, 0};
+    world->header.params = (WorldParams){(const uint32_t *)world->arena.device, (int32_t)world->envs.count,
+                                         named_links_extras(&world->named)};
     world->header.drifted = 0;
     if (own_memory && status == LW_OK)
         status = finish_upload(world, commit->whole, error);
@@ -212,7 +233,9 @@ LwStatus lw_world_commit(LwWorld *world, LwError *error)
     LwStatus status = prepare(world, &commit, error);
     if (status == LW_OK) {
         gate_close(world->gate);
-        status = catch_up_with_device(world, &commit, error);
+        status = reserve_link_names(world, error);
+        if (status == LW_OK)
+            status = catch_up_with_device(world, &commit, error);
         if (status == LW_OK)
             status = apply(world, &commit, error);
         gate_open(world->gate);

@@ -7,7 +7,8 @@ enum { FEW_NAMES = 32 };
 
 int obstacle_section(const Obstacle *obstacle)
 {
-    return obstacle->flags & LW_OBSTACLE_DISABLED ? DISABLED_SECTION : (int)kind_of(obstacle->kind)->checker;
+    bool in_table = !(obstacle->flags & LW_OBSTACLE_DISABLED) && !obstacle->hold;
+    return in_table ? (int)kind_of(obstacle->kind)->checker : DISABLED_SECTION;
 }
 
 bool obstacle_copy(Obstacle *copy, const Obstacle *obstacle)
@@ -16,6 +17,7 @@ bool obstacle_copy(Obstacle *copy, const Obstacle *obstacle)
     if (obstacle->name && !(copy->name = text_copy(obstacle->name)))
         return false;
     geometry_retain(copy->geometry);
+    hold_retain(copy->hold);
     return true;
 }
 
@@ -23,6 +25,7 @@ void obstacle_release(Obstacle *obstacle)
 {
     free(obstacle->name);
     geometry_release(obstacle->geometry);
+    hold_release(obstacle->hold);
     *obstacle = (Obstacle){.slot = obstacle->slot};
 }
 
@@ -156,6 +159,7 @@ void env_put(Env *env, Obstacle obstacle, const float pose[7])
     env->obstacles.items[index] = obstacle;
     env->removed_count--;
     env->section_counts[obstacle_section(&obstacle)]++;
+    env->marked_count += obstacle_is_marked(&obstacle);
     env->first_in_use = index < env->first_in_use ? (uint32_t)index : env->first_in_use;
     env->next_slot = obstacle.slot < env->next_slot ? env->next_slot : (int64_t)obstacle.slot + 1;
     index_name(env, &obstacle);
@@ -172,12 +176,22 @@ void env_enable(Env *env, size_t index, bool enabled)
     mark_reshaped(env, index);
 }
 
+void env_pad(Env *env, size_t index, float padding)
+{
+    Obstacle *obstacle = env->obstacles.items + index;
+    env->marked_count -= obstacle_is_marked(obstacle);
+    obstacle->padding = padding;
+    env->marked_count += obstacle_is_marked(obstacle);
+    env->rules_changed = true;
+}
+
 void env_remove(Env *env, size_t index)
 {
     Obstacle *obstacle = env->obstacles.items + index;
     if (obstacle->name && env->names.places)
         map_erase(env->names, name_entry(env, obstacle->name));
     env->section_counts[obstacle_section(obstacle)]--;
+    env->marked_count -= obstacle_is_marked(obstacle);
     obstacle_release(obstacle);
     env->removed_count++;
     while (env->first_in_use < env->obstacles.count && !env->obstacles.items[env->first_in_use].kind)
@@ -204,6 +218,14 @@ void env_compact(Env *env)
     env->removed_count = env->first_in_use = 0;
     env->end_slot = kept ? (int64_t)env->obstacles.items[kept - 1].slot + 1 : 0;
     env->edited.count = 0;
+}
+
+RuleSet *env_swap_rules(Env *env, RuleSet *rules)
+{
+    RuleSet *old = env->rules;
+    env->rules = rules;
+    env->rules_changed = true;
+    return old;
 }
 
 /* ---- Whole environments ---- */
@@ -237,6 +259,7 @@ void env_replace(Env *env, Env *from)
     free(old.poses.items);
     free(old.edited.items);
     free(old.names.entries);
+    rule_set_release(old.rules);
 }
 
 bool env_copy(Env *into_empty, const Env *from)
@@ -252,5 +275,7 @@ bool env_copy(Env *into_empty, const Env *from)
         env_put(into_empty, copy, from->poses.items[index].pose);
     }
     into_empty->next_slot = from->next_slot;
+    into_empty->next_identity = from->next_identity;
+    into_empty->rules = rule_set_retain(from->rules);
     return true;
 }

@@ -3,6 +3,8 @@
 
 #include "layout/index_map.h"
 #include "world/geometry.h"
+#include "world/hold.h"
+#include "world/rule_set.h"
 
 enum { MOST_SHAPE_NUMBERS = 7 }; /* a capsule's */
 
@@ -10,10 +12,19 @@ typedef struct Obstacle {
     char *name;         /* NULL if it has none */
     Bulk *bulk;         /* as it was given; `geometry` keeps it alive */
     Geometry *geometry; /* NULL for a primitive */
+    Hold *hold;         /* NULL unless it is a held object */
     int32_t slot;
+    uint32_t identity; /* tells it from the others that have had its slot */
+    float padding;
     uint32_t kind, flags, groups;
     float numbers[MOST_SHAPE_NUMBERS]; /* the fields of LwObstacleDef that its kind uses, packed by shape_fields.c */
 } Obstacle;
+
+/* Whether the environment's RulesParams has something to say of it. */
+static inline bool obstacle_is_marked(const Obstacle *obstacle)
+{
+    return obstacle->hold || obstacle->padding > 0.0f;
+}
 
 enum { NO_RECORD = (1 << 29) - 1 };
 
@@ -31,13 +42,15 @@ static_assert(sizeof(Posed) == 32, "two to a cache line");
 /* An environment's records must lie within 2^32 bytes. */
 enum { MOST_OBSTACLES = 1 << 24 };
 
-/* A committed environment keeps its records in sections: one for each checker's table, then the disabled obstacles. */
+/* A committed environment keeps its records in sections: one for each checker's table, then one for the obstacles that
+ * are in no table, because they are disabled or held. */
 enum { DISABLED_SECTION = CHECKER_COUNT, SECTION_COUNT };
 
 /* Where an environment's committed copy is. It outlasts the obstacles, and only commits change it. */
 typedef struct Packed {
     size_t offset, room;                        /* bytes of the world's arena; no room before the first commit */
     size_t bytes;                               /* of the room, in use */
+    size_t rules_offset;                        /* where the RulesParams goes, after everything else */
     bool has_spare_records;                     /* so that obstacles can be added in place */
     bool has_device_poses;                      /* some LocalPose may be set_on_device */
     uint32_t section_starts[SECTION_COUNT + 1]; /* each section's first record, and the end of the last */
@@ -53,10 +66,15 @@ typedef struct Env {
     int64_t next_slot;                    /* one past the highest that was ever used */
     int64_t end_slot;                     /* one past the last that is in the lists */
 
+    RuleSet *rules;
+    uint32_t next_identity;
+    uint32_t marked_count; /* see obstacle_is_marked */
+
     /* Since the last commit. */
     bool awaits_commit; /* it is in the world's list of changed environments */
     bool must_rewrite;  /* the edits are not known one by one */
     bool any_reshaped;
+    bool rules_changed;
     uint32_t edit_count;   /* obstacles that are `moved` or `reshaped` */
     LIST(uint32_t) edited; /* their indices; there are fewer if it ran out of room */
 
@@ -86,6 +104,7 @@ bool env_reserve(Env *env, size_t count);
 /* Takes over the obstacle's name and geometry, and releases those of one that is in its slot. */
 void env_put(Env *env, Obstacle obstacle, const float pose[7]);
 void env_enable(Env *env, size_t index, bool enabled);
+void env_pad(Env *env, size_t index, float padding);
 void env_remove(Env *env, size_t index);
 /* Drops the removed obstacles from the lists, which changes the others' indices. */
 void env_compact(Env *env);
@@ -94,6 +113,8 @@ void env_swap(Env *env, Env *other);
 /* Releases the obstacles and takes over those of `from`, or none for NULL. It keeps its own place in the world. */
 void env_replace(Env *env, Env *from);
 bool env_copy(Env *into_empty, const Env *from);
+/* Takes over the caller's reference to `rules`, and returns its own to the rules that it had. */
+RuleSet *env_swap_rules(Env *env, RuleSet *rules);
 
 /* These return the index of an obstacle that is in use, or -1. */
 ptrdiff_t env_find_name(const Env *env, const char *name);

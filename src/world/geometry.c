@@ -1,6 +1,7 @@
 #include "world/geometry.h"
 
 #include "base/hash.h"
+#include "geometry/envelope.h"
 #include "geometry/hull.h"
 #include "geometry/voxels.h"
 
@@ -60,7 +61,21 @@ static bool same_stretch(Float3 a, Float3 b)
 
 static bool same_key(GeometryKey a, GeometryKey b)
 {
-    return a.source == b.source && same_stretch(a.stretch, b.stretch) && a.convex_hull == b.convex_hull;
+    return a.source == b.source && same_stretch(a.stretch, b.stretch) && a.convex_hull == b.convex_hull &&
+           a.enveloped == b.enveloped;
+}
+
+/* Leaves *made at NULL if the source serves as it is. */
+static LwStatus derive_mesh(GeometryKey key, LwMesh **made, LwError *error)
+{
+    LwMesh *source = (LwMesh *)key.source, *stretched = NULL;
+    if (key.convex_hull)
+        return hull_of_mesh(source, key.stretch, made, error);
+    if (!same_stretch(key.stretch, float3_of(1.0f, 1.0f, 1.0f)))
+        TRY(mesh_stretch(source, key.stretch, key.enveloped ? &stretched : made, error));
+    LwStatus status = key.enveloped ? mesh_with_envelope(stretched ? stretched : source, made, error) : LW_OK;
+    lw_mesh_release(stretched);
+    return status;
 }
 
 LwStatus geometry_acquire(Geometries *all, GeometryKey key, Geometry **geometry, LwError *error)
@@ -76,10 +91,7 @@ LwStatus geometry_acquire(Geometries *all, GeometryKey key, Geometry **geometry,
         found = found->next_in_bucket;
     if (!found) {
         LwMesh *made = NULL;
-        if (key.convex_hull)
-            TRY(hull_of_mesh((LwMesh *)source, key.stretch, &made, error));
-        else if (!same_stretch(key.stretch, float3_of(1.0f, 1.0f, 1.0f)))
-            TRY(mesh_stretch((LwMesh *)source, key.stretch, &made, error));
+        TRY(derive_mesh(key, &made, error));
         found = NEW(Geometry);
         if (!found || (as_voxels(source) && !voxels_add_gate(as_voxels(source), all->gate))) {
             free(found);

@@ -13,6 +13,7 @@ typedef struct GeometryKey {
     Bulk *source;
     Float3 stretch;   /* the part of a mesh's scale that is not uniform */
     bool convex_hull; /* of the mesh, in its place */
+    bool enveloped;   /* a mesh that a robot holds; see geometry/envelope.h */
 } GeometryKey;
 
 typedef struct Geometry {

@@ -82,6 +82,11 @@ LwStatus lw_obstacle_get(LwWorld *world, int32_t env, int32_t slot, LwObstacleDe
     if (!out)
         return FAIL_ARGUMENT(error, "pass an LwObstacleDef whose size is set to sizeof(LwObstacleDef)");
     TRY(def_check_size(DEF_TYPE(LwObstacleDef), out->size, error));
+    if (out->size < sizeof *out && obstacle_is_marked(world->envs.items[env].obstacles.items + index))
+        return FAIL_ARGUMENT(error,
+                             "environment %d: the obstacle in slot %d is held or padded, which this program's "
+                             "LwObstacleDef cannot say; compile it against leeway %s",
+                             env, slot, lw_version());
     TRY(world_refresh_pose(world, env, index, error));
     obstacle_def(world->envs.items + env, index, out);
     return LW_OK;

@@ -54,6 +54,8 @@ static LwStatus check_def(const LwObstacleDef *def, LwError *error)
         return FAIL_ARGUMENT(error, "flags has unknown bits: 0x%x", def->flags);
     if (def->reserved)
         return FAIL_ARGUMENT(error, "reserved is %u; it must be 0", def->reserved);
+    if (!(def->padding >= 0.0f && def->padding < LARGEST_LENGTH))
+        return FAIL_ARGUMENT(error, "padding is %g; it must be finite and not negative", def->padding);
     return shape_fields_check(kind, def, error);
 }
 
@@ -62,6 +64,7 @@ static LwStatus acquire_geometry(Geometries *geometries, Obstacle *obstacle, LwE
 {
     const LwKindInfo *kind = &kind_of(obstacle->kind)->info;
     GeometryKey key = {obstacle->bulk, {1.0f, 1.0f, 1.0f}, .convex_hull = kind->traits & LW_TRAIT_CONVEX};
+    key.enveloped = obstacle->hold && !key.convex_hull;
     if (kind->fields & LW_FIELD_SCALE) {
         const float *scale = obstacle_numbers(obstacle, LW_FIELD_SCALE), uniform = obstacle_uniform_scale(obstacle);
         key.stretch = float3_of(scale[0] / uniform, scale[1] / uniform, scale[2] / uniform);
@@ -85,13 +88,17 @@ LwStatus env_define(Env *env, Geometries *geometries, int32_t slot, const LwObst
     if (namesake >= 0 && env->obstacles.items[namesake].slot != slot)
         return FAIL_ARGUMENT(error, "the name is repeated: the obstacle in slot %d has it too",
                              env->obstacles.items[namesake].slot);
+    obstacle.padding = def->padding;
+    obstacle.identity = namesake >= 0 ? env->obstacles.items[namesake].identity : env->next_identity++;
     if (!env_reserve(env, 1) || (def->name && !(obstacle.name = text_copy(def->name))))
         return FAIL_MEMORY(error);
-    LwStatus status = obstacle.bulk ? acquire_geometry(geometries, &obstacle, error) : LW_OK;
+    LwStatus status = hold_create(def, &obstacle.hold, error);
+    if (status == LW_OK && obstacle.bulk)
+        status = acquire_geometry(geometries, &obstacle, error);
     if (status == LW_OK)
         env_put(env, obstacle, pose);
     else
-        free(obstacle.name);
+        obstacle_release(&obstacle);
     return status;
 }
 
@@ -100,6 +107,12 @@ void obstacle_def(const Env *env, size_t index, LwObstacleDef *def)
     const Obstacle *obstacle = env->obstacles.items + index;
     LwObstacleDef full = {def->size, obstacle->name, .flags = obstacle->flags, .groups = obstacle->groups};
     shape_fields_unpack(obstacle, &full);
+    full.padding = obstacle->padding;
+    if (obstacle->hold) {
+        full.link = obstacle->hold->links[0];
+        full.touch_links = obstacle->hold->links + 1;
+        full.touch_link_count = (int32_t)obstacle->hold->touch_count;
+    }
     memcpy(full.pose, env->poses.items[index].pose, sizeof full.pose);
     memset(def, 0, full.size);
     memcpy(def, &full, full.size < sizeof full ? full.size : sizeof full);

@@ -68,7 +68,7 @@ static void lay_out(const Env *env, Packed *packed, EnvParams *params)
         params->sorted_spans[checker] = (uint32_t)end;
         end += levels_for(rooms[checker]).middle * sizeof(SortedSpans);
     }
-    packed->bytes = round_up(end, ENV_UNIT);
+    packed->bytes = packed->rules_offset = round_up(end, ENV_UNIT);
     LW_ASSERT(packed->bytes <= UINT32_MAX && records < NO_RECORD);
 }
 
@@ -77,7 +77,7 @@ size_t env_bytes(const Env *env)
     Packed packed = {0};
     EnvParams params;
     lay_out(env, &packed, &params);
-    return packed.bytes;
+    return packed.bytes + env_rules_bytes(env);
 }
 
 void env_write(const Packer *given)

@@ -34,7 +34,7 @@ typedef struct Packer {
 
 /* ---- pack.c ---- */
 
-/* The size that env_write will fill. */
+/* The size that env_write and env_write_rules will fill. */
 size_t env_bytes(const Env *env);
 /* Whether the committed copy has enough spare records for the environment as it is now, and not far too many. */
 bool env_fits_its_records(const Env *env);
@@ -45,3 +45,18 @@ void env_write(const Packer *packer);
 /* Sets env->must_rewrite if env_write_edits will not do. `params` is NULL before the first commit. */
 void env_plan_commit(Env *env, const EnvParams *params);
 void env_write_edits(const Packer *packer);
+
+/* ---- pack_rules.c ---- */
+
+/* Whether a commit must write the RulesParams again. Its held objects point at records, which edits may shift. */
+static inline bool env_rules_are_stale(const Env *env)
+{
+    return env->rules_changed || env->must_rewrite || env->any_reshaped;
+}
+
+size_t env_rules_bytes(const Env *env);
+/* After env_write or env_write_edits. */
+void env_write_rules(const Packer *packer);
+/* Visits the links that env_write_rules will name, some more than once, until `visit` returns false, as this then
+ * does. */
+bool env_each_link_name(const Env *env, bool (*visit)(void *context, const char *name), void *context);

@@ -60,6 +60,8 @@ static bool strays_from_leaf(const Env *env, const EnvParams *params, size_t ind
 void env_plan_commit(Env *env, const EnvParams *params)
 {
     env->must_rewrite |= !params;
+    if (!env->must_rewrite && env_rules_are_stale(env))
+        env->must_rewrite = env->packed.rules_offset + env_rules_bytes(env) > env->packed.room;
     if (env->must_rewrite || env_count(env) <= SMALL_ENV || !edits_are_few(env)) {
         env->must_rewrite |= env->any_reshaped;
         return;

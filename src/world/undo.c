@@ -2,7 +2,7 @@
 
 #include "world/world.h"
 
-typedef enum UndoKind { UNDO_NOTHING, UNDO_BEGIN, UNDO_SLOT, UNDO_POSES, UNDO_ENV } UndoKind;
+typedef enum UndoKind { UNDO_NOTHING, UNDO_BEGIN, UNDO_SLOT, UNDO_POSES, UNDO_ENV, UNDO_RULES } UndoKind;
 
 struct Undo {
     UndoKind kind;
@@ -10,6 +10,7 @@ struct Undo {
     union {
         size_t env_count;      /* UNDO_BEGIN: the world's at that time */
         size_t first_pose;     /* UNDO_POSES: its poses run from here to the next such step's */
+        RuleSet *rules;        /* UNDO_RULES */
         struct {               /* UNDO_SLOT */
             Obstacle obstacle; /* with a kind of 0 if the slot was empty */
             float pose[7];
@@ -23,6 +24,8 @@ static void drop_last_step(UndoLog *log)
     Undo *step = log->steps.items + --log->steps.count;
     if (step->kind == UNDO_SLOT)
         obstacle_release(&step->obstacle);
+    if (step->kind == UNDO_RULES)
+        rule_set_release(step->rules);
     if (step->kind == UNDO_ENV)
         env_replace(log->envs.items + --log->envs.count, NULL);
 }
@@ -94,6 +97,21 @@ LwStatus undo_save_poses(LwWorld *world, const LwPosesDef *def, LwError *error)
     return LW_OK;
 }
 
+LwStatus undo_reserve_rules(LwWorld *world, size_t count, LwError *error)
+{
+    UndoLog *log = &world->undo;
+    return !log->depth || LIST_RESERVE(&log->steps, log->steps.count + count) ? LW_OK : FAIL_MEMORY(error);
+}
+
+void undo_take_rules(LwWorld *world, int32_t env, RuleSet *old)
+{
+    UndoLog *log = &world->undo;
+    if (log->depth)
+        log->steps.items[log->steps.count++] = (Undo){UNDO_RULES, env, .rules = old};
+    else
+        rule_set_release(old);
+}
+
 LwStatus undo_reserve_envs(LwWorld *world, size_t first, size_t end, LwError *error)
 {
     UndoLog *log = &world->undo;
@@ -150,6 +168,8 @@ static void undo_step(LwWorld *world, Undo *step)
         restore_slot(world->envs.items + step->env, step);
     else if (step->kind == UNDO_ENV)
         env_swap(world->envs.items + step->env, world->undo.envs.items + world->undo.envs.count - 1);
+    else if (step->kind == UNDO_RULES)
+        step->rules = world_swap_rules(world, step->env, step->rules);
     else if (step->kind == UNDO_POSES)
         restore_poses(world, step->first_pose);
     else if (step->kind == UNDO_BEGIN)

@@ -14,8 +14,10 @@ void world_grow(LwWorld *world, size_t count)
 {
     while (world->envs_made < count)
         world->envs.items[world->envs_made++] = (Env){0};
-    while (world->envs.count < count)
+    while (world->envs.count < count) {
+        env_swap_rules(world->envs.items + world->envs.count, rule_set_retain(world->link_rules));
         world_mark_changed(world, (int32_t)world->envs.count++);
+    }
 }
 
 void world_shrink(LwWorld *world, size_t count)
@@ -47,6 +49,17 @@ LwStatus world_replace_envs(LwWorld *world, size_t first, Env *envs, size_t coun
         world_mark_changed(world, (int32_t)(first + i));
     }
     return LW_OK;
+}
+
+RuleSet *world_swap_rules(LwWorld *world, int32_t env, RuleSet *rules)
+{
+    if (env != ALL_ENVS) {
+        world_mark_changed(world, env);
+        return env_swap_rules(world->envs.items + env, rules);
+    }
+    RuleSet *old = world->link_rules;
+    world->link_rules = rules;
+    return old;
 }
 
 LwStatus world_check_env(const LwWorld *world, int32_t env, LwError *error)
@@ -98,6 +111,8 @@ void lw_world_release(LwWorld *world)
     for (size_t i = 0; i < world->envs.count; i++)
         env_replace(world->envs.items + i, NULL);
     undo_release(&world->undo);
+    rule_set_release(world->link_rules);
+    named_links_free(&world->named);
     geometries_sweep(&world->geometries);
     world_free_arena(world, &world->arena);
     if (device_has_own_memory(world->device))
@@ -164,5 +179,9 @@ int32_t lw_world_duplicate_env(LwWorld *world, int32_t env, LwError *error)
 LwStatus lw_world_clear_env(LwWorld *world, int32_t env, LwError *error)
 {
     TRY(world_check_env(world, env, error));
-    return world_replace_envs(world, (size_t)env, &(Env){0}, 1, error);
+    const Env *old = world->envs.items + env;
+    Env empty = {.rules = rule_set_retain(old->rules), .next_identity = old->next_identity};
+    LwStatus status = world_replace_envs(world, (size_t)env, &empty, 1, error);
+    env_replace(&empty, NULL);
+    return status;
 }

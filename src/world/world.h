@@ -1,6 +1,7 @@
 /* A world: environments as they are edited, and an arena that holds them as they were last committed. */
 #pragma once
 
+#include "world/named_links.h"
 #include "world/pack.h"
 #include "world/undo.h"
 
@@ -19,6 +20,7 @@ struct LwWorld {
     size_t envs_made;
     LIST(int32_t) changed; /* the environments to commit; it has room for all */
     Geometries geometries;
+    RuleSet *link_rules; /* those set for all environments that name no obstacle; a new environment starts with them */
     /* A query is inside the gate from before it reads anything below until it has finished, or on a GPU's own memory,
      * until it has been launched. Whatever changes what queries read closes the gate. */
     Gate *gate;
@@ -33,6 +35,7 @@ struct LwWorld {
     bool device_is_stale;       /* the device failed in the middle of a commit, so only the host's copy is whole */
     bool has_sorted_table;      /* some environment has had more than FLAT_BOXES obstacles */
     int32_t envs_needing[CHECKER_COUNT]; /* committed environments with obstacles for each checker */
+    NamedLinks named;
 
     Readers readers;
     atomic_bool used_on_streams; /* kernels that were not waited for may have been launched on the world */
@@ -50,6 +53,8 @@ LwStatus world_reserve_envs(LwWorld *world, size_t first, size_t count, LwError 
 /* Puts `envs` in place of the environments from `first` on, growing the world to hold them. On success it leaves `envs`
  * empty. */
 LwStatus world_replace_envs(LwWorld *world, size_t first, Env *envs, size_t count, LwError *error);
+/* As env_swap_rules, or for ALL_ENVS with the world's link_rules. */
+RuleSet *world_swap_rules(LwWorld *world, int32_t env, RuleSet *rules);
 LwStatus world_check_env(const LwWorld *world, int32_t env, LwError *error);
 
 /* Notes that an environment has something to commit. */
