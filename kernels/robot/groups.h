@@ -67,11 +67,14 @@ LW_INLINE bool held_is_checked(const RobotArgs *args, int32_t env, const SphereG
            !may_touch(args, env, held, other->link) && !may_touch(args, env, other, held->link);
 }
 
+/* The caller's number for the shape that is the sphere at this index. */
+LW_INLINE int32_t sphere_shape(const RobotArgs *args, uint32_t index)
+{
+    return index < (uint32_t)args->robot.sphere_count ? lw_ldg(&args->robot.sphere_names[index].index) : (int32_t)index;
+}
+
 /* The mask of the sphere at this index, which says what groups of obstacles it meets. */
 LW_INLINE uint32_t sphere_mask(const RobotArgs *args, uint32_t index)
 {
-    if (!args->query.masks.items)
-        return UINT32_MAX;
-    bool own = index < (uint32_t)args->robot.sphere_count;
-    return lw_ldg_at(args->query.masks, own ? (uint32_t)lw_ldg(&args->robot.sphere_names[index].index) : index);
+    return args->query.masks.items ? lw_ldg_at(args->query.masks, (uint32_t)sphere_shape(args, index)) : UINT32_MAX;
 }

@@ -42,9 +42,10 @@ typedef struct NearObstacle {
 } NearObstacle;
 
 /* The narrow phase for one of the group's spheres, in the lanes that are `close`. */
-LW_INLINE void check_sphere(const RobotBatch *batch, KernelVariant variant, const NearObstacle *near, Float4 own,
+LW_INLINE void check_sphere(const RobotBatch *batch, KernelVariant variant, const NearObstacle *near, uint32_t index,
                             Mask close, ContactAccumulator *accumulator)
 {
+    Float4 own = group_sphere(&batch->args->robot, near->group, index);
     Spheres sphere = sphere_in_world(batch, variant.swept, near->group->body, own);
     sphere.chord_error = near->chord.error;
     ChordBound felt = near->chord;
@@ -65,6 +66,8 @@ LW_INLINE void check_sphere(const RobotBatch *batch, KernelVariant variant, cons
     PairContact pair = {
         {lanes_of(0.0f)},  sphere.start, sphere.move, near->group->link, proxy_detail(near->proxy)->slot,
         near->group->body, -1,           felt};
+    if (variant.mode == MODE_CONTACTS)
+        pair.shapes = (PairShapes){sphere_shape(batch->args, index), NO_SHAPE, own.w};
     /* For a sphere that stands still beside a primitive, `close` already means a collision. */
     if (variant.swept || near->checker != CHECKER_PRIM || variant.mode != MODE_COLLIDE) {
         pair.contact = obstacle_contact(near->checker, near->proxy, &sphere, variant.swept, wanted, reach,
@@ -97,7 +100,7 @@ LW_INLINE void check_group_spheres(const RobotBatch *batch, KernelVariant varian
             close = close & (distance < accumulator->limit + own.w);
         }
         if (mask_any(close))
-            check_sphere(batch, variant, near, own, close, accumulator);
+            check_sphere(batch, variant, near, index, close, accumulator);
     }
 }
 
