@@ -36,6 +36,8 @@ class SharedWorld(Handle):
         and a query inside one sees the edits so far.
         """
         with self._lock:
+            if self._anchor:
+                self._anchor.before_edit(self)
             self._wait_for_queries()
             depth, keep = len(self._blocks), False
             saved: SavedFields = {}
@@ -50,6 +52,8 @@ class SharedWorld(Handle):
             finally:
                 open_blocks.saved = [other for other in open_blocks.saved if other is not saved]
                 self._end_blocks(depth, keep)
+                if self._anchor:
+                    self._anchor.after_edit(self)
 
     def _end_blocks(self, depth: int, keep: bool) -> None:
         with no_fork():
@@ -70,9 +74,15 @@ class SharedWorld(Handle):
             time.sleep(_POLL_SECONDS)
 
     def _call(self, function: Any, *arguments: Any, edits: bool = True) -> Any:
-        with self._lock, no_fork():
-            self._edited |= edits
-            return call(function, self._handle, *arguments)
+        with self._lock:
+            if edits and self._anchor:
+                self._anchor.before_edit(self)
+            with no_fork():
+                self._edited |= edits
+                result = call(function, self._handle, *arguments)
+            if edits and self._anchor:
+                self._anchor.after_edit(self)
+            return result
 
     def commit(self) -> None:
         """Makes the edits visible now, and sorts obstacles that have moved far.

@@ -32,11 +32,12 @@ from ._library import lib
 from ._model import Model, scene_robot
 from ._obstacle import Obstacle, from_def, to_def
 from ._progress import Progress, progress_relay
+from ._queries import ask
 from ._results import Result
 from ._runner import Runners
 from ._scene import Scene, to_json
 from ._shared_world import SharedWorld
-from ._spheres import OMIT_GRADIENT, OMIT_OBSTACLE, Inputs, query
+from ._spheres import COLLIDE, COST, COST_NAMES, DISTANCE, DISTANCE_NAMES, Inputs
 from ._structs import LwBakeDef, LwObstacleDef, LwPosesDef, LwQueryDef, LwSceneDef, LwWorldDef
 
 if TYPE_CHECKING:
@@ -79,8 +80,8 @@ class World(SharedWorld):
         self, spheres: Array, *, max_distance: float = math.inf, gradient: bool = True, **inputs: Unpack[Inputs]
     ) -> Result:
         """For spheres [..., 4], the least clearance from an obstacle: negative where they overlap."""
-        omit = 0 if gradient else OMIT_GRADIENT
-        return query(self, lib.lw_query_distance, omit, spheres, 0.0, 1.0, max_distance, inputs)
+        names = DISTANCE_NAMES[1 if gradient else 0]
+        return ask(DISTANCE, self, self, spheres, names, (0.0, 1.0, max_distance, 0.0, 0.0), inputs)
 
     def cost(
         self,
@@ -92,13 +93,12 @@ class World(SharedWorld):
         **inputs: Unpack[Inputs],
     ) -> Result:
         """`weight` times the sum over the obstacles of a smooth hinge of (activation - clearance)."""
-        omit = OMIT_OBSTACLE if gradient else OMIT_OBSTACLE | OMIT_GRADIENT
-        return query(self, lib.lw_query_cost, omit, spheres, activation, weight, math.inf, inputs)
+        names = COST_NAMES[1 if gradient else 0]
+        return ask(COST, self, self, spheres, names, (activation, weight, math.inf, 0.0, 0.0), inputs)
 
     def collide(self, spheres: Array, *, activation: float = 0.0, **inputs: Unpack[Inputs]) -> Result:
         """1 where some clearance is under `activation`, else 0."""
-        omit = OMIT_OBSTACLE | OMIT_GRADIENT
-        return query(self, lib.lw_query_collide, omit, spheres, activation, 1.0, math.inf, inputs)
+        return ask(COLLIDE, self, self, spheres, ("value",), (activation, 1.0, math.inf, 0.0, 0.0), inputs)
 
     def bake(
         self,
