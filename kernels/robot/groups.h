@@ -67,14 +67,25 @@ LW_INLINE bool held_is_checked(const RobotArgs *args, int32_t env, const SphereG
            !may_touch(args, env, held, other->link) && !may_touch(args, env, other, held->link);
 }
 
-/* The caller's number for the shape that is the sphere at this index. */
+/* The caller's number for the shape that is the sphere at this index. Held spheres come after the solids. */
 LW_INLINE int32_t sphere_shape(const RobotArgs *args, uint32_t index)
 {
-    return index < (uint32_t)args->robot.sphere_count ? lw_ldg(&args->robot.sphere_names[index].index) : (int32_t)index;
+    const RobotParams *robot = &args->robot;
+    return index < (uint32_t)robot->sphere_count ? lw_ldg(&robot->sphere_names[index].index)
+                                                 : (int32_t)(index + robot->solids.count);
 }
 
-/* The mask of the sphere at this index, which says what groups of obstacles it meets. */
+/* The mask of the sphere at this index, which says what groups of obstacles it meets. Its set starts at `first`. */
+LW_INLINE uint32_t sphere_mask_from(const RobotArgs *args, uint32_t first, uint32_t index)
+{
+    return args->query.masks.items ? lw_ldg_at(args->query.masks, first + (uint32_t)sphere_shape(args, index))
+                                   : UINT32_MAX;
+}
+
+#if !LW_CUDA
+/* The CPU's kernels are given one set of masks at a time. */
 LW_INLINE uint32_t sphere_mask(const RobotArgs *args, uint32_t index)
 {
-    return args->query.masks.items ? lw_ldg_at(args->query.masks, (uint32_t)sphere_shape(args, index)) : UINT32_MAX;
+    return sphere_mask_from(args, 0, index);
 }
+#endif

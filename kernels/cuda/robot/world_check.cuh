@@ -5,6 +5,7 @@
 #include "broadphase/warp_candidates.cuh"
 #include "cuda/narrow_phase.cuh"
 #include "cuda/robot/pipeline.cuh"
+#include "layout/robot_masks.h"
 #include "shapes/voxel/local_bounds.h"
 
 /* One checker's obstacles. */
@@ -176,7 +177,8 @@ LW_INLINE void check_spheres_in_world(RobotWarp &warp, const Obstacles &obstacle
     Spheres sphere = sphere_in_world(warp, placed, item_sphere(pair.item.own));
     bool wanted = pair.present;
     if (warp.args.query.masks.items)
-        wanted &= (sphere_mask(&warp.args, index) & lw_ldg(&proxy_detail(proxy)->groups)) != 0;
+        wanted &= (sphere_mask_from(&warp.args, first_mask_of(&warp.args, row_of(warp)), index) &
+                   lw_ldg(&proxy_detail(proxy)->groups)) != 0;
 
     ChordBound chord = placed.chord;
     if (edge && obstacles.checker == CHECKER_VOXEL) { /* a field may change faster than a distance does */
