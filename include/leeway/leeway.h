@@ -9,6 +9,7 @@
 #include <leeway/base.h>
 #include <leeway/fit.h>
 #include <leeway/geometry.h>
+#include <leeway/joints.h>
 #include <leeway/kinds.h>
 #include <leeway/model.h>
 #include <leeway/query.h>

@@ -3,6 +3,7 @@
 
 #include "layout/query_args.h"
 #include "layout/robot_clusters.h"
+#include "layout/robot_joints.h"
 #include "layout/robot_solids.h"
 
 /* Three axes, with the origin in their w, as an ObstacleProxy has them. */
@@ -20,7 +21,7 @@ typedef struct LW_ALIGN(16) Body {
     uint32_t slides;
     float length;            /* from its parent's origin at rest */
     uint32_t next_in_column; /* the next body that the same column moves, or 0 */
-    uint32_t unused;
+    uint32_t ball; /* q[column] and the next three numbers are its quaternion; see robot/ball.h */
 } Body;
 
 typedef struct LW_ALIGN(16) RobotLink {
@@ -74,6 +75,7 @@ typedef struct RobotParams {
     const Cluster *clusters;
     const ClusterPair *cluster_pairs;
     SolidParams solids;
+    JointParams joints;
 } RobotParams;
 
 typedef enum RobotTask { TASK_CHECK, TASK_EDGES, TASK_GOALS, TASK_KINEMATICS } RobotTask;

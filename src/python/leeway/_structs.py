@@ -87,7 +87,18 @@ LwModelDef = _sized(
 LwLinkDef = _sized(
     "LwLinkDef",
     """text name parent joint mimic; u32 type; pose pose; xyz axis; f32 lower upper multiplier offset;
-    i32 sphere_count; pointer spheres""",
+    i32 sphere_count; pointer spheres; f64 max_velocity""",
+)
+LwJointDef = _sized(
+    "LwJointDef",
+    """text name link mimic; u32 type; xyz axis anchor; f32 reference lower upper multiplier offset;
+    f64 max_velocity""",
+)
+LwJointInfo = _sized(
+    "LwJointInfo",
+    """pointer names types first_numbers first_velocities velocity_limits neutral configuration_names configurations;
+    i32 count number_count velocity_count derivative_count; i64 configuration_count;
+    u32 quaternion_order derivatives""",
 )
 
 LwRobotDef = _sized("LwRobotDef", "warn warn; pointer warn_context")
