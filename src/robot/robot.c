@@ -35,37 +35,35 @@ static void describe_solids(const LwModel *model, Packer *packer, LwRobotInfo *i
     info->solid_count = (int64_t)count;
 }
 
-static void describe(const LwModel *model, const Layout *layout, Packer *packer, LwRobotInfo *info)
+static void describe(const LwModel *model, const JointInfo *joints, Packer *packer, LwRobotInfo *info)
 {
-    size_t joints = layout->columns.count, links = model->links.count, spheres = model->spheres.count;
-    const char **names = pack(packer, NULL, (joints + links) * sizeof(char *));
-    float *limits = pack(packer, NULL, joints * sizeof(float[2])),
-          *rows = pack(packer, NULL, spheres * sizeof(float[4]));
+    size_t links = model->links.count, spheres = model->spheres.count;
+    const char **names = pack(packer, NULL, links * sizeof(char *));
+    float *rows = pack(packer, NULL, spheres * sizeof(float[4]));
     int32_t *sphere_links = pack(packer, NULL, spheres * sizeof(int32_t));
-    int32_t *joint_types = pack(packer, NULL, joints * sizeof(int32_t));
-    for (size_t i = 0; i < joints + links; i++) {
-        const char *name =
-            i < joints ? model->joints.items[layout->columns.items[i]].name : model->links.items[i - joints].name;
-        name = pack(packer, name, strlen(name) + 1);
+    for (size_t i = 0; i < links; i++) {
+        const char *name = pack(packer, model->links.items[i].name, strlen(model->links.items[i].name) + 1);
         if (names)
             names[i] = name;
     }
     if (!packer->memory)
         return;
-    for (size_t i = 0; i < joints; i++) {
-        limits[2 * i] = (float)model->joints.items[layout->columns.items[i]].lower;
-        limits[2 * i + 1] = (float)model->joints.items[layout->columns.items[i]].upper;
-        joint_types[i] = (int32_t)model->joints.items[layout->columns.items[i]].type;
-    }
     for (size_t i = 0; i < spheres; i++) {
         ModelSphere sphere = model->spheres.items[i];
         memcpy(rows + 4 * i, (float[4]){sphere.centre.x, sphere.centre.y, sphere.centre.z, sphere.radius},
                sizeof(float[4]));
         sphere_links[i] = sphere.link;
     }
-    *info = (LwRobotInfo){sizeof *info, names,           limits,         names + joints,   rows,
-                          sphere_links, (int32_t)joints, (int32_t)links, (int32_t)spheres, 0};
-    info->joint_types = joint_types;
+    *info = (LwRobotInfo){sizeof *info,
+                          joints->number_names,
+                          joints->limits,
+                          names,
+                          rows,
+                          sphere_links,
+                          joints->joints.number_count,
+                          (int32_t)links,
+                          (int32_t)spheres,
+                          .joint_types = joints->number_types};
 }
 
 /* Where each array will be on the device, at `address`. */
@@ -86,12 +84,14 @@ static RobotParams pack_params(const LwRobot *robot, const Parts *parts, Packer 
                                   .group_pair_count = (uint32_t)(solids->pairs.count - solids->solid_pair_count),
                                   .run_count = (uint32_t)solids->runs.count,
                                   .spheres_for_world = solids->spheres_for_world};
+    params.joints = parts->joints;
 #define PACK(member, from, count)                                            \
     packer->used = round_up(packer->used, __alignof__(*params.member));      \
     params.member = address ? (const void *)(address + packer->used) : NULL; \
     pack(packer, from, (count) * sizeof *params.member)
     PACK(bodies, parts->bodies.items, parts->bodies.count);
     PACK(column_bodies, parts->column_bodies.items, parts->column_bodies.count);
+    PACK(joints.freedoms, parts->freedoms.items, parts->freedoms.count);
     PACK(links, parts->links.items, parts->links.count);
     PACK(groups, parts->groups.items, parts->groups.count);
     PACK(partners, parts->partners.items, parts->partners.count);
@@ -150,14 +150,16 @@ static LwStatus build(LwRobot *robot, const LwModel *model, const LwRobotDef *de
 {
     TRY(model_need_meshes(model, error));
     TRY(layout_build(model, layout, error));
+    if (!joint_info_build(model, layout, &robot->joints))
+        return FAIL_MEMORY(error);
     Packer packer = {0};
-    describe(model, layout, &packer, &robot->info);
+    describe(model, &robot->joints, &packer, &robot->info);
     describe_solids(model, &packer, &robot->info);
     robot->described = NEW_ARRAY(char, packer.used);
     if (!robot->described || !build_parts(model, layout, parts))
         return FAIL_MEMORY(error);
     packer = (Packer){robot->described, 0};
-    describe(model, layout, &packer, &robot->info);
+    describe(model, &robot->joints, &packer, &robot->info);
     describe_solids(model, &packer, &robot->info);
     TRY(solids_build(model, layout, parts, &robot->solids, error));
     TRY(survey_pairs(&(Survey){model, layout, parts, &robot->solids}, def, &robot->info.checked_link_pairs, error));
@@ -211,6 +213,7 @@ void lw_robot_release(LwRobot *robot)
         free(robot->memory);
     solids_free(&robot->solids);
     lw_device_release(robot->device);
+    joint_info_free(&robot->joints);
     free(robot->described);
     free(robot);
 }
@@ -218,6 +221,11 @@ void lw_robot_release(LwRobot *robot)
 const LwRobotInfo *lw_robot_info(const LwRobot *robot)
 {
     return robot ? &robot->info : NULL;
+}
+
+const LwJointInfo *lw_robot_joints(const LwRobot *robot)
+{
+    return robot ? &robot->joints.joints : NULL;
 }
 
 int32_t lw_robot_find_link(const LwRobot *robot, const char *name, LwError *error)

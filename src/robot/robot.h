@@ -3,6 +3,7 @@
 
 #include "device/device.h"
 #include "robot/host_solids.h"
+#include "robot/joint_info.h"
 
 struct LwRobot {
     References references;
@@ -12,12 +13,15 @@ struct LwRobot {
     void *described; /* holds info's arrays and names */
     void *memory;    /* holds params' arrays, on the device */
     RobotSolids solids;
+    JointInfo joints;
 };
 
 /* RobotParams' arrays on the host, while they are built. */
 struct Parts {
     LIST(Body) bodies;
     LIST(uint32_t) column_bodies;
+    LIST(Freedom) freedoms;
+    JointParams joints; /* but for its pointer */
     LIST(RobotLink) links;
     LIST(SphereGroup) groups;
     LIST(Partner) partners;
