@@ -88,7 +88,9 @@ static bool all_given(const LwWorld *world, const LwValidator *validator, bool c
 
 static int32_t is_free(const LwWorld *world, PreparedQuery *query, LwError *error)
 {
-    query->args.query.checkers = query->buffer->args.query.checkers; /* without those that the last world added */
+    /* Without what the last world added. */
+    query->args.query.checkers = query->buffer->args.query.checkers;
+    query->args.query.extras = query->buffer->args.query.extras;
     LwStatus status = batch_launch(&query->buffer->batch, world, &query->args.query, NULL, error);
     return status == LW_OK && query->args.out.value[0] == 0.0f;
 }
