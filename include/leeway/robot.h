@@ -53,7 +53,8 @@ typedef enum LwWant {
     LW_WANT_LINK_POSES = 16,
     LW_WANT_SPHERES = 32,
     LW_WANT_FRACTION = 64,
-    LW_WANT_GOAL_CHOICE = 128
+    LW_WANT_GOAL_CHOICE = 128,
+    LW_WANT_CONTACT_JACOBIAN = 256
 } LwWant;
 
 /* Where results go; each array has a row for every configuration, [B, H], or edge. Beside `value`, only the
@@ -74,6 +75,18 @@ typedef struct LwRobotOutput {
     float *spheres;          /* [spheres, 4], in the world */
     float *fraction;         /* edges: the share that is free from the start; 1 for a free edge */
     int32_t *goal_choice;    /* goals: which of the choices is nearest */
+
+    /* For lw_robot_contacts: a list of K contacts, nearest first, as in LwOutput. With a capacity, all these arrays
+     * but contact_jacobian are always worked out. A row that is not used has -1 for its links and shapes. */
+    int64_t contact_capacity;
+    int32_t *contact_count;
+    float *contact_distance;   /* [K] */
+    float *contact_points;     /* [K, 2, 3], in the world: on the first shape, then on the other or on the obstacle */
+    float *contact_normal;     /* [K, 3] */
+    float *contact_jacobian;   /* [K, joints]: the derivative of the distance by the configuration */
+    int32_t *contact_obstacle; /* [K]: the obstacle's slot, or -1 between two links */
+    int32_t *contact_links;    /* [K, 2]: two links, the lower first; or a link and -1 against an obstacle */
+    int32_t *contact_shapes;   /* [K, 2]: their shapes, numbered as in sphere_mask */
 } LwRobotOutput;
 
 /* Spheres that the robot holds, which differ between environments. To attach or detach, write the arrays. */
@@ -150,6 +163,7 @@ typedef struct LwRobotQueryDef {
     void *stream;
     float self_activation; /* as `activation`, between the robot's own spheres */
     float tolerance;       /* an edge that is called blocked comes this near to colliding; default 1 mm */
+    double margin;         /* contacts: the clearance below which a pair is listed */
 } LwRobotQueryDef;
 
 /* For each configuration: the least clearance of a sphere from an obstacle, or between a checked pair of spheres. */
@@ -160,6 +174,11 @@ LW_API LwStatus lw_robot_cost(const LwWorld *world, LwRobotBuffer *buffer, const
 /* For each configuration: 1 if the robot is within the activation distances of the world or of itself, else 0. */
 LW_API LwStatus lw_robot_collide(const LwWorld *world, LwRobotBuffer *buffer, const LwRobotQueryDef *def,
                                  LwError *error);
+/* For each configuration: every pair of a shape and an obstacle, or of two shapes that are checked, with a clearance
+ * under the margin. It writes the output's contact_ arrays, what lw_robot_kinematics writes, and in `value` the least
+ * clearance, at most the margin. The buffer must not be swept. */
+LW_API LwStatus lw_robot_contacts(const LwWorld *world, LwRobotBuffer *buffer, const LwRobotQueryDef *def,
+                                  LwError *error);
 /* For each edge, the straight move between two configurations: 0 if it is free, and 1 if it is blocked. A free edge is
  * proved to keep the activation distances all along, from the world and from the robot itself. */
 LW_API LwStatus lw_robot_edges(const LwWorld *world, LwRobotBuffer *buffer, const LwRobotQueryDef *def, LwError *error);

@@ -23,6 +23,7 @@ typedef enum Extent {
     ENTRIES,
     SWITCHES,
     MASKS,
+    CONTACTS,
     /* The rest are for robots only. */
     JOINTS,
     CONFIG_FLOATS,
@@ -31,11 +32,19 @@ typedef enum Extent {
     BASE_POSES,
     HELD_SPHERES,
     GOAL_POSES,
-    GOAL_LINKS
+    GOAL_LINKS,
+    CONTACT_JOINTS
 } Extent;
 
 /* What a batch must be, or have, for an output to exist. */
-typedef enum Feature { ALWAYS = 0, IF_SWEPT = 1, IF_EDGES = 2, UNLESS_EDGES = 4, IF_GOALS = 8 } Feature;
+typedef enum Feature {
+    ALWAYS = 0,
+    IF_SWEPT = 1,
+    IF_EDGES = 2,
+    UNLESS_EDGES = 4,
+    IF_GOALS = 8,
+    IF_CONTACTS = 16
+} Feature;
 
 /* An array is `length` items, each of `width` * `times` numbers. */
 typedef struct ArraySpec {
@@ -61,6 +70,9 @@ _Static_assert(offsetof(RobotArgs, query) == 0, "an offset in RobotArgs is then 
     {#name, offsetof(Inner, name), sizeof(type), width, times, ROW_OUTPUT, ROWS, offsetof(Public, name), __VA_ARGS__}
 #define SPHERE_OUTPUT(...) OUTPUT(Output, LwOutput, __VA_ARGS__)
 #define ROBOT_OUTPUT(...) OUTPUT(RobotOutput, LwRobotOutput, __VA_ARGS__)
+#define CONTACT_OUTPUT(Public, name, type, width, times, bit) \
+    {"contact_" #name, offsetof(ContactOutput, name), sizeof(type), width, times, ROW_OUTPUT, ROWS, \
+     offsetof(Public, contact_##name), bit, IF_CONTACTS}
 
 static const ArraySpec shared_inputs[] = {
     /*    name                  field                 type      width             role         length */
@@ -108,14 +120,31 @@ static const ArraySpec robot_outputs[] = {
     ROBOT_OUTPUT(fraction,       float,   1, ONE,           LW_WANT_FRACTION,    IF_EDGES),
     ROBOT_OUTPUT(goal_choice,    int32_t, 1, ONE,           LW_WANT_GOAL_CHOICE, IF_GOALS),
 };
+
+#define SHARED_CONTACT_OUTPUTS(Public)                         \
+    CONTACT_OUTPUT(Public, count,    int32_t, 1, ONE,      0), \
+    CONTACT_OUTPUT(Public, distance, float,   1, CONTACTS, 0), \
+    CONTACT_OUTPUT(Public, points,   float,   6, CONTACTS, 0), \
+    CONTACT_OUTPUT(Public, normal,   float,   3, CONTACTS, 0), \
+    CONTACT_OUTPUT(Public, obstacle, int32_t, 1, CONTACTS, 0)
+
+static const ArraySpec sphere_contact_outputs[] = {SHARED_CONTACT_OUTPUTS(LwOutput)};
+
+static const ArraySpec robot_contact_outputs[] = {
+    SHARED_CONTACT_OUTPUTS(LwRobotOutput),
+    CONTACT_OUTPUT(LwRobotOutput, links,    int32_t, 2, CONTACTS,       0),
+    CONTACT_OUTPUT(LwRobotOutput, shapes,   int32_t, 2, CONTACTS,       0),
+    CONTACT_OUTPUT(LwRobotOutput, jacobian, float,   1, CONTACT_JOINTS, LW_WANT_CONTACT_JACOBIAN),
+};
 // clang-format on
 
+#undef CONTACT_OUTPUT
+#undef SHARED_CONTACT_OUTPUTS
 #undef INPUT
 #undef OUTPUT
 #undef SPHERE_OUTPUT
 #undef ROBOT_OUTPUT
 
-_Static_assert(sizeof(Output) == COUNT_OF(sphere_outputs) * sizeof(void *), "each output needs a row");
 _Static_assert(sizeof(RobotOutput) == COUNT_OF(robot_outputs) * sizeof(void *), "each output needs a row");
 
 /* For an extent of robots, `query` must be the start of a RobotArgs. */
@@ -129,6 +158,7 @@ static inline int64_t extent_of(const QueryArgs *query, Extent extent)
     case ENTRIES:       return query->count / query->per_batch;
     case SWITCHES:      return (int64_t)query->enable_env_count * query->enable_slot_count;
     case MASKS:         return query->masks.count;
+    case CONTACTS:      return query->contacts.capacity;
     case JOINTS:        return args->robot.joint_count;
     case CONFIG_FLOATS: return robot_row_floats(args);
     case LINKS:         return args->robot.link_count;
@@ -137,6 +167,7 @@ static inline int64_t extent_of(const QueryArgs *query, Extent extent)
     case HELD_SPHERES:  return (int64_t)args->held_env_count * args->held_count;
     case GOAL_POSES:    return (int64_t)args->goal_count * args->choice_count * args->goal_link_count;
     case GOAL_LINKS:    return args->goal_link_count;
+    case CONTACT_JOINTS: return (int64_t)query->contacts.capacity * args->robot.joint_count;
     }
     // clang-format on
     return 0;

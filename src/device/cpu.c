@@ -29,8 +29,8 @@ static LwStatus choose_instruction_set(const char *name, InstructionSet *chosen,
 #endif
 #define HAS(feature) (__builtin_cpu_supports(feature) != 0)
 #define HAS_AVX2 (HAS("avx2") && HAS("fma") && HAS("bmi") && HAS("bmi2"))
-#define SET(name, present) {#name, query_tile_##name, robot_tile_##name, present}
     // clang-format off
+#define SET(name, present) {#name, query_tile_##name, robot_tile_##name, present}
     const InstructionSet best_first[] = {
 #ifdef WITH_avx512
         SET(avx512, HAS_AVX2 && HAS("avx512f") && HAS("avx512dq") && HAS("avx512vl") && HAS("avx512bw")),
@@ -98,7 +98,7 @@ struct Scratch {
 static size_t scratch_for_each_thread(const RobotArgs *args)
 {
     const RobotParams *robot = &args->robot;
-    size_t general = robot_scratch_floats(robot);
+    size_t general = robot_scratch_floats(robot) + (size_t)contact_room(&args->query.contacts) * CONTACT_SCRATCH_FLOATS;
     size_t samples =
         (size_t)robot->body_count * SAMPLE_BODY_FLOATS + (size_t)robot->cluster_count * SAMPLE_CLUSTER_FLOATS;
     return round_up((general > samples ? general : samples) * CACHE_LINE, 2 * (size_t)CACHE_LINE);

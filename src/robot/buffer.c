@@ -62,7 +62,7 @@ static LwStatus bind_output(Binding *binding, const LwRobotBufferDef *def, Robot
                             LwError *error)
 {
     TRY(DEF_READ(LwRobotOutput, out, def->out_buffer, error));
-    uint64_t known = 0;
+    uint64_t known = LW_WANT_CONTACT_JACOBIAN;
     for (size_t i = 0; out->want && i < COUNT_OF(robot_outputs); i++)
         known |= robot_outputs[i].bit;
     if (out->want & ~known)
@@ -72,7 +72,8 @@ static LwStatus bind_output(Binding *binding, const LwRobotBufferDef *def, Robot
     uint32_t features = (def->flags == LW_ROBOT_EDGES ? IF_EDGES : UNLESS_EDGES) |
                         (def->flags == LW_ROBOT_SWEPT ? IF_SWEPT : 0) | (def->goals ? IF_GOALS : 0);
     OutputRequest request = {robot_output_group(), out, wanted, .features = features, .owned = binding->batch->owned};
-    return binding_add_output(binding, &request, &args->query, error);
+    TRY(binding_add_output(binding, &request, &args->query, error));
+    return binding_add_contacts(binding, request, out->contact_capacity, &args->query, error);
 }
 
 static LwStatus bind(LwRobotBuffer *buffer, Binding *binding, const LwRobotBufferDef *given, LwError *error)

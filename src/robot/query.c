@@ -17,8 +17,10 @@ static RobotOutput what_it_writes(RobotOutput all, RobotTask task, Mode mode)
     RobotOutput places = {.outside_limits = all.outside_limits, .link_poses = all.link_poses, .spheres = all.spheres};
     if (task == TASK_KINEMATICS)
         return places;
+    places.value = all.value;
+    if (mode == MODE_CONTACTS)
+        return places;
     if (task == TASK_GOALS) {
-        places.value = all.value;
         places.gradient = all.gradient;
         places.goal_choice = all.goal_choice;
         return places;
@@ -48,10 +50,11 @@ LwStatus robot_query_args(const LwRobotBuffer *buffer, RobotTask task, Mode mode
                              LEAST_TOLERANCE);
 
     *args = buffer->args;
-    LwQueryDef shared = {sizeof shared, def->activation, def->weight, def->max_distance, def->flags, def->stream};
+    LwQueryDef shared = {sizeof shared, def->activation, def->weight, def->max_distance,
+                         def->flags,    def->stream,     def->margin};
     TRY(read_query_options(&shared, mode, &args->query, error));
     args->task = task;
-    args->self_limit = mode == MODE_DISTANCE ? args->query.limit : def->self_activation;
+    args->self_limit = mode == MODE_DISTANCE || mode == MODE_CONTACTS ? args->query.limit : def->self_activation;
     args->tolerance = def->tolerance != 0.0f ? def->tolerance : DEFAULT_TOLERANCE;
     args->out = what_it_writes(args->out, task, mode);
     if (!needs_world(task))
@@ -84,6 +87,11 @@ LwStatus lw_robot_cost(const LwWorld *world, LwRobotBuffer *buffer, const LwRobo
 LwStatus lw_robot_collide(const LwWorld *world, LwRobotBuffer *buffer, const LwRobotQueryDef *def, LwError *error)
 {
     return query(world, buffer, TASK_CHECK, MODE_COLLIDE, def, error);
+}
+
+LwStatus lw_robot_contacts(const LwWorld *world, LwRobotBuffer *buffer, const LwRobotQueryDef *def, LwError *error)
+{
+    return query(world, buffer, TASK_CHECK, MODE_CONTACTS, def, error);
 }
 
 LwStatus lw_robot_edges(const LwWorld *world, LwRobotBuffer *buffer, const LwRobotQueryDef *def, LwError *error)

@@ -21,10 +21,11 @@ enum : size_t { MOST_SHARED_WORKSPACE = 32 << 10, ROOMY_EDGE_WORKSPACE = 14 << 1
 static inline WorkspaceLayout workspace_layout(const RobotArgs *args, uint32_t moments)
 {
     uint32_t bodies = (uint32_t)args->robot.body_count, held = (uint32_t)args->held_count;
-    WorkspaceLayout layout = {3 * bodies * moments, 0, 0, 0};
+    WorkspaceLayout layout = {3 * bodies * moments, 0, 0, 0, 0};
     layout.wrenches = layout.balls + ((uint32_t)args->robot.group_count + held) * moments;
     layout.held = layout.wrenches + 2 * bodies * (args->task == TASK_EDGES ? 1 : moments);
-    layout.size = layout.held + 3 * held;
+    layout.contacts = layout.held + 3 * held;
+    layout.size = layout.contacts + contact_room(&args->query.contacts) * CONTACT_SCRATCH_FLOATS / 4;
     return layout;
 }
 

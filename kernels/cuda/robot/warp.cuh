@@ -15,6 +15,7 @@ struct WorkspaceLayout {
     uint32_t balls;    /* [groups, moments]: around each group of spheres, those that are held included */
     uint32_t wrenches; /* [bodies, moments, 2]; for an edge, [bodies, 2] hold each body's Chain instead */
     uint32_t held;     /* [held spheres, 3]: each as a SphereGroup */
+    uint32_t contacts; /* see contact_list.cuh */
     uint32_t size;
 };
 

@@ -155,7 +155,7 @@ LW_INLINE uint32_t spheres_near_obstacle(const RobotWarp &warp, const Obstacles 
 /* What is needed again after the narrow phase. */
 struct WaitingPair {
     uint32_t leads; /* it is the first of the pair's lanes */
-    uint32_t stretch;
+    uint32_t item;  /* its group, sphere and stretch */
     int32_t link;
     uint32_t body;
     Vec3 start, move;
@@ -189,11 +189,9 @@ LW_INLINE void check_spheres_in_world(RobotWarp &warp, const Obstacles &obstacle
     }
     float reach = accumulator->bound + sphere.radius + chord.error;
     Contact contact = {INFINITY, vec3_zero(), 0.0f};
-    WaitingPair own = {pair.part == 0,    item_stretch(warp, pair.item.own),
-                       placed.group.link, (uint32_t)placed.group.body,
-                       sphere.start,      sphere.move,
-                       sphere.radius,     chord,
-                       *accumulator,      warp};
+    WaitingPair own = {pair.part == 0, pair.item.own, placed.group.link, (uint32_t)placed.group.body,
+                       sphere.start,   sphere.move,   sphere.radius,     chord,
+                       *accumulator,   warp};
     with_parked(is_short_of_registers(warp), &own, [&]() LW_INLINED {
         if (wanted)
             contact = pair_narrow_phase(obstacles.checker, proxy, &sphere, moves_in_world(warp), reach,
@@ -206,10 +204,11 @@ LW_INLINE void check_spheres_in_world(RobotWarp &warp, const Obstacles &obstacle
 
     bool found = own.leads && contact.distance < accumulator->bound + own.chord.error;
     RobotContact result = {own.link, lw_ldg(&proxy_detail(proxy)->slot), own.body, 0, contact, own.start, own.move};
+    int32_t shape = sphere_shape(&warp.args, group_at(warp, item_group(own.item)).first + item_sphere(own.item));
     if (edge)
-        reduce_stretches(warp, accumulator, found, result, own.stretch, own.chord);
+        reduce_stretches(warp, accumulator, found, result, item_stretch(warp, own.item), own.chord);
     else
-        reduce_contacts(warp, accumulator, found, result);
+        reduce_contacts(warp, accumulator, found, result, {shape, NO_SHAPE, own.radius});
 }
 
 /* A distance query first settles a guess for each ball, so that the search proper has a bound to cull with. */

@@ -66,14 +66,18 @@ LwObstacleDef = _sized(
 LwKindInfo = _sized("LwKindInfo", "text name; u32 fields traits")
 LwPosesDef = _sized("LwPosesDef", "pointer poses envs slots; i32 env_count slot_count; u64 memory; pointer stream")
 
-LwOutput = _sized("LwOutput", "pointer value gradient gradient_next obstacle; u64 omit")
+LwOutput = _sized(
+    "LwOutput",
+    """pointer value gradient gradient_next obstacle; u64 omit; i64 contact_capacity;
+    pointer contact_count contact_distance contact_points contact_normal contact_obstacle""",
+)
 LwBufferDef = _sized(
     "LwBufferDef",
     """pointer spheres; i64 batch horizon sphere_count; pointer batch_env_idx enable_obs_env;
     i32 enable_env_count enable_slot_count; pointer sphere_mask; i64 mask_count; pointer dt; u32 flags memory;
     u64 checkers; pointer out_buffer out_buffer_prim out_buffer_mesh out_buffer_voxel out_buffer_cloud""",
 )
-LwQueryDef = _sized("LwQueryDef", "f32 activation weight max_distance; u32 flags; pointer stream")
+LwQueryDef = _sized("LwQueryDef", "f32 activation weight max_distance; u32 flags; pointer stream; f64 margin")
 LwBakeDef = _sized(
     "LwBakeDef",
     """pointer values; i32 nx ny nz env; f32 voxel_size; pose pose; f64 max_distance; progress progress;
@@ -111,7 +115,8 @@ LwRobotInfo = _sized(
 LwRobotOutput = _sized(
     "LwRobotOutput",
     """u64 want; pointer value value_world value_self gradient gradient_next world_contact self_contact
-    outside_limits link_poses spheres fraction goal_choice""",
+    outside_limits link_poses spheres fraction goal_choice; i64 contact_capacity; pointer contact_count
+    contact_distance contact_points contact_normal contact_jacobian contact_obstacle contact_links contact_shapes""",
 )
 LwAttachments = _sized("LwAttachments", "pointer spheres links may_touch; i32 env_count count")
 LwGoals = _sized("LwGoals", "pointer poses goal_idx links weights; i32 goal_count choice_count; i64 link_count")
@@ -123,7 +128,7 @@ LwRobotBufferDef = _sized(
 )
 LwRobotQueryDef = _sized(
     "LwRobotQueryDef",
-    "f32 activation weight max_distance; u32 flags; pointer stream; f32 self_activation tolerance",
+    "f32 activation weight max_distance; u32 flags; pointer stream; f32 self_activation tolerance; f64 margin",
 )
 
 LwFitDef = _sized(
