@@ -13,7 +13,7 @@ CpuKernel query_tile_sse2, query_tile_avx2, query_tile_avx512, query_tile_neon;
 
 enum { TILE_ROWS = 64 };
 
-/* `scratch` holds robot_scratch_floats vectors of up to 64 bytes, and is aligned to that. */
+/* `scratch` holds robot_scratch_floats vectors of up to 64 bytes, then any contact lists, and is aligned to 64. */
 typedef void CpuRobotKernel(const RobotArgs *args, int64_t tile_index, void *scratch);
 
 CpuRobotKernel robot_tile_sse2, robot_tile_avx2, robot_tile_avx512, robot_tile_neon;

@@ -40,6 +40,8 @@ static __global__ void __launch_bounds__(threads_for(checker, motion), blocks_to
     SphereResult result = {args.limit, 0.0f, OBSTACLE_NONE, (float *)gradients[0] + 3 * threadIdx.x,
                            (float *)gradients[motion == SWEPT] + 3 * threadIdx.x};
     clear_gradients(variant, &result);
+    if (mode == MODE_CONTACTS && first)
+        start_contact_lists(args, index, count);
     if (!first && !alone && !reducer_adds(mode) && index < count)
         result.bound = reducer_bound_at(variant.reducer, __ldcg(args.combined.value + index));
     TableVisit visit = visit_table(launch, checker, &own);
@@ -48,6 +50,11 @@ static __global__ void __launch_bounds__(threads_for(checker, motion), blocks_to
     else
         check_queued(launch, variant, own, visit, &result);
 
+    if (mode == MODE_CONTACTS) {
+        if (index < count)
+            finish_contact_list(args, own);
+        return;
+    }
     result.value = reducer_value(mode, result.bound, result.value);
     if (own.bad)
         result.value = reducer_worst(mode), result.obstacle = OBSTACLE_BAD_INPUT;
@@ -76,12 +83,25 @@ static int launch_checker(const SphereLaunch &args, void *stream)
 {
     if (args.query.next_rows)
         return launch_variant<checker, SWEPT, ANY_MODE>(args, stream);
+    if (args.query.mode == MODE_CONTACTS)
+        return launch_variant<checker, STILL, ONLY_CONTACTS>(args, stream);
     if constexpr (checker == CHECKER_PRIM)
         return args.query.mode == MODE_COST      ? launch_variant<checker, STILL, ONLY_COST>(args, stream)
                : args.query.mode == MODE_COLLIDE ? launch_variant<checker, STILL, ONLY_COLLIDE>(args, stream)
                                                  : launch_variant<checker, STILL, ONLY_DISTANCE>(args, stream);
     else
         return launch_variant<checker, STILL, ANY_MODE>(args, stream);
+}
+
+static ContactOutput sphere_contacts_from(ContactOutput lists, int64_t first)
+{
+    int64_t place = first * lists.capacity;
+    lists.count = ARRAY_FROM(lists.count, first);
+    lists.distance = ARRAY_FROM(lists.distance, place);
+    lists.points = ARRAY_FROM(lists.points, 6 * place);
+    lists.normal = ARRAY_FROM(lists.normal, 3 * place);
+    lists.obstacle = ARRAY_FROM(lists.obstacle, place);
+    return lists;
 }
 
 /* The slice from `first` on. If the masks are too many for a Cycle, it ends with them at the latest. */
@@ -96,6 +116,7 @@ static SphereLaunch slice_of(const QueryArgs *whole, int64_t first)
     args.combined = output_from(args.combined, first);
     for (Output &alone : args.alone)
         alone = output_from(alone, first);
+    args.contacts = sphere_contacts_from(args.contacts, first);
     return part;
 }
 

@@ -61,6 +61,17 @@ static void tally_stretch(Batch *batch)
     }
 }
 
+static void tally_contacts(Batch *batch)
+{
+    Tally *tally = &batch->tally;
+    for (int64_t row = 0; batch->contact_counts && row < batch->stretch.rows; row++) {
+        int32_t count = batch->contact_counts[row];
+        tally->listed += least(count, batch->options->contacts);
+        tally->overflows += count > batch->options->contacts;
+        tally->most_contacts = count > tally->most_contacts ? count : tally->most_contacts;
+    }
+}
+
 static void warn_of_far_spheres(Batch *batch)
 {
     for (int64_t row = 0; row < batch->stretch.rows && !batch->warned_far; row++) {
@@ -93,6 +104,7 @@ static LwStatus run_stretch(Batch *batch, double started, LwError *error)
                           (double)total_rows(batch));
     }
     tally_stretch(batch);
+    tally_contacts(batch);
     return results_write(&batch->results, stretch.rows, error);
 }
 
@@ -149,6 +161,15 @@ static double best_seconds(const Batch *batch)
     return best;
 }
 
+static void summarise_contacts(const Batch *batch, const char *noun, FILE *stream)
+{
+    const Tally *tally = &batch->tally;
+    fprintf(stream, "contacts listed within %g m: %lld\n", batch->options->margin, (long long)tally->listed);
+    if (tally->overflows)
+        fprintf(stream, "%ss with more than the %lld that a list holds: %lld; the highest count is %d\n", noun,
+                (long long)batch->options->contacts, (long long)tally->overflows, tally->most_contacts);
+}
+
 bool batch_summarise(const Batch *batch, const char *noun, FILE *stream)
 {
     const Tally *tally = &batch->tally;
@@ -157,6 +178,8 @@ bool batch_summarise(const Batch *batch, const char *noun, FILE *stream)
     fprintf(stream, "%lld %s%s, %d environment%s, %.3g ms on %s (%s)\n", rows, noun, rows == 1 ? "" : "s", envs,
             envs == 1 ? "" : "s", 1e3 * best_seconds(batch), batch->device.name,
             batch->device.gpu < 0 ? batch->device.instruction_set : batch->device.model);
+    if (batch->contact_counts)
+        summarise_contacts(batch, noun, stream);
     if (rows && !batch->values)
         return false;
     fprintf(stream, "%s: %lld (%.3g%%)\n", batch->mode == COST ? "with a cost" : "colliding", (long long)tally->hits,

@@ -19,6 +19,8 @@ typedef struct Tally {
     int64_t worst_row; /* -1 until a row is found */
     int32_t worst_env;
     int32_t worst_details[3];
+    int64_t listed, overflows; /* contacts in the lists; rows that have more than their lists hold */
+    int32_t most_contacts;
 } Tally;
 
 typedef struct Batch Batch;
@@ -39,12 +41,13 @@ struct Batch {
     float *floats, *dts;
     int32_t *envs;
     Results results;
-    const float *values; /* of the stretch, for the summary; NULL if no collision query runs */
+    const float *values;           /* of the stretch, for the summary; NULL if no collision query runs */
+    const int32_t *contact_counts; /* likewise; NULL if no contacts are listed */
     Tally tally;
     double *seconds; /* for each repeat */
     bool warned_far;
 
-    /* Binds the stretch and the chosen results, and sets `values`. */
+    /* Binds the stretch and the chosen results, and sets `values` and `contact_counts`. */
     LwStatus (*bind)(Batch *batch, LwError *error);
     LwStatus (*query)(Batch *batch, LwError *error);
     /* Notes the obstacle and links that the summary names for the worst row so far. */
@@ -57,6 +60,19 @@ void batch_close(Batch *batch);
 
 /* A Result's label; the context is the batch. */
 const char *batch_obstacle_name(const void *context, int64_t row, int32_t slot);
+
+// clang-format off
+/* The results of --contacts that spheres and robots both have. `Output` is LwOutput or LwRobotOutput. */
+#define CONTACT_RESULT(Output, field, source, options) \
+    #field, source, offsetof(Output, field), (options)->contacts ? NULL : "needs --contacts"
+#define SHARED_CONTACT_RESULTS(Output, source, options)                                                \
+    {CONTACT_RESULT(Output, contact_count, source, options), .whole = true},                           \
+    {CONTACT_RESULT(Output, contact_distance, source, options), .shape = {(options)->contacts}},       \
+    {CONTACT_RESULT(Output, contact_points, source, options), .shape = {(options)->contacts, 2, 3}},   \
+    {CONTACT_RESULT(Output, contact_normal, source, options), .shape = {(options)->contacts, 3}},      \
+    {CONTACT_RESULT(Output, contact_obstacle, source, options), .whole = true, .shape = {(options)->contacts}, \
+     .label = batch_obstacle_name}
+// clang-format on
 
 /* Prints the summary. If some row is the worst, returns true and leaves its line open for the caller to end. */
 bool batch_summarise(const Batch *batch, const char *noun, FILE *stream);

@@ -3,7 +3,10 @@
 
 int64_t result_width(const Result *result)
 {
-    return (result->shape[0] ? result->shape[0] : 1) * (result->shape[1] ? result->shape[1] : 1);
+    int64_t width = 1;
+    for (int axis = 0; axis < MOST_ROW_AXES && result->shape[axis]; axis++)
+        width *= result->shape[axis];
+    return width;
 }
 
 static LwStatus refuse_name(const Result *offered, size_t count, const char *name, int length, const char *why,

@@ -16,7 +16,9 @@ typedef struct Options {
     const char *mode, *env_idx, *enable;
     float activation, weight, max_distance, dt;
     bool swept, per_checker;
-    Texts only; /* each is a comma-separated list of results */
+    int64_t contacts; /* K */
+    float margin;     /* negative if it is not given */
+    Texts only;       /* each is a comma-separated list of results */
 } Options;
 
 /* What an option takes, and the type of its field. */

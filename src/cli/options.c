@@ -13,6 +13,8 @@ static const Option common[] = {
     {"--max-distance", "M", NUMBER, AT(max_distance), "distance: look no further than this", "qr"},
     {"--swept", "", FLAG, AT(swept), "check the straight moves between time steps", "qr"},
     {"--dt", "S", POSITIVE, AT(dt), "swept cost: seconds a step; multiplies costs by speed", "qr"},
+    {"--contacts", "K", COUNT, AT(contacts), "also list the nearest K pairs within the margin", "qr"},
+    {"--margin", "M", NOT_NEGATIVE, AT(margin), "contacts: the clearance under which a pair is listed", "qr"},
     {"--env-idx", "FILE", TEXT, AT(env_idx), "[B]: each batch entry's environment (default 0)", "qr"},
     {"--enable", "FILE", TEXT, AT(enable), "[environments, slots]: 0 switches an obstacle off", "qr"},
     {"--per-checker", "", FLAG, AT(per_checker), "also write each checker's own value", "q"},
@@ -104,7 +106,8 @@ static LwStatus find_option(const Command *command, const char *argument, const 
 
 LwStatus options_parse(const Command *command, char **arguments, Options *options, bool *help, LwError *error)
 {
-    *options = (Options){.mode = "distance", .format = "npy", .weight = 1.0f, .max_distance = INFINITY};
+    *options =
+        (Options){.mode = "distance", .format = "npy", .weight = 1.0f, .max_distance = INFINITY, .margin = -1.0f};
     for (bool only_files = false; *arguments && !*help; arguments++) {
         const char *argument = *arguments, *equals = strchr(argument, '=');
         const Option *option = NULL;
@@ -127,6 +130,13 @@ LwStatus options_parse(const Command *command, char **arguments, Options *option
     }
     if (options->dt > 0.0f && !options->swept)
         return FAIL_ARGUMENT(error, "--dt weights the cost of moves; add --swept");
+    if (!*help && (options->contacts > 0) != (options->margin >= 0.0f))
+        return FAIL_ARGUMENT(error, "--contacts and --margin go together, as in --contacts 16 --margin 0.05");
+    if (options->contacts > LW_MOST_CONTACTS)
+        return FAIL_ARGUMENT(error, "--contacts is %lld; it can be at most %d", (long long)options->contacts,
+                             LW_MOST_CONTACTS);
+    if (options->contacts && options->swept)
+        return FAIL_ARGUMENT(error, "--contacts does not go with --swept");
     return LW_OK;
 }
 

@@ -5,9 +5,12 @@
 typedef struct Query {
     Batch batch;
     LwCollisionBuffer *buffer;
+    bool runs_mode; /* false if only contacts are chosen */
 } Query;
 
-/* A result's source is the LwChecker whose output has it. */
+/* A result's source is the LwChecker whose output has it, or this. */
+enum { FROM_CONTACTS = -1 };
+
 #define OUTPUT(field) #field, LW_CHECKER_COMBINED, offsetof(LwOutput, field)
 #define VALUE_OF(NAME, name)                                                                              \
     {                                                                                                     \
@@ -28,15 +31,20 @@ static LwStatus choose_results(Batch *batch, LwError *error)
         VALUE_OF(MESH, mesh),
         VALUE_OF(VOXEL, voxel),
         VALUE_OF(CLOUD, cloud),
+        SHARED_CONTACT_RESULTS(LwOutput, FROM_CONTACTS, options),
     };
     return results_choose(&batch->results, offered, COUNT_OF(offered), options->only, error);
 }
 
 /* Fills `out` with the checker's chosen results and returns it; NULL for one checker of which none is chosen. */
-static const LwOutput *output_of(const Batch *batch, LwChecker checker, LwOutput *out)
+static const LwOutput *output_of(Query *query, LwChecker checker, LwOutput *out)
 {
+    const Batch *batch = &query->batch;
     *out = (LwOutput){sizeof *out};
     bool chosen = results_bind(&batch->results, (int)checker, out);
+    query->runs_mode |= chosen;
+    if (checker == LW_CHECKER_COMBINED && results_bind(&batch->results, FROM_CONTACTS, out))
+        out->contact_capacity = batch->options->contacts;
     out->omit = (out->gradient || out->gradient_next ? 0 : LW_OMIT_GRADIENT) | (out->obstacle ? 0 : LW_OMIT_OBSTACLE);
     return chosen || checker == LW_CHECKER_COMBINED ? out : NULL;
 }
@@ -53,28 +61,35 @@ static LwStatus bind_spheres(Batch *batch, LwError *error)
                               .enable_env_count = batch->switches.envs, .enable_slot_count = batch->switches.slots,
                               .dt = options->dt > 0.0f ? batch->dts : NULL,
                               .flags = options->swept ? LW_BUFFER_SWEPT : 0,
-                              .out_buffer = output_of(batch, LW_CHECKER_COMBINED, &combined),
-                              .out_buffer_prim = output_of(batch, LW_CHECKER_PRIM, &prim),
-                              .out_buffer_mesh = output_of(batch, LW_CHECKER_MESH, &mesh),
-                              .out_buffer_voxel = output_of(batch, LW_CHECKER_VOXEL, &voxel),
-                              .out_buffer_cloud = output_of(batch, LW_CHECKER_CLOUD, &cloud)),
+                              .out_buffer = output_of(query, LW_CHECKER_COMBINED, &combined),
+                              .out_buffer_prim = output_of(query, LW_CHECKER_PRIM, &prim),
+                              .out_buffer_mesh = output_of(query, LW_CHECKER_MESH, &mesh),
+                              .out_buffer_voxel = output_of(query, LW_CHECKER_VOXEL, &voxel),
+                              .out_buffer_cloud = output_of(query, LW_CHECKER_CLOUD, &cloud)),
                        error));
-    batch->values = lw_buffer_output(query->buffer, LW_CHECKER_COMBINED)->value;
+    const LwOutput *bound = lw_buffer_output(query->buffer, LW_CHECKER_COMBINED);
+    batch->values = query->runs_mode ? bound->value : NULL;
+    batch->contact_counts = bound->contact_count;
     return LW_OK;
 }
 
 static LwStatus query_spheres(Batch *batch, LwError *error)
 {
+    const Query *query = (const Query *)batch;
     const Options *options = batch->options;
     LwQueryDef def = {sizeof def,
                       options->activation,
                       options->weight,
                       options->max_distance,
                       LW_QUERY_WEIGHT_GIVEN | LW_QUERY_MAX_DISTANCE_GIVEN,
-                      NULL};
+                      .margin = options->margin};
+    if (batch->contact_counts) /* first, since the mode's `value` is the one to write */
+        TRY(lw_query_contacts(batch->world, query->buffer, &def, error));
+    if (!query->runs_mode)
+        return LW_OK;
     return (batch->mode == DISTANCE ? lw_query_distance
             : batch->mode == COST   ? lw_query_cost
-                                    : lw_query_collide)(batch->world, ((Query *)batch)->buffer, &def, error);
+                                    : lw_query_collide)(batch->world, query->buffer, &def, error);
 }
 
 static void describe_row(const Batch *batch, int64_t row, int32_t details[3])
@@ -123,7 +138,7 @@ static LwStatus run_query(const Options *options, LwError *error)
     Query query = {.batch = {.options = options,
                              .mode = mode_of(options),
                              .row_width = 4,
-                             .row_weight = 1,
+                             .row_weight = 1 + options->contacts,
                              .bind = bind_spheres,
                              .query = query_spheres,
                              .describe = describe_row}};

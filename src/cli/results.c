@@ -49,8 +49,8 @@ static void write_csv_header(const Results *results)
     for (const Result *result = results->list; result < results->list + results->count; result++) {
         for (int64_t i = 0; i < result_width(result); i++, comma = ",")
             fprintf(results->text, result->shape[0] ? "%s%s_%lld" : "%s%s", comma, result->name, (long long)i);
-        if (result->label)
-            fprintf(results->text, ",%s_name", result->name);
+        for (int64_t i = 0; result->label && i < result_width(result); i++)
+            fprintf(results->text, result->shape[0] ? ",%s_name_%lld" : ",%s_name", result->name, (long long)i);
     }
     fputc('\n', results->text);
 }
@@ -65,12 +65,12 @@ LwStatus results_open(Results *results, const Options *options, const int64_t *s
                                                              : FORMAT_NONE;
     for (int i = 0; results->format == FORMAT_NPY && i < results->count; i++) {
         const Result *result = results->list + i;
-        int64_t full[MOST_AXES + 2];
+        int64_t full[MOST_AXES + MOST_ROW_AXES];
         memcpy(full, shape, (size_t)axes * sizeof *shape);
         memcpy(full + axes, result->shape, sizeof result->shape);
         TRY(open_in_folder(options->out, result->name, "npy", results->pending_files + i, error));
         npy_write_header(results->pending_files[i].stream, result->whole ? "<i4" : "<f4", full,
-                         axes + (result->shape[0] > 0) + (result->shape[1] > 0));
+                         axes + (result->shape[0] > 0) + (result->shape[1] > 0) + (result->shape[2] > 0));
     }
     if (results->format < FORMAT_CSV)
         return LW_OK;
@@ -99,6 +99,19 @@ static void write_numbers(const Results *results, const Result *result, int64_t 
     }
 }
 
+static void write_labels(const Results *results, const Result *result, int64_t row)
+{
+    bool json = results->format == FORMAT_JSON;
+    const int32_t *numbers = (const int32_t *)result->data + row * result_width(result);
+    if (json)
+        fprintf(results->text, ", \"%s_name\": %s", result->name, result->shape[0] ? "[" : "");
+    for (int64_t i = 0; i < result_width(result); i++) {
+        fputs(i || !json ? "," : "", results->text);
+        (json ? write_json_text : write_csv_text)(results->text, result->label(results->context, row, numbers[i]));
+    }
+    fputs(json && result->shape[0] ? "]" : "", results->text);
+}
+
 static void write_text_row(const Results *results, int64_t row)
 {
     FILE *text = results->text;
@@ -117,11 +130,8 @@ static void write_text_row(const Results *results, int64_t row)
                 result->name, result->shape[0] ? "[" : "");
         write_numbers(results, result, row);
         fputs(json && result->shape[0] ? "]" : "", text);
-        if (result->label) {
-            fprintf(text, json ? ", \"%s_name\": " : ",", result->name);
-            (json ? write_json_text
-                  : write_csv_text)(text, result->label(results->context, row, ((const int32_t *)result->data)[row]));
-        }
+        if (result->label)
+            write_labels(results, result, row);
     }
     fputc(json ? '}' : '\n', text);
 }

@@ -5,16 +5,18 @@
 #include "base/atomic_file.h"
 #include "cli/cli.h"
 
+enum { MOST_ROW_AXES = 3 };
+
 typedef struct Result {
     const char *name;
-    int source;             /* which of the command's output structs has this array */
-    size_t member;          /* the offset of the array's pointer in that struct */
-    const char *unsuitable; /* why this run cannot give the result, such as "needs --swept"; NULL if it can */
-    bool on_request;        /* written only if --only names it */
-    bool whole;             /* int32, not float32 */
-    int64_t shape[2];       /* of one row; zeros for a single number */
-    void *data;             /* the stretch that is to be written next */
-    /* Optional, for CSV and JSON: the name of what a row's number stands for. */
+    int source;                   /* which of the command's output structs has this array */
+    size_t member;                /* the offset of the array's pointer in that struct */
+    const char *unsuitable;       /* why this run cannot give the result, such as "needs --swept"; NULL if it can */
+    bool on_request;              /* written only if --only names it */
+    bool whole;                   /* int32, not float32 */
+    int64_t shape[MOST_ROW_AXES]; /* of one row, then zeros */
+    void *data;                   /* the stretch that is to be written next */
+    /* Optional, for CSV and JSON: the name of what each of a row's numbers stands for. */
     const char *(*label)(const void *context, int64_t row_in_stretch, int32_t number);
 } Result;
 

@@ -21,9 +21,16 @@ typedef struct RobotRun {
 } RobotRun;
 
 /* The query that gives a result. The checks give the results of the kinematics too. */
-enum { FROM_CHECKS, FROM_KINEMATICS, FROM_GOALS };
+enum { FROM_CHECKS, FROM_KINEMATICS, FROM_GOALS, FROM_CONTACTS };
 
 #define OUTPUT(field, source) #field, source, offsetof(LwRobotOutput, field)
+
+/* A Result's label; the context is the run. */
+static const char *link_label(const void *context, int64_t row, int32_t link)
+{
+    (void)row;
+    return link < 0 ? "" : lw_robot_info(((const RobotRun *)context)->robot)->link_names[link];
+}
 
 static LwStatus choose_results(RobotRun *run, LwError *error)
 {
@@ -35,6 +42,7 @@ static LwStatus choose_results(RobotRun *run, LwError *error)
                               : on_edges                 ? on_edges
                                                          : "needs --mode distance or cost";
     const char *no_goals = options->goals ? NULL : "needs --goals";
+    const Options *common = &options->common;
     const Result offered[] = {
         {OUTPUT(value, FROM_CHECKS)},
         {OUTPUT(fraction, FROM_CHECKS), options->edges ? NULL : "needs --edges", .on_request = !options->fraction},
@@ -54,10 +62,17 @@ static LwStatus choose_results(RobotRun *run, LwError *error)
         {"goal_gradient", FROM_GOALS, offsetof(LwRobotOutput, gradient), no_goals ? no_goals : no_joints,
          .shape = {info->joint_count}},
         {OUTPUT(goal_choice, FROM_GOALS), no_goals, .whole = true},
+        SHARED_CONTACT_RESULTS(LwRobotOutput, FROM_CONTACTS, common),
+        {OUTPUT(contact_jacobian, FROM_CONTACTS), common->contacts ? no_joints : "needs --contacts",
+         .shape = {common->contacts, info->joint_count}},
+        {CONTACT_RESULT(LwRobotOutput, contact_links, FROM_CONTACTS, common), .whole = true,
+         .shape = {common->contacts, 2}, .label = link_label},
+        {CONTACT_RESULT(LwRobotOutput, contact_shapes, FROM_CONTACTS, common), .whole = true,
+         .shape = {common->contacts, 2}},
     };
     Results *results = &run->batch.results;
     TRY(results_choose(results, offered, COUNT_OF(offered), options->common.only, error));
-    run->batch.row_weight = 2 + info->joint_count / 2;
+    run->batch.row_weight = 2 + info->joint_count / 2 + common->contacts * (info->joint_count / 8);
     for (int i = 0; i < results->count; i++)
         run->batch.row_weight += results->list[i].shape[1] ? results->list[i].shape[0] : 0;
     return LW_OK;
@@ -71,6 +86,8 @@ static LwStatus bind_configs(Batch *batch, LwError *error)
     run->runs_checks = results_bind(&batch->results, FROM_CHECKS, &out);
     run->runs_kinematics = results_bind(&batch->results, FROM_KINEMATICS, &out) && !run->runs_checks;
     run->runs_goals = results_bind(&batch->results, FROM_GOALS, &goals_out);
+    if (results_bind(&batch->results, FROM_CONTACTS, &out))
+        out.contact_capacity = options->common.contacts;
     LwRobotBufferDef def = {sizeof def,
                             batch->floats,
                             batch->stretch.entries,
@@ -88,6 +105,7 @@ static LwStatus bind_configs(Batch *batch, LwError *error)
                             .out_buffer = &out};
     TRY(lw_robot_buffer_bind(run->checks, &def, error));
     batch->values = run->runs_checks ? lw_robot_buffer_output(run->checks)->value : NULL;
+    batch->contact_counts = lw_robot_buffer_output(run->checks)->contact_count;
     if (!run->runs_goals)
         return LW_OK;
     indices_read(&run->goal_idx, batch->stretch.first_entry, batch->stretch.entries, run->goal_indices);
@@ -104,10 +122,14 @@ static LwStatus query_configs(Batch *batch, LwError *error)
                            common->activation,
                            common->weight,
                            common->max_distance,
-                           LW_QUERY_WEIGHT_GIVEN | LW_QUERY_MAX_DISTANCE_GIVEN,
+                           LW_QUERY_WEIGHT_GIVEN | LW_QUERY_MAX_DISTANCE_GIVEN |
+                               (run->options->per_link_pair ? LW_QUERY_PER_LINK_PAIR : 0),
                            NULL,
                            run->options->self_activation,
-                           run->options->tolerance};
+                           run->options->tolerance,
+                           .margin = common->margin};
+    if (batch->contact_counts) /* first, since the mode's `value` is the one to write */
+        TRY(lw_robot_contacts(batch->world, run->checks, &def, error));
     if (run->runs_checks)
         TRY((run->options->edges       ? lw_robot_edges
              : batch->mode == DISTANCE ? lw_robot_distance
@@ -221,6 +243,10 @@ static LwStatus check_options(const RobotOptions *options, LwError *error)
 {
     if (options->edges && (options->common.swept || options->goals || options->write_spheres || options->write_poses))
         return FAIL_ARGUMENT(error, "--edges does not go with --swept, --goals, --write-spheres or --write-poses");
+    if (options->edges && options->common.contacts)
+        return FAIL_ARGUMENT(error, "--contacts does not go with --edges");
+    if (options->per_link_pair && !options->common.contacts)
+        return FAIL_ARGUMENT(error, "--per-link-pair is for --contacts");
     if (!options->edges && (options->fraction || options->tolerance != 0.0f))
         return FAIL_ARGUMENT(error, "--fraction and --tolerance are for --edges");
     if (!options->goals != !options->link || (options->goal_idx && !options->goals))
@@ -282,6 +308,7 @@ static const Option robot_options[] = {
     {"--edges", "", FLAG, AT(edges), "CONFIGS is [..., 2, joints]; certify each straight move"},
     {"--tolerance", "M", POSITIVE, AT(tolerance), "edges: a blocked one comes this near to colliding (default 0.001)"},
     {"--fraction", "", FLAG, AT(fraction), "edges: also write how much of each is free from its start"},
+    {"--per-link-pair", "", FLAG, AT(per_link_pair), "contacts: list only the nearest of a link with each obstacle or other link"},
     {"--goals", "FILE", TEXT, AT(goals), "[goals, choices, 7]: also write the cost of reaching them"},
     {"--goal-idx", "FILE", TEXT, AT(goal_idx), "[B]: each batch entry's goal"},
     {"--link", "NAME", TEXT, AT(link), "the link that the goals are for"},
@@ -295,6 +322,7 @@ const Command robot_command = {
     .purpose = "Joint configurations against the obstacles and the robot itself",
     .examples = "leeway robot data/arm.urdf data/shelf.json data/arm_configs.csv --srdf data/arm.srdf\n"
                 "leeway robot arm.urdf cell.yml path.npy --mode cost --activation 0.02 --swept --out results\n"
+                "leeway robot arm.urdf cell.yml configs.npy --contacts 16 --margin 0.05 --out results\n"
                 "leeway robot arm.urdf cell.yml edges.npy --edges --fraction --lock finger=0.04\n",
     .letter = 'r',
     .fewest_files = 3,

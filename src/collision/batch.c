@@ -118,6 +118,21 @@ LwStatus binding_add_output(Binding *binding, const OutputRequest *request, Quer
     return LW_OK;
 }
 
+LwStatus binding_add_contacts(Binding *binding, OutputRequest request, int64_t capacity, QueryArgs *args,
+                              LwError *error)
+{
+    if (capacity < 0 || capacity > LW_MOST_CONTACTS)
+        return FAIL_ARGUMENT(error, "contact_capacity is %lld; it must be from 0 to %d", (long long)capacity,
+                             LW_MOST_CONTACTS);
+    if (capacity && request.features & (IF_SWEPT | IF_EDGES))
+        return FAIL_ARGUMENT(error, "contacts are not listed along a move; use a buffer that is not swept or of edges");
+    args->contacts.capacity = (int32_t)capacity;
+    request.group = contact_output_group(binding->batch->of_robot);
+    request.features = capacity ? IF_CONTACTS : 0;
+    request.owned = binding->batch->owned + MOST_FOLDED_OUTPUTS;
+    return binding_add_output(binding, &request, args, error);
+}
+
 /* ---- Checks of the bound arrays ---- */
 
 static bool overlaps(const Column *column, const void *start, size_t bytes)

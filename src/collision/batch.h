@@ -81,6 +81,9 @@ typedef struct OutputRequest {
 
 /* Points `args` and request->output at the caller's arrays, at the buffer's own, or at nothing. */
 LwStatus binding_add_output(Binding *binding, const OutputRequest *request, QueryArgs *args, LwError *error);
+/* Likewise for the lists of contacts, after the output's other arrays. `request` is the one for those. */
+LwStatus binding_add_contacts(Binding *binding, OutputRequest request, int64_t capacity, QueryArgs *args,
+                              LwError *error);
 /* Refuses arrays that are misaligned or in the wrong memory, and results that overlap another array. */
 LwStatus binding_check_arrays(const Binding *binding, const Columns *columns, LwError *error);
 /* Keeps the new arrays if `status` is LW_OK, and else the old ones. Returns `status`. */

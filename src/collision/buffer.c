@@ -48,6 +48,11 @@ static LwStatus bind_outputs(Binding *binding, const LwBufferDef *def, QueryArgs
                                  .features = def->flags & LW_BUFFER_SWEPT ? IF_SWEPT : 0,
                                  .owned = binding->batch->owned + (size_t)index * COUNT_OF(sphere_outputs)};
         TRY(binding_add_output(binding, &request, args, error));
+        if (index && out->contact_capacity)
+            return FAIL_ARGUMENT(error, "%scontact_capacity is set, but only out_buffer lists contacts",
+                                 request.group.prefix);
+        if (!index)
+            TRY(binding_add_contacts(binding, request, out->contact_capacity, args, error));
         args->checkers |= index ? 1u << (index - 1) : 0;
     }
     return LW_OK;

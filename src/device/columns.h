@@ -15,7 +15,8 @@ typedef struct Column {
 
 enum {
     MOST_SPHERE_OUTPUTS = COUNT_OF(sphere_outputs) * (1 + CHECKER_COUNT),
-    MOST_OUTPUTS = MOST_SPHERE_OUTPUTS > COUNT_OF(robot_outputs) ? MOST_SPHERE_OUTPUTS : COUNT_OF(robot_outputs),
+    MOST_FOLDED_OUTPUTS = MOST_SPHERE_OUTPUTS > COUNT_OF(robot_outputs) ? MOST_SPHERE_OUTPUTS : COUNT_OF(robot_outputs),
+    MOST_OUTPUTS = MOST_FOLDED_OUTPUTS + COUNT_OF(robot_contact_outputs),
     MOST_COLUMNS = COUNT_OF(shared_inputs) + COUNT_OF(sphere_inputs) + COUNT_OF(robot_inputs) + MOST_OUTPUTS
 };
 
@@ -51,6 +52,12 @@ static inline ArrayGroup robot_output_group(void)
     return ARRAY_GROUP(robot_outputs, offsetof(RobotArgs, out), "");
 }
 
+static inline ArrayGroup contact_output_group(bool of_robot)
+{
+    size_t offset = offsetof(QueryArgs, contacts);
+    return of_robot ? ARRAY_GROUP(robot_contact_outputs, offset, "") : ARRAY_GROUP(sphere_contact_outputs, offset, "");
+}
+
 /* Adds those of the group's arrays that are not NULL. Inlined and unrolled, the table folds into constants. */
 __attribute__((always_inline)) static inline void columns_add(Columns *columns, const QueryArgs *args, ArrayGroup group)
 {
@@ -72,6 +79,8 @@ static inline void columns_of_spheres(const QueryArgs *args, Columns *columns)
     columns_add(columns, args, ARRAY_GROUP(shared_inputs, 0, ""));
     for (int index = 0; index <= CHECKER_COUNT; index++)
         columns_add(columns, args, sphere_output_group(index));
+    if (args->contacts.capacity)
+        columns_add(columns, args, contact_output_group(false));
 }
 
 static inline void columns_of_robot(const RobotArgs *args, Columns *columns)
@@ -80,4 +89,6 @@ static inline void columns_of_robot(const RobotArgs *args, Columns *columns)
     columns_add(columns, &args->query, ARRAY_GROUP(robot_inputs, 0, ""));
     columns_add(columns, &args->query, ARRAY_GROUP(shared_inputs, 0, ""));
     columns_add(columns, &args->query, robot_output_group());
+    if (args->query.contacts.capacity)
+        columns_add(columns, &args->query, contact_output_group(true));
 }

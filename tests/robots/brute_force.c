@@ -71,7 +71,7 @@ static bool hangs_from(const TestRobot *test_robot, int body, int other)
     return body > 0 && body_of(test_robot, test_robot->parts[body].parent) == other;
 }
 
-static bool is_checked(const TestRobot *test_robot, const Ball *a, const Ball *b)
+bool exact_is_checked(const TestRobot *test_robot, const Ball *a, const Ball *b)
 {
     int body_a = body_of(test_robot, a->link), body_b = body_of(test_robot, b->link);
     if (a->radius < 0 || b->radius < 0 || body_a == body_b)
@@ -98,7 +98,7 @@ static void judge_pairs(ExpectedValues *expected_values, const RobotCase *robot_
                 continue;
             double gap = norm(minus(a->centre, b->centre)) - a->radius - b->radius;
             bool matters = gap < robot_case->query.self_activation || gap < expected_values->distance[1].low;
-            if (matters && is_checked(robot_case->test_robot, a, b))
+            if (matters && exact_is_checked(robot_case->test_robot, a, b))
                 count_in(expected_values, 1, (Range){gap, gap}, robot_case->query.self_activation,
                          robot_case->query.weight);
         }

@@ -75,6 +75,7 @@ void exact_links(const RobotCase *robot_case, int32_t env, const Configuration *
                  Motion links[MOST_LINKS]);
 /* The robot's own, then those that it holds. Returns their number. */
 int exact_balls(const RobotCase *robot_case, int32_t env, const Configuration *configuration, Ball *balls);
+bool exact_is_checked(const TestRobot *test_robot, const Ball *a, const Ball *b);
 /* `next` is NULL where the spheres stand still. `only`, unless NULL, is a world contact and then a self contact,
  * and nothing else counts. */
 ExpectedValues exact_values(const RobotCase *robot_case, int64_t row, const Configuration *configuration,

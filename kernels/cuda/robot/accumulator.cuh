@@ -1,15 +1,15 @@
 /* Takes the contacts that a warp finds, one in each lane, through the query's reducer, or into an edge's verdict. */
 #pragma once
 
-#include "cuda/robot/gradient.cuh"
+#include "cuda/robot/contact_list.cuh"
 #include "reduce/reducer.h"
 
-/* One sphere's contact with an obstacle or another sphere. */
+/* The contact of one of the robot's shapes with an obstacle or another shape. */
 struct LW_ALIGN(16) RobotContact {
     int32_t link, other;       /* the other is a slot or a link */
     uint32_t body, other_body; /* an obstacle counts as the root */
     Contact contact;           /* less the radii */
-    Vec3 start, move;          /* of the sphere's centre */
+    Vec3 start, move;          /* of a sphere's centre, or of a solid's witness point */
 };
 
 /* Against the world, or against the robot itself. An edge has one for both. */
@@ -63,14 +63,32 @@ LW_INLINE void push_bodies(const RobotWarp &warp, bool swept, bool found, const 
         add_wrenches(warp, 1, found, wrench_at(vec3_add(pair.start, pair.move), term.gradient_next), pair.body, 0);
 }
 
-/* For a configuration or a sweep. A lane has `found` a contact if its distance is under the bound. */
+LW_INLINE ContactRow contact_row_of(const RobotContact &pair, PairShapes shapes, bool self)
+{
+    Float3 gradient = vec3_first(pair.contact.gradient);
+    ContactRow row = {pair.contact.distance,
+                      pair.link,
+                      self ? ~pair.other : pair.other,
+                      shapes.shape,
+                      float3_step(vec3_first(pair.start), contact_normal(gradient), -shapes.radius),
+                      shapes.other_shape,
+                      gradient,
+                      (uint16_t)pair.body,
+                      (uint16_t)pair.other_body};
+    return self && pair.other < pair.link ? contact_row_reversed(row) : row;
+}
+
+/* For a configuration or a sweep. A lane has `found` a contact if its distance is under the bound. In contacts mode,
+ * pair.link must be the link of pair.body, which is the one that the gradient pushes. */
 LW_INLINE void reduce_contacts(const RobotWarp &warp, ContactAccumulator *accumulator, bool found,
-                               const RobotContact &pair)
+                               const RobotContact &pair, PairShapes shapes = {})
 {
     const RobotArgs &args = warp.args;
     const Mode mode = warp.variant.mode;
     if (!warp_any(found))
         return;
+    if (mode == MODE_CONTACTS)
+        return list_contacts(warp, found, contact_row_of(pair, shapes, accumulator->self));
     if (!reducer_adds(mode) || (accumulator->self ? args.out.self_contact : args.out.world_contact))
         accumulator->bound = reducer_bound_after(
             mode, accumulator->bound, offer_witness(accumulator, found ? pair.contact.distance : INFINITY, pair));

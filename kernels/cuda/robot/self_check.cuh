@@ -138,13 +138,15 @@ LW_INLINE void check_sphere_pairs(const RobotWarp &warp, WarpQueue *queue, Conta
         spheres_near_ball(warp, other, seen, accumulator->bound, shared, warp.variant.mode == MODE_DISTANCE);
 
     for (; warp_any(near) && !is_settled(*accumulator); near &= near - 1) {
-        Float4 partner = sphere_of(warp, other, near ? lowest_bit(near) : 0);
+        uint32_t place = near ? (uint32_t)lowest_bit(near) : 0;
+        Float4 partner = sphere_of(warp, other, place);
         Contact contact = pair_contact(path_gap(&seen.path, moves_against_self(warp), vec3_of(float4_xyz(partner))),
                                        seen.radius + partner.w + other.self_margin);
         Transform viewer = body_transform(warp, other.body, 0);
         contact.gradient = axes_combine(viewer.axes, contact.gradient);
         /* As on the CPU, a held sphere's link is named first, and otherwise that of the earlier group. */
-        bool own_first = (is_held(warp, own) || is_held(warp, other)) == (own.first > other.first);
+        bool own_first = warp.variant.mode == MODE_CONTACTS ||
+                         (is_held(warp, own) || is_held(warp, other)) == (own.first > other.first);
         RobotContact result = {own_first ? own.link : other.link,
                                own_first ? other.link : own.link,
                                (uint32_t)own.body,
@@ -152,10 +154,12 @@ LW_INLINE void check_sphere_pairs(const RobotWarp &warp, WarpQueue *queue, Conta
                                contact,
                                transform_point(&viewer, seen.path.start),
                                vec3_zero()};
+        PairShapes shapes = {sphere_shape(&warp.args, own.first + item_sphere(shared.item.own)),
+                             sphere_shape(&warp.args, other.first + place), seen.radius};
         if (moves_against_self(warp))
             reduce_stretches(warp, accumulator, near, result, item_stretch(warp, shared.item.own), seen.chord);
         else
-            reduce_contacts(warp, accumulator, near && contact.distance < accumulator->bound, result);
+            reduce_contacts(warp, accumulator, near && contact.distance < accumulator->bound, result, shapes);
     }
 }
 

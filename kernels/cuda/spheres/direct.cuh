@@ -41,7 +41,8 @@ LW_INLINE void try_obstacle(DirectSearch *search, uint32_t index)
     } else {
         Contact contact = variant.reducer.mode == MODE_COLLIDE ? Contact{distance, vec3_zero(), 0.0f}
                                                                : still_contact(variant.checker, proxy, &own.sphere);
-        reduce_contact(search->launch.query, variant, own, contact, 0, &result);
+        reduce_contact(search->launch.query, variant, own, contact,
+                       variant.reducer.mode == MODE_CONTACTS ? lw_ldg(&proxy_detail(proxy)->slot) : 0, &result);
     }
 }
 

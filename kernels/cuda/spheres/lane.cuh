@@ -46,7 +46,7 @@ LW_INLINE void set_vector(float *three, Vec3 v)
 /* For a result that has no contact yet. */
 LW_INLINE void clear_gradients(SphereVariant variant, SphereResult *result)
 {
-    if (variant.reducer.mode == MODE_COLLIDE)
+    if (variant.reducer.mode == MODE_COLLIDE || variant.reducer.mode == MODE_CONTACTS)
         return;
     set_vector(result->gradient, vec3_zero());
     if (variant.swept)
@@ -124,6 +124,11 @@ LW_INLINE void reduce_contact(const QueryArgs &args, SphereVariant variant, cons
                               int32_t slot, SphereResult *result)
 {
     Mode mode = variant.reducer.mode;
+    if (mode == MODE_CONTACTS) {
+        Float4 sphere = {own.sphere.start.x, own.sphere.start.y, own.sphere.start.z, own.sphere.radius};
+        return insert_sphere_contact(&args.contacts, own.index, sphere, contact.distance, vec3_first(contact.gradient),
+                                     slot);
+    }
     Term term = reducer_term(variant.reducer, contact);
     if (reducer_adds(mode) && variant.swept && args.dt)
         term = term_times_speed(term, own.sphere.move, own.dt);
@@ -195,4 +200,28 @@ LW_INLINE void merge_result(const Output &out, uint32_t index, SphereVariant var
         merge_vector(out.gradient_next, index, result.gradient_next, reducer_adds(mode));
     if (out.obstacle)
         out.obstacle[index] = result.obstacle;
+}
+
+/* ---- Lists of contacts, which each checker's kernel adds to in the output itself ---- */
+
+/* Empties the lists of the warp's spheres. */
+LW_INLINE void start_contact_lists(const QueryArgs &args, uint32_t index, uint32_t count)
+{
+    const ContactOutput &out = args.contacts;
+    uint32_t lists = (uint32_t)__popc(warp_vote(index < count));
+    store_blank_rows(&out, unused_rows((int64_t)(index - warp_lane()) * out.capacity, lists * out.capacity, args.limit),
+                     0, warp_lane(), WARP_SIZE);
+    if (index < count)
+        out.count[index] = 0;
+    __syncwarp();
+}
+
+LW_INLINE void finish_contact_list(const QueryArgs &args, const LaneSphere &own)
+{
+    const ContactOutput &out = args.contacts;
+    if (own.bad) {
+        store_blank_rows(&out, bad_input_rows(&out, own.index), 0, 0, 1);
+        out.count[own.index] = contact_count_of(&out, 0, true);
+    }
+    args.combined.value[own.index] = out.distance[(int64_t)own.index * out.capacity];
 }

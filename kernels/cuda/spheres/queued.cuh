@@ -39,7 +39,7 @@ LW_INLINE void run_pairs(const SphereLaunch &launch, SphereVariant variant, cons
     Contact contact = {INFINITY, vec3_zero(), 0.0f};
     if (pair.present && reach > -INFINITY)
         contact = pair_narrow_phase(variant.checker, proxy, &sphere, variant.swept, reach, mode == MODE_COLLIDE);
-    int32_t slot = mode == MODE_DISTANCE ? lw_ldg(&proxy_detail(proxy)->slot) : 0;
+    int32_t slot = mode == MODE_DISTANCE || mode == MODE_CONTACTS ? lw_ldg(&proxy_detail(proxy)->slot) : 0;
 
     uint32_t places = (uint32_t)(queue->own_places & (((uint64_t)1 << taken) - 1));
     queue->own_places >>= taken;

@@ -19,17 +19,27 @@ class Output(NamedTuple):
 
 _SMOOTH = ("distance", "cost")
 _CHECKS = (*_SMOOTH, "collide")
-_POSED = (*_CHECKS, "kinematics", "goal_cost")
+_LISTS = ("contacts",)
+_POSED = (*_CHECKS, *_LISTS, "kinematics", "goal_cost")
+
+_CONTACT_LIST = (
+    Output("contact_count", "int32", (), "contact_list", _LISTS),
+    Output("contact_distance", "float32", ("contacts",), "contact_list", _LISTS),
+    Output("contact_points", "float32", ("contacts", 2, 3), "contact_list", _LISTS),
+    Output("contact_normal", "float32", ("contacts", 3), "contact_list", _LISTS),
+    Output("contact_obstacle", "int32", ("contacts",), "contact_list", _LISTS),
+)
 
 SPHERE_OUTPUTS = (
-    Output("value", "float32", (), None, _CHECKS),
+    Output("value", "float32", (), None, (*_CHECKS, *_LISTS)),
     Output("gradient", "float32", (3,), "gradient", _SMOOTH),
     Output("gradient_next", "float32", (3,), "gradient", _SMOOTH, needs_sweep=True),
     Output("obstacle", "int32", (), "obstacle", ("distance",)),
+    *_CONTACT_LIST,
 )
 
 ROBOT_OUTPUTS = (
-    Output("value", "float32", (), None, (*_CHECKS, "edges", "goal_cost")),
+    Output("value", "float32", (), None, (*_CHECKS, *_LISTS, "edges", "goal_cost")),
     Output("value_world", "float32", (), "parts", _CHECKS),
     Output("value_self", "float32", (), "parts", _CHECKS),
     Output("gradient", "float32", ("joints",), "gradient", (*_SMOOTH, "goal_cost")),
@@ -41,6 +51,10 @@ ROBOT_OUTPUTS = (
     Output("spheres", "float32", ("spheres", 4), "spheres", _POSED),
     Output("fraction", "float32", (), "fraction", ("edges",)),
     Output("goal_choice", "int32", (), "goal_choice", ("goal_cost",)),
+    *_CONTACT_LIST,
+    Output("contact_links", "int32", ("contacts", 2), "contact_list", _LISTS),
+    Output("contact_shapes", "int32", ("contacts", 2), "contact_list", _LISTS),
+    Output("contact_jacobian", "float32", ("contacts", "joints"), "contact_jacobian", _LISTS),
 )
 
 

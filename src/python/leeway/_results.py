@@ -30,6 +30,11 @@ class Result(_NoTruthValue):
     gradient_next: Array = None  # [3]: swept only; by the centre at the next step
     obstacle: Array = None  # distance only: the slot of the nearest obstacle
     checkers: dict[str, Result] | None = None  # the answer of each checker named in `per_checker`
+    contact_count: Array = None  # contacts: of all pairs within the margin, so it may be over the capacity K
+    contact_distance: Array = None  # [K]: nearest first; the margin in a row that is not used
+    contact_points: Array = None  # [K, 2, 3], in the world: on the first shape, then on the other
+    contact_normal: Array = None  # [K, 3]: the first point less the second is the distance times this
+    contact_obstacle: Array = None  # [K]: the obstacle's slot, or -1
 
 
 @dataclass(slots=True, eq=False)
@@ -48,3 +53,11 @@ class RobotResult(_NoTruthValue):
     spheres: Array = None  # [spheres, 4], in the world
     fraction: Array = None  # edges: the share that is free from the start; 1 for a free edge
     goal_choice: Array = None  # goals: which of the choices is nearest
+    contact_count: Array = None  # contacts: of all pairs within the margin, so it may be over the capacity K
+    contact_distance: Array = None  # [K]: nearest first; the margin in a row that is not used
+    contact_points: Array = None  # [K, 2, 3], in the world: on the first shape, then on the other
+    contact_normal: Array = None  # [K, 3]: the first point less the second is the distance times this
+    contact_obstacle: Array = None  # [K]: the obstacle's slot, or -1
+    contact_links: Array = None  # [K, 2]: two links, or a link and -1 against an obstacle
+    contact_shapes: Array = None  # [K, 2]: their shapes, numbered as in sphere_mask
+    contact_jacobian: Array = None  # [K, joints]: the derivative of the distance by the configuration
