@@ -30,6 +30,25 @@ typedef struct LW_ALIGN(64) EdgeBlock {
 
 enum { MOST_LISTED_EDGES = 1024 };
 
+/* Eight points side by side. Unused places repeat a point. */
+typedef struct LW_ALIGN(16) PointBlock {
+    float axes[3][BVH_WIDTH];
+} PointBlock;
+
+typedef struct LW_ALIGN(64) SupportBlock {
+    PointBlock vertices;
+    uint32_t next; /* the index of the block that continues this one; 0 if there is none */
+} SupportBlock;
+
+/* A mesh's convex hull, as a table of support points. Each face of a cube is cut into `steps` by `steps` cells, and
+ * each cell lists the vertices that are farthest along some direction through that cell.
+ *
+ * Followed by SupportBlocks: the first of each cell, in the order of envelope_cell, and then all others. */
+typedef struct LW_ALIGN(64) Envelope {
+    Float3 middle; /* a point well inside */
+    int32_t steps;
+} Envelope;
+
 #define NO_LINK 0xffffffffu
 
 typedef enum Side { SIDE_OUTSIDE, SIDE_INSIDE, SIDE_UNKNOWN } Side;
@@ -64,10 +83,14 @@ typedef struct LW_ALIGN(64) MeshParams {
     uint32_t edge_blocks;            /* 0 if the boundary is too long for them */
     Float3 centre;                   /* of the bounding box, in the coordinates of `vertices` */
     uint32_t convex;                 /* 1 if it was made as a convex hull */
+    uint32_t piece_blocks;           /* the number of PointBlocks at `pieces` */
+    uint64_t pieces;                 /* the byte offset of one vertex of each connected piece */
+    uint64_t envelope;               /* likewise, of its Envelope; 0 if it has none */
 } MeshParams;
 
 /* Kernels load these in whole cache lines or 16-byte words, and the host and the GPU must agree on them. */
 static_assert(sizeof(BvhBlock) == 512 && sizeof(EdgeBlock) == 192 && sizeof(MeshParams) == 128, "whole cache lines");
+static_assert(sizeof(PointBlock) == 96 && sizeof(SupportBlock) == 128 && sizeof(Envelope) == 64, "rows stay aligned");
 static_assert(sizeof(GridCell) == 16 && sizeof(MeshGrid) == 32 && sizeof(Face) == 12, "no padding");
 static_assert((int)SIDE_UNKNOWN <= (int)SIDE_BITS && !(SIDE_BITS & SIDE_REACHES),
               "a cell's side and flag share a word");
@@ -75,6 +98,13 @@ static_assert((int)SIDE_UNKNOWN <= (int)SIDE_BITS && !(SIDE_BITS & SIDE_REACHES)
 LW_INLINE const BvhBlock *mesh_blocks(const MeshParams *mesh)
 {
     return (const BvhBlock *)(mesh + 1);
+}
+
+/* `face` is twice the axis that a face of the cube lies across, plus 1 for the negative side. The rows and columns of
+ * that face run along the next axis and the one after it. */
+LW_INLINE int32_t envelope_cell(int32_t steps, int32_t face, int32_t row, int32_t column)
+{
+    return (face * steps + row) * steps + column;
 }
 
 LW_INLINE bool mesh_is_open(const MeshParams *mesh)

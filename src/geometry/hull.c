@@ -1,5 +1,7 @@
 #include "geometry/hull.h"
 
+#include "geometry/envelope.h"
+
 #include <libqhull_r/qhull_ra.h>
 
 /* Qhull starts from a tetrahedron, so fewer points are repeated up to this many. */
@@ -48,7 +50,7 @@ static int run_qhull(HullRun *run, char *command)
     return code;
 }
 
-static LwStatus build_hull(HullRun *run, LwMesh **hull, LwError *error)
+static LwStatus build_hull(HullRun *run, Surface *surface, LwError *error)
 {
     /* Qt cuts facets into triangles, but needs points that span a volume. QJ takes any points: it finds the triangles
      * for a copy that it moves by about 1e-11 of their size, which float32 cannot see. */
@@ -62,11 +64,10 @@ static LwStatus build_hull(HullRun *run, LwMesh **hull, LwError *error)
                              code);
     LwMeshDef def = {sizeof def, (const float *)run->corners.items, .vertex_count = (int64_t)run->corners.count,
                      .face_count = (int64_t)run->corners.count / 3};
-    Surface surface = {0};
-    return mesh_finish(&surface, surface_weld(&def, &surface), 0, hull, error);
+    return surface_weld(&def, surface) ? LW_OK : FAIL_MEMORY(error);
 }
 
-LwStatus hull_of_points(const Float3 *points, size_t count, LwMesh **hull, LwError *error)
+LwStatus hull_surface(const Float3 *points, size_t count, Surface *surface, LwError *error)
 {
     if (count > MOST_HULL_POINTS)
         return FAIL_ARGUMENT(error, "the convex hull has %zu points; the most is %d", count, MOST_HULL_POINTS);
@@ -84,12 +85,22 @@ LwStatus hull_of_points(const Float3 *points, size_t count, LwMesh **hull, LwErr
     HullRun run = {points, count, .padded_count = count < LEAST_POINTS ? LEAST_POINTS : (int)count, .qh = NEW(qhT)};
     run.coordinates = NEW_ARRAY(coordT, 3 * (size_t)run.padded_count);
     run.log = fmemopen(run.log_text, sizeof run.log_text, "w");
-    LwStatus status = run.qh && run.coordinates && run.log ? build_hull(&run, hull, error) : FAIL_MEMORY(error);
+    LwStatus status = run.qh && run.coordinates && run.log ? build_hull(&run, surface, error) : FAIL_MEMORY(error);
     if (run.log)
         fclose(run.log);
     free(run.corners.items);
     free(run.coordinates);
     free(run.qh);
+    return status;
+}
+
+LwStatus hull_of_points(const Float3 *points, size_t count, LwMesh **hull, LwError *error)
+{
+    Surface surface = {0};
+    LwStatus status = hull_surface(points, count, &surface, error);
+    if (status == LW_OK)
+        return mesh_finish(&surface, true, 0, hull, error);
+    surface_free(&surface);
     return status;
 }
 
@@ -103,10 +114,14 @@ LwStatus hull_of_mesh(const LwMesh *mesh, Float3 factors, LwMesh **hull, LwError
         const float *vertex = mesh->info.vertices + 3 * i;
         points[i] = float3_of(vertex[0] * factors.x, vertex[1] * factors.y, vertex[2] * factors.z);
     }
-    LwStatus status = hull_of_points(points, count, hull, error);
+    LwMesh *bare = NULL;
+    LwStatus status = hull_of_points(points, count, &bare, error);
     free(points);
-    if (status == LW_OK)
-        (*hull)->params->convex = 1;
+    if (status == LW_OK) {
+        bare->params->convex = 1;
+        status = mesh_with_envelope(bare, hull, error);
+    }
+    lw_mesh_release(bare);
     return status;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/def.h"
 #include "geometry/bvh.h"
+#include "geometry/sets.h"
 
 /* A cell costs about as much to fill as two triangles do to build. */
 static size_t cells_for(size_t faces)
@@ -18,11 +19,45 @@ Aabb surface_box(const Surface *surface)
     return box;
 }
 
-static MeshParams *pack_parts(const Surface *surface, size_t cells, Split *split, Edges *boundary, LwMeshInfo *info)
+/* One vertex of each connected piece, relative to `centre`. */
+static bool find_pieces(const Surface *surface, Float3 centre, PointBlocks *blocks)
 {
+    SetLink *pieces = sets_create(surface->vertex_count);
+    bool ok = pieces;
+    for (const Face *face = surface->faces; ok && face < surface->faces + surface->face_count; face++) {
+        sets_join(pieces, (uint32_t)face->a, (uint32_t)face->b, false);
+        sets_join(pieces, (uint32_t)face->a, (uint32_t)face->c, false);
+    }
+    size_t count = 0;
+    for (size_t i = 0; ok && i < surface->face_count; i++) {
+        uint32_t root = set_root(pieces, (uint32_t)surface->faces[i].a).parent;
+        if (pieces[root].turned) /* on a root, this bit is free to mark the pieces that are listed */
+            continue;
+        pieces[root].turned = 1;
+        ok = count % BVH_WIDTH || LIST_PUSH(blocks, (PointBlock){0});
+        if (ok)
+            point_block_fill(blocks->items + blocks->count - 1, count++ % BVH_WIDTH,
+                             float3_sub(surface->vertices[root], centre));
+    }
+    free(pieces);
+    return ok;
+}
+
+/* What is worked out before a mesh's Params can be sized. */
+typedef struct MeshParts {
+    Split split;
+    Edges boundary;
+    PointBlocks pieces;
+} MeshParts;
+
+static MeshParams *pack_parts(const Surface *surface, size_t cells, MeshParts *parts, LwMeshInfo *info)
+{
+    Split *split = &parts->split;
+    Edges *boundary = &parts->boundary;
     Aabb box = surface_box(surface);
     Float3 centre = aabb_centre(box);
-    if (!split_build(surface, centre, split) || !boundary_find(surface, boundary))
+    if (!split_build(surface, centre, split) || !boundary_find(surface, boundary) ||
+        !find_pieces(surface, centre, &parts->pieces))
         return NULL;
     size_t boundary_blocks = boundary->count ? boundary_write(surface, centre, boundary, NULL) : 0;
     if (boundary->count && !boundary_blocks)
@@ -35,6 +70,8 @@ static MeshParams *pack_parts(const Surface *surface, size_t cells, Split *split
     head.cells = take_room(&bytes, (size_t)head.grid.nx * head.grid.ny * head.grid.nz * sizeof(GridCell));
     head.edge_blocks = boundary->count <= MOST_LISTED_EDGES ? round_up(boundary->count, BVH_WIDTH) / BVH_WIDTH : 0;
     head.edges = take_room(&bytes, head.edge_blocks * sizeof(EdgeBlock));
+    head.piece_blocks = (uint32_t)parts->pieces.count;
+    head.pieces = take_room(&bytes, head.piece_blocks * sizeof(PointBlock));
     head.faces = take_room(&bytes, surface->face_count * sizeof(Face));
     head.vertices = take_room(&bytes, surface->vertex_count * sizeof(Float3));
     MeshParams *params = allocate_aligned(bytes);
@@ -43,6 +80,7 @@ static MeshParams *pack_parts(const Surface *surface, size_t cells, Split *split
     memset(AT_OFFSET(char, params, head.cells), 0, bytes - head.cells);
     *params = head;
     bvh_write(split, (BvhBlock *)(params + 1));
+    memcpy(AT_OFFSET(char, params, head.pieces), parts->pieces.items, head.piece_blocks * sizeof(PointBlock));
     if (head.edge_blocks)
         boundary_list(surface, centre, boundary, AT_OFFSET(EdgeBlock, params, head.edges));
     if (boundary_blocks && !boundary_write(surface, centre, boundary, AT_OFFSET(BvhBlock, params, head.boundary))) {
@@ -65,11 +103,11 @@ static MeshParams *pack_parts(const Surface *surface, size_t cells, Split *split
 
 MeshParams *surface_pack(const Surface *surface, size_t cells, LwMeshInfo *info)
 {
-    Split split = {0};
-    Edges boundary = {0};
-    MeshParams *params = pack_parts(surface, cells, &split, &boundary, info);
-    split_free(&split);
-    free(boundary.items);
+    MeshParts parts = {0};
+    MeshParams *params = pack_parts(surface, cells, &parts, info);
+    split_free(&parts.split);
+    free(parts.boundary.items);
+    free(parts.pieces.items);
     return params;
 }
 

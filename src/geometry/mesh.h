@@ -71,4 +71,16 @@ size_t boundary_write(const Surface *surface, Float3 centre, const Edges *edges,
 /* Into zeroed blocks. */
 void boundary_list(const Surface *surface, Float3 centre, const Edges *edges, EdgeBlock *blocks);
 
+typedef LIST(PointBlock) PointBlocks;
+
+/* Puts a point at one place of a block, and at all later places. */
+static inline void point_block_fill(PointBlock *block, size_t place, Float3 point)
+{
+    for (; place < BVH_WIDTH; place++) {
+        block->axes[0][place] = point.x;
+        block->axes[1][place] = point.y;
+        block->axes[2][place] = point.z;
+    }
+}
+
 void grid_fill(MeshParams *mesh);

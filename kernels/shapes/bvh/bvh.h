@@ -7,6 +7,7 @@
  *     float8_ldg(row, part)                   one part of a block's row
  *     float8_least, float8_sum                 over the eight children
  *     float8_bits(mask, part)                 a bit for each child of this part that the mask holds
+ *     float8_children(part)                   the number of each child of this part
  *     float8_keys(values)                     the values, above zero, with each child's number in the low bits
  *     traversal_start(traversal)                       forgets everything
  *     traversal_push(traversal, links, keys)           adds the children of the block being visited

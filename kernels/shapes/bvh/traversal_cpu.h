@@ -38,10 +38,15 @@ LW_INLINE uint32_t float8_bits(Mask mask, int part)
     return mask_bits(mask) << (part * LW_LANES);
 }
 
+LW_INLINE Ints float8_children(int part)
+{
+    return lane_numbers() + part * LW_LANES;
+}
+
 LW_INLINE Float8 float8_keys(Float8 values)
 {
     EACH_PART(part)
-        values.parts[part] = (Lanes)(((Ints)values.parts[part] & -BVH_WIDTH) | (lane_numbers() + part * LW_LANES));
+        values.parts[part] = (Lanes)(((Ints)values.parts[part] & -BVH_WIDTH) | float8_children(part));
     return values;
 }
 

@@ -15,6 +15,7 @@ LW_INLINE Lanes float8_ldg(const float *row, int) { return lw_ldg(row + eight_la
 LW_INLINE float float8_least(Float8 values) { return eight_least(values.parts[0]); }
 LW_INLINE float float8_sum(Float8 values) { return eight_sum(values.parts[0]); }
 LW_INLINE uint32_t float8_bits(Mask mask, int) { return eight_vote(mask); }
+LW_INLINE Ints float8_children(int) { return eight_lane(); }
 // clang-format on
 
 LW_INLINE Float8 float8_keys(Float8 values)

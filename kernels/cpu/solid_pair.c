@@ -1,0 +1,16 @@
+/* The narrow phase between two solids, at eight lanes at most, for code of any width to call. */
+#define LW_MOST_LANES 8
+
+#include "shapes/solid/solid.h"
+
+SolidContact ISA_NAME(solid_distance_one)(const SolidQuery *query)
+{
+    BvhTraversal traversal;
+    return solid_distance(query, &traversal);
+}
+
+float ISA_NAME(solid_sweep_bound_one)(const SolidQuery *query, const SolidMotion *motion)
+{
+    BvhTraversal traversal;
+    return solid_sweep_bound(query, motion, &traversal);
+}

@@ -1,0 +1,124 @@
+/* The depth of an overlap between solids that are not convex.
+ *
+ * It looks for a short move of `a` that frees the pair, trying a few directions at growing lengths. There the pair has
+ * a distance, a normal and a nearest point, and the depth is how far that point is behind its plane when `a` is moved
+ * back. Near a touch this continues the distance; deeper, the normal points along a move that really parts the solids.
+ */
+#pragma once
+
+#include "shapes/solid/convex.h"
+#include "shapes/solid/inside.h"
+#include "shapes/solid/surfaces.h"
+
+/* The search of surfaces, and if they are apart, for a piece inside. A piece inside has no `parts`. */
+LW_OUTLINE SurfaceResult cores_search(const SolidPair *pair, GjkGoal goal, float floor, ProbeKind inside_kind,
+                                      KeyStack *stack, BvhTraversal *traversal)
+{
+    SurfaceResult result = surfaces_search(pair, false, goal, floor, stack);
+    if (result.nearest.distance < goal.enough || floor >= pair->rounding)
+        return result;
+    Separation inside = piece_inside(pair, inside_kind, traversal);
+    if (inside.distance < 0.0f) {
+        result.nearest = inside;
+        result.parts[SIDE_A] = result.parts[SIDE_B] = WHOLE_SOLID;
+        result.found = true;
+    }
+    return result;
+}
+
+/* A side's outward normal where the surfaces cross. A mesh with no inside faces the other solid's centre. */
+LW_INLINE Float3 crossing_normal(const SolidPair *pair, int side, PartId part, Float3 point)
+{
+    const PairSolid *solid = pair->sides + side;
+    Vec3 local = solid->mesh ? child_vec3(part_block(solid, part), ROW_Z_AXIS, part % BVH_WIDTH)
+                             : core_field(solid, pose_local(&solid->pose, vec3_of(point))).gradient;
+    Float3 normal = vec3_first(axes_combine(pose_axes(&solid->pose), local));
+    bool turned = !solid->filled && float3_dot(normal, float3_sub(pair->sides[1 - side].pose.origin, point)) < 0.0f;
+    return turned ? float3_negate(normal) : normal;
+}
+
+/* The directions that are tried at each length. */
+enum { WAY_FACE, WAY_LEARNT, WAY_BACK, WAY_OUTER, WAY_COUNT };
+
+typedef struct Escape {
+    Float3 face;   /* the normal of `b` at the first overlap */
+    Float3 learnt; /* the sum of the ways out of all overlaps along this direction; it finds the way out of a corner */
+    float length;
+    int way;
+} Escape;
+
+/* Metres. */
+#define ESCAPE_FIRST_LENGTH 2.5e-4f
+#define ESCAPE_GROWTH 3.0f
+enum { ESCAPE_MOST_REFINEMENTS = 4 };
+
+/* Takes in an overlap, and gives the next move to try. `outer` is the depth of the outer convexes. */
+LW_INLINE Float3 escape_next(Escape *escape, const SolidPair *pair, const SurfaceResult *overlap, Separation outer)
+{
+    bool crossing = overlap->parts[SIDE_A] != WHOLE_SOLID || overlap->parts[SIDE_B] != WHOLE_SOLID;
+    Float3 face = overlap->nearest.normal, out = face;
+    if (crossing) {
+        face = crossing_normal(pair, SIDE_B, overlap->parts[SIDE_B], overlap->nearest.point);
+        out = float3_sub(face, crossing_normal(pair, SIDE_A, overlap->parts[SIDE_A], overlap->nearest.point));
+    }
+    if (escape->length == 0.0f) {
+        float first = smaller(ESCAPE_FIRST_LENGTH, -0.5f * outer.distance) + 4.0f * pair->rounding;
+        Escape start = {face, out, crossing ? first : first - overlap->nearest.distance, WAY_FACE};
+        *escape = start;
+    } else {
+        if (escape->way == WAY_LEARNT)
+            escape->learnt = float3_add(escape->learnt, out);
+        escape->way = (escape->way + 1) % WAY_COUNT;
+        escape->length *= escape->way ? 1.0f : ESCAPE_GROWTH;
+    }
+    Float3 way = escape->way == WAY_LEARNT  ? float3_unit(escape->learnt)
+                 : escape->way == WAY_OUTER ? outer.normal
+                 : escape->way == WAY_FACE  ? escape->face
+                                            : float3_negate(escape->face);
+    return float3_scale(way, escape->length);
+}
+
+/* `outer` is the depth of the outer convexes, which is the answer if no shorter move is found. */
+LW_OUTLINE Separation escape_depth(SolidPair *pair, Separation outer, KeyStack *stack, BvhTraversal *traversal)
+{
+    PairSolid *a = pair->sides + SIDE_A;
+    Float3 home = a->pose.origin, shift = {0.0f, 0.0f, 0.0f};
+    Separation best = outer;
+    Escape escape = {shift, shift, 0.0f, 0};
+    int refinements = 0; /* none until a move has freed the pair */
+    LW_NO_UNROLL
+    while (refinements <= ESCAPE_MOST_REFINEMENTS && escape.length < -outer.distance) {
+        a->pose.origin = float3_add(home, shift);
+        GjkGoal goal = {pair->rounding + (refinements ? 1.01f * float3_length(shift) : 0.0f), pair->rounding};
+        SurfaceResult found =
+            cores_search(pair, goal, 0.0f, escape.length > 0.0f ? PROBE_INSIDE : PROBE_SIGNED, stack, traversal);
+        Separation plane = found.nearest;
+        bool overlaps = plane.distance < pair->rounding;
+        if (overlaps && !refinements) {
+            if (escape.length == 0.0f)
+                best.point = plane.point;
+            shift = escape_next(&escape, pair, &found, outer);
+            continue;
+        }
+        if (overlaps || escape.length == 0.0f || (refinements && !found.found)) /* no length: they meet at a hole */
+            break;
+        if (!refinements++) {
+            Separation by_move = {-escape.length, float3_unit(shift), best.point};
+            best = by_move;
+            continue;
+        }
+        plane.distance -= float3_dot(plane.normal, shift);
+        plane.point = float3_sub(plane.point, shift);
+        if (plane.distance > 4.0f * pair->rounding) { /* the move has overshot, and something else is nearer */
+            shift = float3_scale(shift, 0.6f);
+            continue;
+        }
+        bool settled = float3_dot(plane.normal, best.normal) > 0.999999f;
+        best = plane;
+        if (settled)
+            break;
+        shift = float3_scale(plane.normal, depth_clearance(pair, -plane.distance) - plane.distance);
+    }
+    a->pose.origin = home;
+    return refinements && best.distance > outer.distance ? best : outer;
+}
