@@ -15,17 +15,18 @@ typedef struct LwRobotDef {
     void *warn_context;
 } LwRobotDef;
 
-/* What lw_robot_info returns; owned by the robot. Later releases may append fields. */
+/* What lw_robot_info returns; owned by the robot. Later releases may append fields. Its "joints" are the numbers of a
+ * configuration, of which a planar, ball or floating joint has several; see <leeway/joints.h>. */
 typedef struct LwRobotInfo {
     size_t size;
     const char *const *joint_names; /* [joint_count] */
-    const float *limits;            /* [joint_count, 2]: lower, upper; infinite for a continuous joint */
+    const float *limits;            /* [joint_count, 2]: lower, upper; infinite for a number without limits */
     const char *const *link_names;  /* [link_count] */
     const float *spheres;           /* [sphere_count, 4], each in its link's frame */
     const int32_t *sphere_links;    /* [sphere_count] */
     int32_t joint_count, link_count, sphere_count;
     int32_t checked_link_pairs;
-    const int32_t *joint_types; /* [joint_count], each an LwJointType */
+    const int32_t *joint_types; /* [joint_count]: revolute, continuous, prismatic, or ball for a quaternion's four */
     /* The shapes that are not among `spheres`, each posed in its link's frame. Solid i is shape sphere_count + i. */
     const LwObstacleDef *const *solids; /* [solid_count] */
     const int32_t *solid_links;         /* [solid_count] */
@@ -54,7 +55,8 @@ typedef enum LwWant {
     LW_WANT_SPHERES = 32,
     LW_WANT_FRACTION = 64,
     LW_WANT_GOAL_CHOICE = 128,
-    LW_WANT_CONTACT_JACOBIAN = 256
+    LW_WANT_CONTACT_JACOBIAN = 256,
+    LW_WANT_LINK_JACOBIANS = 512
 } LwWant;
 
 /* Where results go; each array has a row for every configuration, [B, H], or edge. Beside `value`, only the
@@ -64,8 +66,8 @@ typedef struct LwRobotOutput {
     uint64_t want; /* LwWant bits */
     float *value;  /* the world and the robot itself combined; 1 for a blocked edge; or the goal cost */
     float *value_world, *value_self;
-    float *gradient;      /* [joints]: of a distance or a cost */
-    float *gradient_next; /* [joints]: swept only; by the next step's joints */
+    float *gradient;      /* [derivatives], as LwJointInfo counts them: of a distance or a cost */
+    float *gradient_next; /* [derivatives]: swept only; by the next step's configuration */
     /* [2] each. world_contact is a link and the slot of an obstacle, and self_contact is two links. They name the
      * nearest pair for a distance, the deepest for a cost, and one that collides for a collision or an edge.
      * -1 where there is none; LW_BAD_INPUT as for spheres. */
@@ -83,10 +85,13 @@ typedef struct LwRobotOutput {
     float *contact_distance;   /* [K] */
     float *contact_points;     /* [K, 2, 3], in the world: on the first shape, then on the other or on the obstacle */
     float *contact_normal;     /* [K, 3] */
-    float *contact_jacobian;   /* [K, joints]: the derivative of the distance by the configuration */
+    float *contact_jacobian;   /* [K, derivatives]: the distance's gradient */
     int32_t *contact_obstacle; /* [K]: the obstacle's slot, or -1 between two links */
     int32_t *contact_links;    /* [K, 2]: two links, the lower first; or a link and -1 against an obstacle */
     int32_t *contact_shapes;   /* [K, 2]: their shapes, numbered as in sphere_mask */
+
+    /* [links, 6, derivatives]: the velocity of a link's origin, then its angular velocity, along the world's axes. */
+    float *link_jacobians;
 } LwRobotOutput;
 
 /* Spheres that the robot holds, which differ between environments. To attach or detach, write the arrays. */
@@ -183,7 +188,7 @@ LW_API LwStatus lw_robot_contacts(const LwWorld *world, LwRobotBuffer *buffer, c
  * proved to keep the activation distances all along, from the world and from the robot itself. */
 LW_API LwStatus lw_robot_edges(const LwWorld *world, LwRobotBuffer *buffer, const LwRobotQueryDef *def, LwError *error);
 
-/* Forward kinematics alone: writes only link_poses, spheres and outside_limits. */
+/* Forward kinematics alone: writes only link_poses, link_jacobians, spheres and outside_limits. */
 LW_API LwStatus lw_robot_kinematics(LwRobotBuffer *buffer, const LwRobotQueryDef *def, LwError *error);
 /* For each configuration: the cost of its goal, as LwGoals defines it. */
 LW_API LwStatus lw_robot_goal_cost(LwRobotBuffer *buffer, const LwRobotQueryDef *def, LwError *error);

@@ -1,6 +1,7 @@
 /* A robot's configurations and sweeps, each by one warp: kinematics, and checks against the world and the robot itself.
  */
 #include "cuda/robot/check.cuh"
+#include "cuda/robot/link_jacobians.cuh"
 
 static __global__ void __launch_bounds__(WARP_SIZE) kinematics_kernel(const __grid_constant__ RobotLaunch launch)
 {
@@ -26,12 +27,14 @@ int launch_robot(const RobotArgs *args, size_t work_bytes, void *stream)
 {
     if (args->task == TASK_EDGES)
         return launch_robot_edges(args, work_bytes, stream);
+    int status = args->out.link_jacobians ? launch_link_jacobians(args, work_bytes, stream) : (int)cudaSuccess;
+    if (status != cudaSuccess)
+        return status;
     if (args->query.mode == MODE_CONTACTS)
         return launch_robot_contacts(args, work_bytes, stream);
     RobotLaunch launch = robot_launch_of(args);
     if (args->task == TASK_CHECK)
         return launch_warps(kernel_for(launch), launch, work_bytes, stream);
-    int status = cudaSuccess;
     if (args->task == TASK_KINEMATICS || args->out.link_poses || args->out.spheres)
         status = launch_warps(kinematics_kernel, launch, work_bytes, stream);
     return status == cudaSuccess && args->task == TASK_GOALS ? launch_robot_goals(args, work_bytes, stream) : status;

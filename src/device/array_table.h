@@ -25,7 +25,8 @@ typedef enum Extent {
     MASKS,
     CONTACTS,
     /* The rest are for robots only. */
-    JOINTS,
+    DERIVATIVES,
+    LINK_DERIVATIVES,
     CONFIG_FLOATS,
     LINKS,
     ROBOT_SPHERES,
@@ -33,7 +34,7 @@ typedef enum Extent {
     HELD_SPHERES,
     GOAL_POSES,
     GOAL_LINKS,
-    CONTACT_JOINTS
+    CONTACT_DERIVATIVES
 } Extent;
 
 /* What a batch must be, or have, for an output to exist. */
@@ -110,8 +111,8 @@ static const ArraySpec robot_outputs[] = {
     ROBOT_OUTPUT(value,          float,   1, ONE,           0,                   ALWAYS),
     ROBOT_OUTPUT(value_world,    float,   1, ONE,           LW_WANT_PARTS,       UNLESS_EDGES),
     ROBOT_OUTPUT(value_self,     float,   1, ONE,           LW_WANT_PARTS,       UNLESS_EDGES),
-    ROBOT_OUTPUT(gradient,       float,   1, JOINTS,        LW_WANT_GRADIENT,    UNLESS_EDGES),
-    ROBOT_OUTPUT(gradient_next,  float,   1, JOINTS,        LW_WANT_GRADIENT,    IF_SWEPT),
+    ROBOT_OUTPUT(gradient,       float,   1, DERIVATIVES,   LW_WANT_GRADIENT,    UNLESS_EDGES),
+    ROBOT_OUTPUT(gradient_next,  float,   1, DERIVATIVES,   LW_WANT_GRADIENT,    IF_SWEPT),
     ROBOT_OUTPUT(world_contact,  int32_t, 2, ONE,           LW_WANT_CONTACTS,    ALWAYS),
     ROBOT_OUTPUT(self_contact,   int32_t, 2, ONE,           LW_WANT_CONTACTS,    ALWAYS),
     ROBOT_OUTPUT(outside_limits, int32_t, 1, ONE,           LW_WANT_LIMITS,      ALWAYS),
@@ -119,6 +120,7 @@ static const ArraySpec robot_outputs[] = {
     ROBOT_OUTPUT(spheres,        float,   4, ROBOT_SPHERES, LW_WANT_SPHERES,     UNLESS_EDGES),
     ROBOT_OUTPUT(fraction,       float,   1, ONE,           LW_WANT_FRACTION,    IF_EDGES),
     ROBOT_OUTPUT(goal_choice,    int32_t, 1, ONE,           LW_WANT_GOAL_CHOICE, IF_GOALS),
+    ROBOT_OUTPUT(link_jacobians, float,   6, LINK_DERIVATIVES, LW_WANT_LINK_JACOBIANS, UNLESS_EDGES),
 };
 
 #define SHARED_CONTACT_OUTPUTS(Public)                         \
@@ -134,7 +136,7 @@ static const ArraySpec robot_contact_outputs[] = {
     SHARED_CONTACT_OUTPUTS(LwRobotOutput),
     CONTACT_OUTPUT(LwRobotOutput, links,    int32_t, 2, CONTACTS,       0),
     CONTACT_OUTPUT(LwRobotOutput, shapes,   int32_t, 2, CONTACTS,       0),
-    CONTACT_OUTPUT(LwRobotOutput, jacobian, float,   1, CONTACT_JOINTS, LW_WANT_CONTACT_JACOBIAN),
+    CONTACT_OUTPUT(LwRobotOutput, jacobian, float,   1, CONTACT_DERIVATIVES, LW_WANT_CONTACT_JACOBIAN),
 };
 // clang-format on
 
@@ -159,7 +161,8 @@ static inline int64_t extent_of(const QueryArgs *query, Extent extent)
     case SWITCHES:      return (int64_t)query->enable_env_count * query->enable_slot_count;
     case MASKS:         return query->masks.count;
     case CONTACTS:      return query->contacts.capacity;
-    case JOINTS:        return args->robot.joint_count;
+    case DERIVATIVES:   return args->robot.joints.derivative_count;
+    case LINK_DERIVATIVES: return (int64_t)args->robot.link_count * args->robot.joints.derivative_count;
     case CONFIG_FLOATS: return robot_row_floats(args);
     case LINKS:         return args->robot.link_count;
     case ROBOT_SPHERES: return args->robot.sphere_count;
@@ -167,7 +170,7 @@ static inline int64_t extent_of(const QueryArgs *query, Extent extent)
     case HELD_SPHERES:  return (int64_t)args->held_env_count * args->held_count;
     case GOAL_POSES:    return (int64_t)args->goal_count * args->choice_count * args->goal_link_count;
     case GOAL_LINKS:    return args->goal_link_count;
-    case CONTACT_JOINTS: return (int64_t)query->contacts.capacity * args->robot.joint_count;
+    case CONTACT_DERIVATIVES: return (int64_t)query->contacts.capacity * args->robot.joints.derivative_count;
     }
     // clang-format on
     return 0;

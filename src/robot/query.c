@@ -14,7 +14,10 @@ static bool needs_world(RobotTask task)
 
 static RobotOutput what_it_writes(RobotOutput all, RobotTask task, Mode mode)
 {
-    RobotOutput places = {.outside_limits = all.outside_limits, .link_poses = all.link_poses, .spheres = all.spheres};
+    RobotOutput places = {.outside_limits = all.outside_limits,
+                          .link_poses = all.link_poses,
+                          .spheres = all.spheres,
+                          .link_jacobians = all.link_jacobians};
     if (task == TASK_KINEMATICS)
         return places;
     places.value = all.value;

@@ -159,31 +159,15 @@ LW_INLINE void list_contacts(const RobotWarp &warp, bool found, const ContactRow
     set_contact_tally(tally);
 }
 
-/* Whether the joint of `body` moves `carried`. */
-LW_INLINE bool body_carries(const RobotParams &robot, uint32_t body, uint32_t carried)
-{
-    while (carried > body)
-        carried = (uint32_t)lw_ldg(&robot.bodies[carried].parent);
-    return carried == body;
-}
-
 LW_INLINE void store_jacobian_row(const RobotWarp &warp, int64_t place, const ContactRow &row)
 {
-    const RobotParams &robot = warp.args.robot;
+    const uint32_t columns = (uint32_t)warp.args.robot.joints.derivative_count;
     /* The two forces are on one line, so one point serves for both. */
     const Wrench wrench = wrench_at(vec3_of(row.point), vec3_of(row.gradient));
     LW_NO_UNROLL
-    for (uint32_t column = 0; column < (uint32_t)robot.joint_count; column++) {
-        float sum = 0.0f;
-        for (uint32_t index = lw_ldg(robot.column_bodies + column); index;) {
-            Body body = lw_ldg(robot.bodies + index);
-            Transform own = body_transform(warp, index, 0);
-            float share = (float)(body_carries(robot, index, row.body) - body_carries(robot, index, row.other_body));
-            sum += share * body.multiplier * joint_gradient(body.slides, own.axes.z, own.origin, wrench);
-            index = body.next_in_column;
-        }
-        warp.args.query.contacts.jacobian[place * robot.joint_count + column] = sum;
-    }
+    for (uint32_t column = 0; column < columns; column++)
+        warp.args.query.contacts.jacobian[place * columns + column] =
+            pair_derivative(warp, column, row.body, row.other_body, wrench);
 }
 
 /* Writes the list and `value`. */
@@ -204,7 +188,7 @@ LW_INLINE void store_contact_list(const RobotWarp &warp, bool usable)
         if (out.jacobian)
             store_jacobian_row(warp, first + rank, row);
     }
-    store_blank_rows(&out, blank, (uint32_t)warp.args.robot.joint_count, warp_lane(), WARP_SIZE);
+    store_blank_rows(&out, blank, (uint32_t)warp.args.robot.joints.derivative_count, warp_lane(), WARP_SIZE);
     if (warp_lane() == 0) {
         out.count[row_of(warp)] = contact_count_of(&out, sorted + tally.dropped, !usable);
         warp.args.out.value[row_of(warp)] = least;
