@@ -44,7 +44,7 @@ static bool suits_sample_kernel(const RobotArgs *args)
            !(args->query.extras & WORLD_RULED) &&
            !((uintptr_t)out->value_world | (uintptr_t)out->value_self | (uintptr_t)out->world_contact |
              (uintptr_t)out->self_contact | (uintptr_t)out->outside_limits | (uintptr_t)out->link_poses |
-             (uintptr_t)out->spheres | (uintptr_t)out->fraction);
+             (uintptr_t)out->spheres | (uintptr_t)out->fraction | (uintptr_t)out->link_jacobians);
 }
 
 /* Completes the sample kernel's answers for `count` rows, and stores them. */

@@ -114,19 +114,12 @@ static void store_jacobian_rows(const RobotBatch *batch, const ContactLists *lis
     Ints body = lanes_bits(gradient.w) & 0xffff, other_body = lanes_bits(gradient.w) >> 16;
     /* The two forces are on one line, so one point serves for both. */
     Wrench wrench = wrench_at(vec3(point.x, point.y, point.z), vec3(gradient.x, gradient.y, gradient.z));
-    for (int32_t index = 0; index < robot->body_count; index++) {
-        Lanes share = lanes_one_if(body == index) - lanes_one_if(other_body == index);
-        scratch_set_vec3(batch, body_at(batch, 0, index) + WRENCH_AT, vec3_scale(wrench.force, share));
-        scratch_set_vec3(batch, body_at(batch, 0, index) + WRENCH_AT + 3, vec3_scale(wrench.torque, share));
-    }
-    store_joint_gradient(batch, 0, NULL);
-
-    const Lanes *derivatives = batch->scratch + joint_at(batch, 0);
-    const int32_t joints = robot->joint_count;
-    EACH_BIT(lane, lanes) {
-        float *row = lists->out->jacobian + ((batch->first + lane) * lists->out->capacity + rank) * joints;
-        for (int32_t column = 0; column < joints; column++)
-            row[column] = derivatives[column][lane];
+    const int32_t columns = robot->joints.derivative_count;
+    float *jacobians = lists->out->jacobian + (batch->first * lists->out->capacity + rank) * columns;
+    for (int32_t column = 0; column < columns; column++) {
+        Lanes derivatives = pair_derivative(batch, column, body, other_body, wrench);
+        EACH_BIT(lane, lanes)
+            jacobians[(int64_t)lane * lists->out->capacity * columns + column] = derivatives[lane];
     }
 }
 
@@ -145,7 +138,7 @@ static uint32_t store_list(const RobotBatch *batch, ContactLists *lists, int lan
         store_contact_row(&out, first + rank, list->rows + list->order[rank], anchor);
     store_blank_rows(&out,
                      bad ? bad_input_rows(&out, row) : unused_rows(first + used, capacity - used, args->query.limit),
-                     (uint32_t)args->robot.joint_count, 0, 1);
+                     (uint32_t)args->robot.joints.derivative_count, 0, 1);
     out.count[row] = contact_count_of(&out, list->size + list->dropped, bad);
     args->out.value[row] = out.distance[first];
     return used;

@@ -26,8 +26,11 @@ LW_INLINE uint32_t place_configs(const Samples *samples, const float *configs, i
         }
     }
     uint32_t bad = 0;
-    for (int32_t index = 1; index < robot->body_count; index++)
-        bad |= place_body(samples->bodies, index, robot->bodies + index, columns[robot->bodies[index].column]);
+    for (int32_t index = 1; index < robot->body_count; index++) {
+        const Body *body = robot->bodies + index;
+        bad |= LW_UNLIKELY(body->ball) ? place_ball_joint_body(samples, index, (BallNumbers *)(columns + body->column))
+                                       : place_body(samples->bodies, index, body, columns[body->column]);
+    }
     return bad;
 }
 

@@ -32,6 +32,15 @@ LW_INLINE Lanes sample_times(Stretch stretch)
     return stretch.from * (1.0f - share) + stretch.to * share;
 }
 
+LW_OUTLINE uint32_t place_ball_joint_samples(Samples *samples, int32_t index, const float *ends, Lanes times)
+{
+    const RobotParams *robot = &samples->args->robot;
+    const float *start = ends + robot->bodies[index].column;
+    Arc arc = arc_between(start, start + robot->joint_count);
+    BallNumbers numbers = arc_at(&arc, times);
+    return place_ball_joint_body(samples, index, &numbers);
+}
+
 /* Returns false if a joint's value cannot be used. */
 LW_INLINE bool place_samples(Samples *samples, const float *ends, Lanes times)
 {
@@ -40,7 +49,8 @@ LW_INLINE bool place_samples(Samples *samples, const float *ends, Lanes times)
     for (int32_t index = 1; index < robot->body_count; index++) {
         const Body *body = robot->bodies + index;
         float from = ends[body->column], to = ends[robot->joint_count + body->column];
-        bad |= place_body(samples->bodies, index, body, from + times * (to - from));
+        bad |= LW_UNLIKELY(body->ball) ? place_ball_joint_samples(samples, index, ends, times)
+                                       : place_body(samples->bodies, index, body, from + times * (to - from));
     }
     return !bad;
 }
@@ -51,8 +61,8 @@ LW_INLINE void measure_chains(Samples *samples, const float *ends)
     samples->chains[0] = (Chain){0};
     for (int32_t index = 1; index < robot->body_count; index++) {
         const Body *body = robot->bodies + index;
-        samples->chains[index] = chain_extend(samples->chains[body->parent], *body, ends[body->column],
-                                              ends[robot->joint_count + body->column]);
+        samples->chains[index] =
+            chain_extend(samples->chains[body->parent], *body, body_travel(*body, ends, ends + robot->joint_count));
     }
 }
 

@@ -28,9 +28,16 @@ LW_INLINE float measure_chains(const RobotWarp &warp, Configurations edge)
         uint32_t index = first + warp_lane();
         bool exists = index < (uint32_t)robot.body_count, moves = exists && index > 0;
         Body body = lw_ldg(robot.bodies + (exists ? index : 0));
-        float from = moves ? lw_ldg(edge.first + body.column) : 0.0f,
-              to = moves ? lw_ldg(edge.second + body.column) : 0.0f;
-        usable &= joint_value_is_usable(joint_value(body, from)) & joint_value_is_usable(joint_value(body, to));
+        JointTravel travel = {0.0f, 0.0f};
+        if (moves && body.ball) {
+            Arc arc = arc_between(edge.first + body.column, edge.second + body.column);
+            travel = ball_joint_travel(&arc);
+            usable &= arc.usable;
+        } else if (moves) {
+            float from = lw_ldg(edge.first + body.column), to = lw_ldg(edge.second + body.column);
+            travel = joint_travel(body, from, to);
+            usable &= joint_value_is_usable(joint_value(body, from)) & joint_value_is_usable(joint_value(body, to));
+        }
         if (index == 0)
             workspace_store(warp, warp.launch.layout.wrenches, Chain{});
         for (uint32_t waiting = warp_vote(moves); waiting;) {
@@ -38,7 +45,7 @@ LW_INLINE float measure_chains(const RobotWarp &warp, Configurations edge)
                          ((uint32_t)body.parent < first || !(waiting >> (body.parent - first) & 1));
             __syncwarp();
             if (ready) {
-                Chain chain = chain_extend(chain_to(warp, body.parent), body, from, to);
+                Chain chain = chain_extend(chain_to(warp, body.parent), body, travel);
                 workspace_store(warp, warp.launch.layout.wrenches + 2 * index, chain);
                 acceleration = larger(acceleration, chain.acceleration);
             }

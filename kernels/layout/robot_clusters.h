@@ -29,6 +29,6 @@ typedef struct LW_ALIGN(16) ClusterPair {
 
 static_assert(sizeof(Cluster) == 928 && sizeof(ClusterPair) == 144, "the records have no hidden padding");
 
-/* The sample kernel's scratch: each body's transform, each cluster's ball, and then each body's Chain or each joint's
- * value. A robot has more bodies than joints. */
-enum { SAMPLE_BODY_FLOATS = 12 + 2, SAMPLE_CLUSTER_FLOATS = 5 };
+/* The sample kernel's scratch: each body's transform, each cluster's ball, and then each body's Chain or each number
+ * of the configuration. A body has at most four numbers. */
+enum { SAMPLE_BODY_FLOATS = 12 + 4, SAMPLE_CLUSTER_FLOATS = 5 };

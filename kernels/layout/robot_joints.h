@@ -20,6 +20,10 @@ typedef struct LW_ALIGN(16) Freedom {
 
 static_assert(sizeof(Freedom) == 32, "kernels load this record whole");
 
+/* An edge's two quaternions count as half a turn apart if their dot product is within this share of the sum of its
+ * terms' magnitudes. */
+#define HALF_TURN_ROUNDING 1e-6f
+
 typedef struct JointParams {
     const Freedom *freedoms;  /* the first of each derivative, and then those that `next` leads to */
     int32_t derivative_count; /* the columns of a gradient or a Jacobian */

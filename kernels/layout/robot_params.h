@@ -19,9 +19,9 @@ typedef struct LW_ALIGN(16) Body {
     int32_t column; /* the joint's value is multiplier * q[column] + offset */
     float multiplier, offset;
     uint32_t slides;
-    float length;            /* from its parent's origin at rest */
-    uint32_t next_in_column; /* the next body that the same column moves, or 0 */
-    uint32_t ball; /* q[column] and the next three numbers are its quaternion; see robot/ball.h */
+    float length;  /* from its parent's origin at rest */
+    uint32_t ball; /* q[column] and the next three numbers are its quaternion; see robot/ball_joint.h */
+    uint32_t unused;
 } Body;
 
 typedef struct LW_ALIGN(16) RobotLink {
@@ -66,8 +66,7 @@ typedef struct RobotParams {
     const Partner *partners;
     const Float4 *spheres; /* group by group, then those that are off */
     const SphereName *sphere_names;
-    const float *limits;           /* [joints, 2] */
-    const uint32_t *column_bodies; /* [joints]: the first body that each column moves */
+    const float *limits; /* [joints, 2] */
     uint32_t partner_count;
     int32_t joint_count, body_count, link_count, group_count, sphere_count;
     /* For the CPU alone. A robot that its sample kernel cannot take has no clusters. */
@@ -86,6 +85,7 @@ typedef struct RobotOutput {
     int32_t *world_contact, *self_contact, *outside_limits;
     float *link_poses, *spheres, *fraction;
     int32_t *goal_choice;
+    float *link_jacobians;
 } RobotOutput;
 
 typedef struct RobotArgs {

@@ -17,12 +17,31 @@ typedef struct LW_ALIGN(16) Chain {
     float turn_rounding, origin_rounding;
 } Chain;
 
+/* What a joint does along an edge, in radians or metres: how far it moves, and the largest that its value gets. */
+typedef struct JointTravel {
+    float moved, largest;
+} JointTravel;
+
 /* `from` and `to` are the configuration's values in the body's column at the ends of the edge. */
-LW_INLINE Chain chain_extend(Chain chain, Body body, float from, float to)
+LW_INLINE JointTravel joint_travel(Body body, float from, float to)
 {
-    float largest = larger(fabsf(from), fabsf(to)) * fabsf(body.multiplier) + fabsf(body.offset);
-    float moved = fabsf((to - from) * body.multiplier), rounding = 2.0f * FLT_EPSILON * largest;
-    float slide = body.slides ? moved : 0.0f, length = body.length + (body.slides ? largest : 0.0f);
+    JointTravel travel = {fabsf((to - from) * body.multiplier),
+                          larger(fabsf(from), fabsf(to)) * fabsf(body.multiplier) + fabsf(body.offset)};
+    return travel;
+}
+
+/* A ball turns about a fixed axis at a steady rate, as a hinge does. The margin covers the error of the arc's angle,
+ * and its quaternions are rounded no worse than an angle of 2 pi. */
+LW_INLINE JointTravel ball_joint_travel(const Arc *arc)
+{
+    JointTravel travel = {2.002f * arc->half_angle, 6.3f};
+    return travel;
+}
+
+LW_INLINE Chain chain_extend(Chain chain, Body body, JointTravel travel)
+{
+    float moved = travel.moved, rounding = 2.0f * FLT_EPSILON * travel.largest;
+    float slide = body.slides ? moved : 0.0f, length = body.length + (body.slides ? travel.largest : 0.0f);
     chain.speed += chain.turn * length + slide;
     chain.acceleration += chain.turn * (chain.turn * length + 2.0f * slide);
     chain.origin_rounding += chain.turn_rounding * length + (body.slides ? rounding : 0.0f);
@@ -31,6 +50,19 @@ LW_INLINE Chain chain_extend(Chain chain, Body body, float from, float to)
     chain.slide += slide;
     chain.length += length;
     return chain;
+}
+
+LW_OUTLINE JointTravel ball_joint_travel_between(const float *start, const float *end)
+{
+    Arc arc = arc_between(start, end);
+    return ball_joint_travel(&arc);
+}
+
+/* For a body of any kind. `start` and `end` are the configurations at the ends of the edge. */
+LW_INLINE JointTravel body_travel(Body body, const float *start, const float *end)
+{
+    return LW_UNLIKELY(body.ball) ? ball_joint_travel_between(start + body.column, end + body.column)
+                                  : joint_travel(body, lw_ldg(start + body.column), lw_ldg(end + body.column));
 }
 
 /* Metres; covers the rounding of the kinematics near the anchor. */

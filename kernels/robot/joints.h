@@ -1,11 +1,11 @@
-/* One joint's part in kinematics: forward to its body's transform, and back from forces to its gradient.
+/* One joint's part in kinematics: forward to its body's transform, and the wrenches that lead back to its gradient.
  *
  * Transforms have the world's axes, but their origin is an anchor near the robot, so that a robot far from the world's
  * origin keeps its precision. The anchor starts at the base. Torques are about it.
  */
 #pragma once
 
-#include "robot/transform.h"
+#include "robot/ball_joint.h"
 
 /* Metres. If the last body is further than this from the anchor, as after a long slide, the anchor moves there. */
 #define ANCHOR_REACH 16.0f
@@ -55,13 +55,6 @@ LW_INLINE Wrench wrench_add(Wrench a, Wrench b)
 {
     Wrench sum = {vec3_add(a.force, b.force), vec3_add(a.torque, b.torque)};
     return sum;
-}
-
-/* The derivative by a joint's value, given the wrench on all that the joint carries. `axis` and `origin` are those of
- * its body. */
-LW_INLINE Lanes joint_gradient(bool slides, Vec3 axis, Vec3 origin, Wrench carried)
-{
-    return vec3_dot(axis, slides ? carried.force : vec3_sub(carried.torque, vec3_cross(origin, carried.force)));
 }
 
 /* The last body that both hang from. */

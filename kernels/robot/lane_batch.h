@@ -3,7 +3,7 @@
  * its start and 1 its end. */
 #pragma once
 
-#include "robot/joints.h"
+#include "robot/freedoms.h"
 #include "shapes/narrow_phase.h"
 
 /* What a check does. Where a field is a constant, the compiler drops the code for its other values. */
@@ -151,12 +151,36 @@ LW_INLINE void place_root(RobotBatch *batch, int moments)
         set_body_transform(batch, moment, 0, root);
 }
 
+/* The quaternion that starts in this column of the scratch. */
+LW_INLINE BallRotation ball_rotation_at(const RobotBatch *batch, int32_t column)
+{
+    BallNumbers numbers;
+    LW_UNROLL
+    for (int i = 0; i < 4; i++)
+        numbers.items[i] = scratch_get(batch->scratch, joint_at(batch, column + i));
+    return ball_rotation(&batch->args->robot, numbers);
+}
+
+LW_OUTLINE void place_ball_joint(RobotBatch *batch, int moment, int32_t index)
+{
+    Body body = lw_ldg(batch->args->robot.bodies + index);
+    BallRotation rotation = ball_rotation_at(batch, body.column);
+    batch->bad = batch->bad | mask_not(rotation.usable);
+    Transform parent = body_transform(batch, moment, body.parent);
+    set_body_transform(batch, moment, index,
+                       ball_joint_move(transform_compose(&parent, transform_of(body.rest)), rotation.quaternion));
+}
+
 LW_OUTLINE void place_moving_bodies(RobotBatch *batch, int moment)
 {
     const RobotParams *robot = &batch->args->robot;
     for (int32_t index = 1; index < robot->body_count; index++) {
         Body body = lw_ldg(robot->bodies + index);
         LW_ASSERT(body.parent < index);
+        if (LW_UNLIKELY(body.ball)) {
+            place_ball_joint(batch, moment, index);
+            continue;
+        }
         Lanes value = joint_value(body, scratch_get(batch->scratch, joint_at(batch, body.column)));
         Mask usable = joint_value_is_usable(value);
         batch->bad = batch->bad | mask_not(usable);
@@ -191,8 +215,9 @@ LW_INLINE void place_bodies(RobotBatch *batch, int moment)
         place_moving_bodies(batch, 0);
 }
 
-/* Places the bodies for the rows' configurations; at moment 1, for the next step's where there is a next step. */
-LW_OUTLINE void place_rows(RobotBatch *batch, int moment)
+/* Copies the rows' configurations to the scratch; at moment 1, the next step's where there is a next step. Returns the
+ * lanes in which a number is outside its limits. */
+LW_INLINE Mask load_configurations(const RobotBatch *batch, int moment)
 {
     const RobotArgs *args = batch->args;
     const QueryArgs *query = &args->query;
@@ -211,9 +236,19 @@ LW_OUTLINE void place_rows(RobotBatch *batch, int moment)
         scratch_set(batch->scratch, joint_at(batch, column), values);
         outside = outside | joint_is_outside_limits(&args->robot, column, values);
     }
+    return outside;
+}
+
+LW_OUTLINE void place_rows(RobotBatch *batch, int moment)
+{
+    const RobotArgs *args = batch->args;
+    Ints outside = ints_select(load_configurations(batch, moment), ints_of(1), ints_of(0));
+    if (LW_UNLIKELY(args->robot.joints.ball_count) && !moment && args->out.outside_limits)
+        EACH_OWN_LANE(lane)
+            LANE(outside, lane) |= ball_joints_are_outside_limits(
+                &args->robot, args->query.rows + row_of(batch, lane) * args->robot.joint_count);
     if (!moment)
-        store_column(batch, args->out.outside_limits, 1, 0,
-                     lanes_from_bits(ints_select(outside, ints_of(1), ints_of(0))));
+        store_column(batch, args->out.outside_limits, 1, 0, lanes_from_bits(outside));
     place_bodies(batch, moment);
 }
 
@@ -256,22 +291,38 @@ LW_INLINE void add_force(const RobotBatch *batch, int moment, int32_t body, Vec3
     add_wrench(batch, moment, body, wrench_at(point, force));
 }
 
+/* The scratch must hold that moment's configuration. */
+LW_INLINE Screw screw_of(const RobotBatch *batch, int moment, Freedom freedom)
+{
+    Transform body = body_transform(batch, moment, freedom.body);
+    return LW_UNLIKELY(freedom.kind == FREEDOM_QUATERNION)
+               ? screw_of_quaternion(freedom, body, ball_rotation_at(batch, freedom.column))
+               : screw_of_axis(freedom, body);
+}
+
+/* One column of the derivative of a value whose wrench acts on `body`, and the opposite way on `other_body`. For an
+ * obstacle, that is 0 or less. It changes nothing, and needs a batch that is placed at moment 0 only. */
+LW_INLINE Lanes pair_derivative(const RobotBatch *batch, int32_t column, Ints body, Ints other_body, Wrench wrench)
+{
+    Lanes sum = lanes_of(0.0f);
+    EACH_FREEDOM(freedom, &batch->args->robot, column)
+    sum = sum + freedom_share(freedom, body, other_body) * screw_derivative(screw_of(batch, 0, freedom), wrench);
+    return sum;
+}
+
+/* Turns the bodies' wrenches into a gradient. Each body is left with the wrench on all that it carries. */
 LW_OUTLINE void store_joint_gradient(const RobotBatch *batch, int moment, float *gradient)
 {
     const RobotParams *robot = &batch->args->robot;
-    for (int32_t column = 0; column < robot->joint_count; column++)
-        scratch_set(batch->scratch, joint_at(batch, column), lanes_of(0.0f));
-    for (int32_t index = robot->body_count - 1; index > 0; index--) {
-        Body body = lw_ldg(robot->bodies + index);
-        Transform own = body_transform(batch, moment, index);
-        Wrench carried = body_wrench(batch, moment, index);
-        int joint = joint_at(batch, body.column);
-        scratch_set(batch->scratch, joint,
-                    scratch_get(batch->scratch, joint) +
-                        body.multiplier * joint_gradient(body.slides, own.axes.z, own.origin, carried));
-        add_wrench(batch, moment, body.parent, carried);
+    if (LW_UNLIKELY(robot->joints.ball_count) && batch->args->query.next_rows)
+        load_configurations(batch, moment);
+    for (int32_t index = robot->body_count - 1; index > 0; index--)
+        add_wrench(batch, moment, lw_ldg(&robot->bodies[index].parent), body_wrench(batch, moment, index));
+    for (int32_t column = 0; column < robot->joints.derivative_count; column++) {
+        Lanes sum = lanes_of(0.0f);
+        EACH_FREEDOM(freedom, robot, column)
+        sum = sum + screw_derivative(screw_of(batch, moment, freedom), body_wrench(batch, moment, freedom.body));
+        store_column(batch, gradient, robot->joints.derivative_count, column,
+                     lanes_select(batch->bad, lanes_of(0.0f), sum));
     }
-    for (int32_t column = 0; column < robot->joint_count; column++)
-        store_column(batch, gradient, robot->joint_count, column,
-                     lanes_select(batch->bad, lanes_of(0.0f), scratch_get(batch->scratch, joint_at(batch, column))));
 }

@@ -1,6 +1,7 @@
 #include "robot/bodies.h"
 
 #include "base/hash.h"
+#include "robot/derivatives.h"
 
 static Frame3 frame_of(Pose pose)
 {
@@ -21,18 +22,22 @@ static Pose add_body(const ModelJoint *joint, Drive drive, int32_t parent, Pose 
     if (!slides)
         frame = pose_times(pose_at(joint->anchor[0], joint->anchor[1], joint->anchor[2]), frame);
     Pose rest = pose_times(placed, frame);
-    parts->bodies.items[parts->bodies.count++] =
-        (Body){frame_of(rest),
-               parent,
-               drive.column,
-               (float)drive.multiplier,
-               (float)(drive.offset - joint->reference),
-               slides,
-               (float)sqrt(rest.x * rest.x + rest.y * rest.y + rest.z * rest.z)};
+    Body body = {frame_of(rest),
+                 parent,
+                 drive.column,
+                 (float)drive.multiplier,
+                 (float)(drive.offset - joint->reference),
+                 slides,
+                 (float)sqrt(rest.x * rest.x + rest.y * rest.y + rest.z * rest.z),
+                 .ball = joint->type == LW_JOINT_BALL};
+    if (body.ball) /* see ball_joints_are_outside_limits */
+        body.offset = joint->upper < M_PI ? (float)(0.5 + 0.5 * cos(joint->upper)) : 0.0f;
+    parts->joints.ball_count += (int32_t)body.ball;
+    parts->bodies.items[parts->bodies.count++] = body;
     return pose_inverse(frame);
 }
 
-bool bodies_build(const LwModel *model, const Layout *layout, Parts *parts, Pose *poses)
+static bool add_bodies(const LwModel *model, const Layout *layout, Parts *parts, Pose *poses, JointBody *moved)
 {
     if (!LIST_RESERVE(&parts->links, model->links.count) || !LIST_RESERVE(&parts->bodies, model->joints.count + 1))
         return false;
@@ -51,6 +56,7 @@ bool bodies_build(const LwModel *model, const Layout *layout, Parts *parts, Pose
         } else {
             poses[link] = add_body(joint, drive, body, pose_times(poses[base], joint->origin), parts);
             body = (int32_t)parts->bodies.count - 1;
+            moved[layout->joint_order[i]] = (JointBody){body, poses[link]};
         }
         links[link] = (RobotLink){frame_of(poses[link]), body,
                                   joint->type == LW_JOINT_FIXED ? links[joint->parent].rigid_root : link};
@@ -58,4 +64,12 @@ bool bodies_build(const LwModel *model, const Layout *layout, Parts *parts, Pose
     for (size_t link = 0; link < model->links.count; link++)
         links[link].name_hash = hash_text(model->links.items[link].name);
     return true;
+}
+
+bool bodies_build(const LwModel *model, const Layout *layout, Parts *parts, Pose *poses)
+{
+    JointBody *moved = NEW_ARRAY(JointBody, model->joints.count);
+    bool ready = moved && add_bodies(model, layout, parts, poses, moved) && freedoms_build(model, layout, moved, parts);
+    free(moved);
+    return ready;
 }

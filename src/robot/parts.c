@@ -93,29 +93,11 @@ static bool add_partners(const LwModel *model, const Layout *layout, Parts *part
     return true;
 }
 
-/* Lists the bodies that each column moves, so that a GPU can give each column a lane. */
-static bool link_columns(const Layout *layout, Parts *parts)
-{
-    if (!LIST_RESERVE(&parts->column_bodies, layout->columns.count + 1))
-        return false;
-    parts->column_bodies.count = layout->columns.count;
-    memset(parts->column_bodies.items, 0, layout->columns.count * sizeof(uint32_t));
-    Body *bodies = parts->bodies.items;
-    for (uint32_t index = (uint32_t)parts->bodies.count - 1; index > 0; index--) {
-        Body *body = bodies + index;
-        LW_ASSERT(body->parent < (int32_t)index);
-        body->next_in_column = parts->column_bodies.items[body->column];
-        parts->column_bodies.items[body->column] = index;
-    }
-    return true;
-}
-
 bool parts_build(const LwModel *model, const Layout *layout, Parts *parts)
 {
     Pose *poses = NEW_ARRAY(Pose, model->links.count);
-    bool ready = poses && bodies_build(model, layout, parts, poses) && link_columns(layout, parts) &&
-                 add_spheres(model, layout, parts, poses) && add_partners(model, layout, parts) &&
-                 clusters_build(model, layout, parts);
+    bool ready = poses && bodies_build(model, layout, parts, poses) && add_spheres(model, layout, parts, poses) &&
+                 add_partners(model, layout, parts) && clusters_build(model, layout, parts);
     free(poses);
     return ready;
 }
@@ -123,7 +105,7 @@ bool parts_build(const LwModel *model, const Layout *layout, Parts *parts)
 void parts_free(Parts *parts)
 {
     free(parts->bodies.items);
-    free(parts->column_bodies.items);
+    free(parts->freedoms.items);
     free(parts->links.items);
     free(parts->groups.items);
     free(parts->partners.items);

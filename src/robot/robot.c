@@ -90,7 +90,6 @@ static RobotParams pack_params(const LwRobot *robot, const Parts *parts, Packer 
     params.member = address ? (const void *)(address + packer->used) : NULL; \
     pack(packer, from, (count) * sizeof *params.member)
     PACK(bodies, parts->bodies.items, parts->bodies.count);
-    PACK(column_bodies, parts->column_bodies.items, parts->column_bodies.count);
     PACK(joints.freedoms, parts->freedoms.items, parts->freedoms.count);
     PACK(links, parts->links.items, parts->links.count);
     PACK(groups, parts->groups.items, parts->groups.count);

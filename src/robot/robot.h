@@ -19,7 +19,6 @@ struct LwRobot {
 /* RobotParams' arrays on the host, while they are built. */
 struct Parts {
     LIST(Body) bodies;
-    LIST(uint32_t) column_bodies;
     LIST(Freedom) freedoms;
     JointParams joints; /* but for its pointer */
     LIST(RobotLink) links;

@@ -1,5 +1,5 @@
-/* Each body's Chain along an edge. Edges have no gradient, so the chains lie in the scratch where the wrenches would.
- */
+/* The bodies along an edge: where they are, and each one's Chain. Edges have no gradient, so the chains lie in the
+ * scratch where the wrenches would. */
 #pragma once
 
 #include "robot/chord_error.h"
@@ -21,14 +21,39 @@ LW_OUTLINE void measure_chains(const RobotBatch *batch, const float *start, cons
         Chain chain = {0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f};
         if (index) {
             Body body = lw_ldg(robot->bodies + index);
-            chain = chain_extend(chain_to(batch, body.parent), body, lw_ldg(start + body.column),
-                                 lw_ldg(end + body.column));
+            chain = chain_extend(chain_to(batch, body.parent), body, body_travel(body, start, end));
         }
         int at = body_at(batch, 0, index) + WRENCH_AT;
         scratch_set_vec3(batch, at, vec3_of(float3_of(chain.turn, chain.slide, chain.length)));
         scratch_set_vec3(batch, at + 3, vec3_of(float3_of(chain.speed, chain.acceleration, chain.origin_rounding)));
         scratch_set(batch->scratch, at + 6, lanes_of(chain.turn_rounding));
     }
+}
+
+LW_OUTLINE void turn_ball_joints_along_edge(const RobotBatch *batch, const float *start, Lanes time)
+{
+    const RobotParams *robot = &batch->args->robot;
+    for (const Body *body = robot->bodies + 1; body < robot->bodies + robot->body_count; body++) {
+        if (!body->ball)
+            continue;
+        Arc arc = arc_between(start + body->column, start + robot->joint_count + body->column);
+        BallNumbers numbers = arc_at(&arc, time);
+        for (int i = 0; i < 4; i++)
+            scratch_set(batch->scratch, joint_at(batch, body->column + i), numbers.items[i]);
+    }
+}
+
+/* Places the bodies at each lane's time, from 0 to 1. The edge's end follows its start. */
+LW_INLINE void place_bodies_along_edge(RobotBatch *batch, int moment, const float *start, Lanes time)
+{
+    int32_t joints = batch->args->robot.joint_count;
+    for (int32_t column = 0; column < joints; column++) {
+        float from = lw_ldg(start + column), to = lw_ldg(start + joints + column);
+        scratch_set(batch->scratch, joint_at(batch, column), from + time * (to - from));
+    }
+    if (LW_UNLIKELY(batch->args->robot.joints.ball_count))
+        turn_ball_joints_along_edge(batch, start, time);
+    place_bodies(batch, moment);
 }
 
 LW_INLINE ChordBound group_chord_in_world(const RobotBatch *batch, const SphereGroup *group, float width)

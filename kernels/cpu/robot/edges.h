@@ -11,16 +11,6 @@ typedef struct Verdict {
     int lane; /* the lane whose contact blocks the edge */
 } Verdict;
 
-LW_INLINE void place_along_edge(RobotBatch *batch, int moment, const float *start, Lanes time)
-{
-    int32_t joints = batch->args->robot.joint_count;
-    for (int32_t column = 0; column < joints; column++) {
-        float from = lw_ldg(start + column), to = lw_ldg(start + joints + column);
-        scratch_set(batch->scratch, joint_at(batch, column), from + time * (to - from));
-    }
-    place_bodies(batch, moment);
-}
-
 LW_INLINE Verdict certify_edge(RobotBatch *batch, KernelVariant variant, const float *start, ContactAccumulator *world,
                                ContactAccumulator *self)
 {
@@ -38,7 +28,7 @@ LW_INLINE Verdict certify_edge(RobotBatch *batch, KernelVariant variant, const f
         width = reaches_end ? (to - from) / LANE_GROUP_SIZE : width;
         Lanes starts = from + steps * width, ends = from + (steps + 1.0f) * width;
         for (int moment = 0; moment < 2; moment++)
-            place_along_edge(batch, moment, start, moment ? ends : starts);
+            place_bodies_along_edge(batch, moment, start, moment ? ends : starts);
         *world = accumulator_start(args->query.limit);
         *self = accumulator_start(args->self_limit);
         if (!lane_group_vote(batch->bad)) /* else the chord error may be NaN, which the broad phase cannot take */

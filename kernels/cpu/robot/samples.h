@@ -119,6 +119,17 @@ LW_INLINE uint32_t place_body(Transform *bodies, int32_t index, const Body *body
     return usable ^ WHOLE_LANE_GROUP;
 }
 
+/* As place_body, for a ball joint. */
+LW_OUTLINE uint32_t place_ball_joint_body(const Samples *samples, int32_t index, const BallNumbers *numbers)
+{
+    const RobotParams *robot = &samples->args->robot;
+    const Body *body = robot->bodies + index;
+    BallRotation rotation = ball_rotation(robot, *numbers);
+    samples->bodies[index] = ball_joint_move(
+        transform_compose(samples->bodies + body->parent, transform_of(body->rest)), rotation.quaternion);
+    return mask_bits(mask_not(rotation.usable));
+}
+
 /* The lanes for which the general kernel would move the anchor. */
 LW_INLINE uint32_t far_from_anchor(const Samples *samples)
 {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cpu/robot/edges.h"
+#include "cpu/robot/link_jacobians.h"
 #include "robot/goals.h"
 
 LW_INLINE void store_vec3(const RobotBatch *batch, float *array, int64_t width, int64_t column, Vec3 v)
@@ -103,6 +104,9 @@ LW_INLINE void store_edge(RobotBatch *batch, KernelVariant variant)
     for (int32_t i = 0, joints = args->robot.joint_count; args->out.outside_limits && i < 2 * joints; i++)
         outside =
             outside | joint_is_outside_limits(&args->robot, i < joints ? i : i - joints, lanes_of(lw_ldg(start + i)));
+    for (int32_t end = 0; args->out.outside_limits && args->robot.joints.ball_count && end < 2; end++)
+        if (ball_joints_are_outside_limits(&args->robot, start + (ptrdiff_t)end * args->robot.joint_count))
+            outside = lane_group_mask(WHOLE_LANE_GROUP);
     store_column(batch, args->out.outside_limits, 1, 0, lanes_from_bits(ints_select(outside, ints_of(1), ints_of(0))));
 }
 
@@ -128,6 +132,8 @@ LW_INLINE void robot_task(const RobotArgs *args, RobotTask task, KernelVariant v
     }
     place_rows(&batch, 0);
     store_places(&batch);
+    if (args->out.link_jacobians)
+        store_link_jacobians(&batch);
     if (variant.swept)
         place_rows(&batch, 1);
     if (task == TASK_CHECK)

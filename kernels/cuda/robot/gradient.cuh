@@ -2,7 +2,7 @@
  * a fixed order, so there are no atomics and the bits never change. */
 #pragma once
 
-#include "cuda/robot/warp.cuh"
+#include "cuda/robot/screws.cuh"
 
 enum : uint32_t { WRENCH_COMPONENTS = 6 };
 
@@ -62,17 +62,15 @@ LW_INLINE void carry_wrenches(const RobotWarp &warp)
     __syncwarp();
 }
 
-/* The sum over the bodies that one number of the configuration moves: its own joint's, and those that mimic it. */
+/* The wrenches have been carried. */
 LW_INLINE float column_gradient(const RobotWarp &warp, uint32_t column, uint32_t moment)
 {
     float sum = 0.0f;
-    for (uint32_t index = lw_ldg(warp.args.robot.column_bodies + column); index;) {
-        Body body = lw_ldg(warp.args.robot.bodies + index);
-        Transform own = body_transform(warp, index, moment);
-        Push carried = workspace_load<Push>(warp, wrench_index(warp, index, moment) / 4);
+    EACH_FREEDOM(freedom, &warp.args.robot, column)
+    {
+        Push carried = workspace_load<Push>(warp, wrench_index(warp, freedom.body, moment) / 4);
         Wrench wrench = {vec3_of(float3_at(carried.components)), vec3_of(float3_at(carried.components + 3))};
-        sum += body.multiplier * joint_gradient(body.slides, own.axes.z, own.origin, wrench);
-        index = body.next_in_column;
+        sum += screw_derivative(screw_of(warp, moment, freedom), wrench);
     }
     return sum;
 }
@@ -86,8 +84,8 @@ LW_INLINE void store_gradients(const RobotWarp &warp, bool any_contact)
     for (uint32_t moment = 0; moment < moments_of(warp); moment++) {
         float *gradient = moment ? warp.args.out.gradient_next : warp.args.out.gradient;
         if (gradient)
-            EACH_IN_LANES(column, 0, warp.args.robot.joint_count)
-                gradient[row_of(warp) * warp.args.robot.joint_count + column] =
+            EACH_IN_LANES(column, 0, warp.args.robot.joints.derivative_count)
+                gradient[row_of(warp) * warp.args.robot.joints.derivative_count + column] =
                     any_contact ? column_gradient(warp, column, moment) : 0.0f;
     }
 }

@@ -1,7 +1,7 @@
 /* Forward kinematics by a warp: every joint's own move at once, then the products from the root outward. */
 #pragma once
 
-#include "cuda/robot/warp.cuh"
+#include "cuda/robot/screws.cuh"
 
 /* The joint values that a warp places: `first` at moment 0 and `second` at moment 1, or for an edge those between the
  * two at the ends of the stretches that start at `from`. */
@@ -16,6 +16,15 @@ LW_INLINE float value_at(const RobotWarp &warp, Configurations configurations, i
         return lw_ldg((moment ? configurations.second : configurations.first) + column);
     float start = lw_ldg(configurations.first + column), end = lw_ldg(configurations.second + column);
     return start + (configurations.from + (float)moment * warp.width) * (end - start);
+}
+
+LW_INLINE BallNumbers ball_numbers_of(const RobotWarp &warp, Configurations configurations, int32_t column,
+                                      uint32_t moment)
+{
+    if (warp.variant.motion != EDGES)
+        return ball_numbers_at((moment ? configurations.second : configurations.first) + column);
+    Arc arc = arc_between(configurations.first + column, configurations.second + column);
+    return arc_at(&arc, configurations.from + (float)moment * warp.width);
 }
 
 /* Anchors the robot at its base. Returns whether that pose is usable. */
@@ -44,6 +53,13 @@ LW_INLINE uint32_t move_joints(const RobotWarp &warp, Configurations configurati
     EACH_IN_LANES(item, moments_of(warp), warp.args.robot.body_count * moments_of(warp)) {
         auto [index, moment] = split_moment(warp, item);
         Body body = lw_ldg(warp.args.robot.bodies + index);
+        if (takes_ball_joints(warp) && body.ball) {
+            BallRotation rotation =
+                ball_rotation(&warp.args.robot, ball_numbers_of(warp, configurations, body.column, moment));
+            usable &= rotation.usable;
+            set_body_transform(warp, index, moment, ball_joint_move(transform_of(body.rest), rotation.quaternion));
+            continue;
+        }
         float value = joint_value(body, value_at(warp, configurations, body.column, moment));
         usable &= joint_value_is_usable(value);
         set_body_transform(warp, index, moment,

@@ -13,6 +13,8 @@ LW_INLINE void store_outside_limits(const RobotWarp &warp, const float *configur
     EACH_IN_LANES(i, 0, count * robot.joint_count)
         outside |= joint_is_outside_limits(
             &robot, (int32_t)i - (i < (uint32_t)robot.joint_count ? 0 : robot.joint_count), lw_ldg(configurations + i));
+    if (takes_ball_joints(warp) && robot.joints.ball_count && warp_lane() < count)
+        outside |= ball_joints_are_outside_limits(&robot, configurations + warp_lane() * robot.joint_count);
     outside = warp_any(outside);
     if (warp_lane() == 0)
         warp.args.out.outside_limits[row_of(warp)] = outside;

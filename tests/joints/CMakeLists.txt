@@ -1,0 +1,1 @@
+leeway_suite(joints leeway_support)
