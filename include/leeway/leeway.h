@@ -15,6 +15,7 @@
 #include <leeway/query.h>
 #include <leeway/render.h>
 #include <leeway/robot.h>
+#include <leeway/rules.h>
 #include <leeway/world.h>
 
 #endif

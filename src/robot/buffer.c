@@ -115,6 +115,7 @@ LwRobotBuffer *lw_robot_buffer_create(LwRobot *robot, const LwRobotBufferDef *de
     buffer->robot = robot;
     buffer->batch.device = device_retain(robot->device);
     buffer->batch.of_robot = true;
+    buffer->batch.robot = &robot->info;
     LwStatus status = lw_robot_buffer_bind(buffer, def, error);
     if (status == LW_OK)
         return buffer;

@@ -13,6 +13,8 @@ static LwStatus check_solid(LwObstacleDef *def, LwError *error)
                              kind->info.name);
     if (def->flags || def->reserved || (def->groups && def->groups != UINT32_MAX))
         return FAIL_ARGUMENT(error, "a link's shape is always on and solid, so flags and groups must be 0");
+    if (def->link || def->touch_link_count || def->padding != 0.0f)
+        return FAIL_ARGUMENT(error, "link, touch_links and padding are for a world's obstacles, not a link's shape");
     float *turn = def->pose + 3, *scale = def->scale;
     if (turn[0] == 0.0f && turn[1] == 0.0f && turn[2] == 0.0f && turn[3] == 0.0f)
         turn[0] = 1.0f;

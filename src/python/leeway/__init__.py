@@ -22,6 +22,7 @@ from ._render import Picture, render
 from ._results import BAD_INPUT, NO_OBSTACLE, Result, RobotResult
 from ._robot import Robot, RobotBuffer
 from ._robot_binding import Attachments, Goals
+from ._rules import Rule
 from ._spheres import Buffer
 from ._validator import Validator
 from ._world import World
@@ -53,6 +54,7 @@ __all__ = [
     "Robot",
     "RobotBuffer",
     "RobotResult",
+    "Rule",
     "Validator",
     "Voxels",
     "World",

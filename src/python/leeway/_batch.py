@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 Checker = Literal["prim", "mesh", "voxel", "cloud"]
 CHECKERS = ("prim", "mesh", "voxel", "cloud")  # the bits of LwChecker
+_RULES = 256  # LW_CHECKER_RULES
 
 
 class Selection(TypedDict, total=False):
@@ -28,11 +29,14 @@ class Selection(TypedDict, total=False):
     sphere_mask: Array  # uint32 or int32 for each sphere: see Obstacle.groups
     swept: bool  # each entry covers the straight move to the next step
     dt: Array  # seconds, one number or float32 [B]; multiplies swept costs by the sphere's speed
-    checkers: Sequence[Checker]  # run even while the world has nothing for them, for a captured graph
+    checkers: Sequence[
+        Checker | Literal["rules"]
+    ]  # run even while the world has nothing for them, for a captured graph
 
 
-def checker_bits(names: Sequence[str]) -> int:
-    return sum({1 << choice("checker", name, CHECKERS) for name in ([names] if isinstance(names, str) else names)})
+def checker_bits(names: Sequence[str], known: Sequence[str] = CHECKERS) -> int:
+    places = {choice("checker", name, known) for name in ([names] if isinstance(names, str) else names)}
+    return sum(1 << place if place < len(CHECKERS) else _RULES for place in places)
 
 
 def lend_selection(
@@ -43,7 +47,7 @@ def lend_selection(
     batch_env_idx: Array = None,
     enable_obs_env: Array = None,
     dt: Array = None,
-    checkers: Sequence[Checker] = (),
+    checkers: Sequence[str] = (),
 ) -> None:
     """Fills the optional fields that mean the same in LwBufferDef and LwRobotBufferDef."""
     if batch_env_idx is not None:
@@ -56,7 +60,7 @@ def lend_selection(
     if dt is not None:
         definition.dt = loan.lend("dt", [dt] * batch if isinstance(dt, Real) else dt, (batch,))[0]
     if checkers:
-        definition.checkers = checker_bits(checkers)
+        definition.checkers = checker_bits(checkers, (*CHECKERS, "rules"))
 
 
 class BoundBuffer(Generic[R]):

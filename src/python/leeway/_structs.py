@@ -61,7 +61,17 @@ LwSceneDef = _sized(
 LwObstacleDef = _sized(
     "LwObstacleDef",
     """text name; u32 kind flags groups; pose pose; xyz dims; f32 radius height; xyz base tip scale;
-    pointer mesh voxels cloud; xyz radii; u32 reserved""",
+    pointer mesh voxels cloud; xyz radii; u32 reserved; text link; pointer touch_links; i32 touch_link_count;
+    f32 padding""",
+)
+LwRuleDef = _sized(
+    "LwRuleDef",
+    "text a b; u32 verdict; f32 margin padding; u32 flags; pointer robot envs; i64 env_count; u32 a_kind b_kind",
+)
+LwGraspDef = _sized(
+    "LwGraspDef",
+    """pointer robot; text name link; pointer touch_links; i64 touch_link_count; pointer configs; i64 config_count;
+    pointer envs; i64 env_count; pointer base_poses; i64 base_count""",
 )
 LwKindInfo = _sized("LwKindInfo", "text name; u32 fields traits")
 LwPosesDef = _sized("LwPosesDef", "pointer poses envs slots; i32 env_count slot_count; u64 memory; pointer stream")

@@ -34,9 +34,9 @@ from ._obstacle import Obstacle, from_def, to_def
 from ._progress import Progress, progress_relay
 from ._queries import ask
 from ._results import Result
+from ._rules import Rule, RuledWorld
 from ._runner import Runners
 from ._scene import Scene, to_json
-from ._shared_world import SharedWorld
 from ._spheres import COLLIDE, COST, COST_NAMES, DISTANCE, DISTANCE_NAMES, Inputs
 from ._structs import LwBakeDef, LwObstacleDef, LwPosesDef, LwQueryDef, LwSceneDef, LwWorldDef
 
@@ -44,7 +44,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-class World(SharedWorld):
+class World(RuledWorld):
     """A list of environments, each with obstacles in numbered slots.
 
     `scene` is the path of a JSON or YAML scene, a dict of the same form, or a list of dicts, one for each
@@ -177,7 +177,7 @@ class World(SharedWorld):
         return int(self._call(lib.lw_world_duplicate_env, whole("env", env)))
 
     def clear_env(self, env: int = 0) -> None:
-        """Removes every obstacle; slots count from 0 again."""
+        """Removes every obstacle and held object; slots count from 0 again. Rules that name only links stay."""
         self._call(lib.lw_world_clear_env, whole("env", env))
 
     def slot_count(self, env: int = 0) -> int:
@@ -277,13 +277,20 @@ class World(SharedWorld):
         with self._lock:
             envs = [self.obstacles(env) for env in range(self.env_count)]
             highest_slots = {env: self.slot_count(env) - 1 for env in range(self.env_count)}
-            return _rebuild, (type(self), self.device, envs, highest_slots)
+            rules = [self._rules_of(env) for env in range(self.env_count + 1)]
+            return _rebuild, (type(self), self.device, envs, highest_slots, rules)
 
     def __repr__(self) -> str:
         return f"<leeway.World of {self.env_count} environments on {self.device.name}>"
 
 
-def _rebuild(kind: type[World], device: Device, envs: list[dict[int, Obstacle]], highest: dict[int, int]) -> World:
+def _rebuild(
+    kind: type[World],
+    device: Device,
+    envs: list[dict[int, Obstacle]],
+    highest: dict[int, int],
+    rules: Sequence[Sequence[Rule]] = ((),),
+) -> World:
     """`highest` has the highest slot that each environment has used, which the copy must not give out again."""
     world = kind.__new__(kind)
     World.__init__(world, None, device, env_count=len(envs))
@@ -293,5 +300,6 @@ def _rebuild(kind: type[World], device: Device, envs: list[dict[int, Obstacle]],
         if highest.get(env, -1) > max(obstacles, default=-1):
             world.set(highest[env], Obstacle("plane"), env)
             world.remove(highest[env], env)
+    world._restore_rules(rules)
     world.commit()
     return world
