@@ -56,7 +56,8 @@ typedef struct LwRuleDef {
 LW_API LwStatus lw_world_set_rule(LwWorld *world, const LwRuleDef *def, LwError *error);
 /* Fills `rule`, whose `size` the caller has set, with an environment's next rule, and returns the `place` to pass for
  * the one after; start from 0. Returns -1 if there are no more. The names are lent until the environment changes. An
- * obstacle's padding and touch links are not listed: they are in its LwObstacleDef. */
+ * obstacle's padding and touch links are not listed: they are in its LwObstacleDef. With
+ * lw_world_env_count(world) as `env`, it lists the rules that a new environment starts with. */
 LW_API int64_t lw_world_next_rule(const LwWorld *world, int32_t env, int64_t place, LwRuleDef *rule);
 
 /* ---- Pick and place ---- */

@@ -35,7 +35,8 @@ static LwStatus resolve_name(const char *name, uint32_t *kind, const Env *envs, 
     for (size_t env = 0; *kind != LW_NAME_LINK && !is_obstacle && env < env_count; env++)
         is_obstacle = env_next_named(envs + env, name, -1) >= 0;
     if (is_link && is_obstacle)
-        return FAIL_ARGUMENT(error, "\"%.100s\" is both a link and an obstacle; say which is meant, or rename one", name);
+        return FAIL_ARGUMENT(error, "\"%.100s\" is both a link and an obstacle; say which is meant, or rename one",
+                             name);
     if (is_link || is_obstacle || (!links && *kind != LW_NAME_OBSTACLE)) {
         *kind = is_obstacle ? LW_NAME_OBSTACLE : LW_NAME_LINK;
         return LW_OK;
@@ -102,10 +103,11 @@ LwRuleDef rule_def_of(const Env *env, const Rule *rule)
 
 int64_t lw_world_next_rule(const LwWorld *world, int32_t index, int64_t place, LwRuleDef *rule)
 {
-    if (world_check_env(world, index, NULL) != LW_OK || place < 0 || !rule ||
+    if (!world || (size_t)index > world->envs.count || place < 0 || !rule ||
         def_check_size(DEF_TYPE(LwRuleDef), rule->size, NULL) != LW_OK)
         return -1;
-    const Env *env = world->envs.items + index;
+    const Env unmade = {.rules = world->link_rules};
+    const Env *env = (size_t)index < world->envs.count ? world->envs.items + index : &unmade;
     size_t cursor = (size_t)place;
     const Rule *next = env_next_rule(env, &cursor);
     if (!next)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from ctypes import addressof
 from dataclasses import KW_ONLY, dataclass
 from itertools import count
 from typing import Any
@@ -10,16 +11,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._calls import IDENTITY, choice, decode, define, expect
+from ._calls import IDENTITY, choice, decode, decode_all, define, expect, texts
 from ._device import Device
 from ._errors import ArgumentError
 from ._geometry import Cloud, Mesh, Voxels
 from ._library import lib
 from ._structs import LwKindInfo, LwObstacleDef
 
-# The fields from `dims` on are in the order of LwShapeField's bits.
-_NAMES = [name for name, _ in LwObstacleDef._fields_ if name != "reserved"]
-_SHAPE_FIELDS = _NAMES[_NAMES.index("dims") :]
+# The fields from `dims` up to `reserved` are in the order of LwShapeField's bits.
+_NAMES = [name for name, _ in LwObstacleDef._fields_]
+_SHAPE_FIELDS = _NAMES[_NAMES.index("dims") : _NAMES.index("reserved")]
 
 
 def _library_kinds() -> Iterator[tuple[str, tuple[str, ...]]]:
@@ -62,6 +63,9 @@ class Obstacle:
     cloud: Cloud | None = None
     enable: bool = True
     groups: int = ALL_GROUPS  # a sphere meets the obstacle if its mask shares a bit with this
+    link: str | None = None  # the robot's link that holds it; `pose` is then in that link's frame
+    touch_links: Sequence[str] = ()  # links that a held object is not checked against
+    padding: float = 0.0  # see World.set_padding
 
 
 def to_def(obstacle: Obstacle) -> Any:
@@ -79,7 +83,13 @@ def to_def(obstacle: Obstacle) -> Any:
         raise ArgumentError("neither groups nor scale may be 0; to switch an obstacle off, set enable to False")
     flags = _DISABLED * (not obstacle.enable) | _NOT_SOLID * (not obstacle.solid)
     common = {"name": obstacle.name, "pose": obstacle.pose, "groups": obstacle.groups}
-    return define(LwObstacleDef, kind=kind + 1, flags=flags, **common, **fields)
+    definition = define(
+        LwObstacleDef, kind=kind + 1, flags=flags, link=obstacle.link, padding=obstacle.padding, **common, **fields
+    )
+    if obstacle.touch_links:
+        definition.touching = texts("touch_links", obstacle.touch_links)  # kept alive by the definition
+        definition.touch_links, definition.touch_link_count = addressof(definition.touching), len(definition.touching)
+    return definition
 
 
 def from_def(definition: Any, device: Device) -> Obstacle:
@@ -100,5 +110,8 @@ def from_def(definition: Any, device: Device) -> Obstacle:
         solid=not definition.flags & _NOT_SOLID,
         enable=not definition.flags & _DISABLED,
         groups=definition.groups,
+        link=None if definition.link is None else decode(definition.link),
+        touch_links=decode_all(definition.touch_links, definition.touch_link_count),
+        padding=definition.padding,
         **fields,
     )
