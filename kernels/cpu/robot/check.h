@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cpu/robot/self_check.h"
+#include "cpu/robot/solids_entry.h"
 #include "cpu/robot/world_check.h"
 
 /* A held sphere, which is group `index`, against every group before that. */
@@ -71,7 +72,10 @@ LW_INLINE void check_robot(RobotBatch *batch, KernelVariant variant, float width
                            ContactAccumulator *self)
 {
     const RobotArgs *args = batch->args;
+    const bool has_solids = !variant.only_prims && query_has_solids(args);
     check_in_world(batch, variant, width, world);
+    if (LW_UNLIKELY(has_solids))
+        ISA_NAME(check_solids_in_world)(batch, variant, width, world);
     bool both_wanted = args->out.value_self || args->out.self_contact;
     if (variant.edge ? is_settled(batch, variant, world) : !both_wanted && is_settled(batch, variant, world))
         return;
@@ -80,9 +84,11 @@ LW_INLINE void check_robot(RobotBatch *batch, KernelVariant variant, float width
             lanes_min(self->limit, variant.mode == MODE_DISTANCE ? world->limit : world->limit + LARGEST_LENGTH);
     if (args->held_count)
         check_all_held(batch, variant, width, self);
-    if (variant.only_held)
-        return;
-    for (int moment = 0; moment <= (int)variant.edge; moment++)
-        place_groups(batch, moment);
-    check_self(batch, variant, width, self);
+    if (!variant.only_held) {
+        for (int moment = 0; moment <= (int)variant.edge; moment++)
+            place_groups(batch, moment);
+        check_self(batch, variant, width, self);
+    }
+    if (LW_UNLIKELY(has_solids))
+        ISA_NAME(check_solids_in_self)(batch, variant, width, self);
 }
