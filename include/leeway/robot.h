@@ -134,7 +134,7 @@ typedef struct LwRobotBufferDef {
     const uint8_t *enable_obs_env;
     int32_t enable_env_count;
     int32_t enable_slot_count;
-    const uint32_t *sphere_mask; /* [spheres + solids + attachments->count] */
+    const uint32_t *sphere_mask; /* [mask_count]; a set of N is [spheres + solids + attachments->count] */
     const float *dt;
     const float *base_poses; /* [base_count, 7]: the root link in each environment; later ones have none */
     int64_t base_count;
@@ -145,6 +145,7 @@ typedef struct LwRobotBufferDef {
     uint32_t memory;
     uint64_t checkers;
     const LwRobotOutput *out_buffer; /* default `value` alone */
+    int64_t mask_count;              /* of sphere_mask: N, one for each shape (default), H * N or B * H * N */
 } LwRobotBufferDef;
 
 /* Binds configurations and outputs for queries. The buffer serves every world on the robot's device. */

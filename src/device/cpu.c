@@ -1,6 +1,7 @@
 /* The CPU back end: picks an instruction set, and shares a query's tiles among threads. */
 #include "base/pool.h"
 #include "cpu/kernels.h"
+#include "device/cpu_masks.h"
 #include "device/device.h"
 
 enum { MOST_THREADS = 1024 };
@@ -136,7 +137,11 @@ typedef struct CpuRobotQuery {
 static void run_robot_tile(const void *context, int64_t tile, int worker)
 {
     const CpuRobotQuery *query = context;
-    query->kernel(query->args, tile, query->scratch->memory + (size_t)worker * scratch_for_each_thread(query->args));
+    void *scratch = query->scratch->memory + (size_t)worker * scratch_for_each_thread(query->args);
+    if (masks_differ_by_row(query->args))
+        run_tile_by_masks(query->kernel, query->args, tile, scratch);
+    else
+        query->kernel(query->args, tile, scratch);
 }
 
 static LwStatus cpu_query_robot(LwDevice *device, const RobotArgs *args, LwMemory memory, Scratch *scratch,
@@ -144,7 +149,7 @@ static LwStatus cpu_query_robot(LwDevice *device, const RobotArgs *args, LwMemor
 {
     (void)memory, (void)stream, (void)error;
     CpuDevice *cpu = (CpuDevice *)device;
-    if (args->query.count <= TILE_ROWS) { /* a planner's single query should not pay for the pool */
+    if (args->query.count <= TILE_ROWS && !masks_differ_by_row(args)) { /* a planner should not pay for the pool */
         cpu->robot_kernel(args, 0, scratch->memory);
         return LW_OK;
     }

@@ -1,6 +1,7 @@
 #include "robot/buffer.h"
 
 #include "base/def.h"
+#include "layout/robot_masks.h"
 
 static LwStatus read_attachments(const LwAttachments *given, RobotArgs *args, LwError *error)
 {
@@ -40,6 +41,22 @@ static LwStatus read_goals(const LwGoals *given, RobotArgs *args, LwError *error
     return LW_OK;
 }
 
+static LwStatus read_mask_count(const LwRobotBufferDef *def, RobotArgs *args, LwError *error)
+{
+    QueryArgs *query = &args->query;
+    int64_t shapes = query->masks.count = masks_in_set(args);
+    if (!def->sphere_mask || !def->mask_count || def->mask_count == shapes)
+        return LW_OK;
+    int64_t sets = shapes && def->mask_count % shapes == 0 ? def->mask_count / shapes : -1;
+    if (sets != query->per_batch && sets != query->count)
+        return FAIL_ARGUMENT(error, "mask_count is %lld; it must be N, H * N or B * H * N, where N is %lld",
+                             (long long)def->mask_count, (long long)shapes);
+    if (query->count > INT32_MAX / shapes || sets > INT32_MAX / shapes)
+        return FAIL_ARGUMENT(error, "with masks for each step, B * H * N must be under 2^31; split the batch");
+    query->masks.count = def->mask_count;
+    return LW_OK;
+}
+
 static LwStatus read_inputs(const LwRobotBufferDef *def, RobotArgs *args, LwError *error)
 {
     if (def->flags > LW_ROBOT_EDGES)
@@ -54,7 +71,7 @@ static LwStatus read_inputs(const LwRobotBufferDef *def, RobotArgs *args, LwErro
                        &args->query, error));
     if (def->attachments)
         TRY(read_attachments(def->attachments, args, error));
-    args->query.masks.count = args->robot.sphere_count + args->robot.solids.count + args->held_count;
+    TRY(read_mask_count(def, args, error));
     return def->goals ? read_goals(def->goals, args, error) : LW_OK;
 }
 

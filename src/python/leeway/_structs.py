@@ -135,7 +135,7 @@ LwRobotBufferDef = _sized(
     "LwRobotBufferDef",
     """pointer configs; i64 batch horizon; pointer batch_env_idx enable_obs_env;
     i32 enable_env_count enable_slot_count; pointer sphere_mask dt base_poses; i64 base_count;
-    pointer attachments goals; u32 flags memory; u64 checkers; pointer out_buffer""",
+    pointer attachments goals; u32 flags memory; u64 checkers; pointer out_buffer; i64 mask_count""",
 )
 LwRobotQueryDef = _sized(
     "LwRobotQueryDef",
