@@ -74,3 +74,13 @@ def test_goals_from_one_link_of_several_poses(slider):
 def test_poses_are_converted(ball):
     ball.set_poses(np.array([[[5.0, 0, 0, 1, 0, 0, 0]]]), slots=np.arange(1))
     assert ball.distance([0, 0, 0, 0]).value == 4
+
+
+@pytest.mark.parametrize("shape", [(1,), (3, 1), (2, 3, 1)])
+def test_a_robot_takes_masks_for_each_shape_step_or_row(ball, slider, shape):
+    mask = np.arange(np.prod(shape)).reshape(shape) % 2
+    expected = np.broadcast_to(mask[..., 0], (2, 3))
+    assert_array_equal(slider.collide(ball, np.zeros((2, 3, 2)), sphere_mask=mask).value, expected)
+    assert_array_equal(slider.edges(ball, np.zeros((2, 3, 2, 2)), sphere_mask=mask).value, expected)
+    with pytest.raises(leeway.ArgumentError, match=r"must be the last axes of \[2, 3, 1\]"):
+        slider.collide(ball, np.zeros((2, 3, 2)), sphere_mask=np.ones((2, 1), int))

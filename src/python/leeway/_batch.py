@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypedDict
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, TypedDict
 from ._arrays import Array, Loan
 from ._calls import choice, whole
 from ._dlpack import HOST
+from ._errors import ArgumentError
 from ._locks import new_lock, no_fork
 from ._queries import Numbers, Query, R
 from ._runner import Runner
@@ -61,6 +63,14 @@ def lend_selection(
         definition.dt = loan.lend("dt", [dt] * batch if isinstance(dt, Real) else dt, (batch,))[0]
     if checkers:
         definition.checkers = checker_bits(checkers, (*CHECKERS, "rules"))
+
+
+def lend_mask(loan: Loan, definition: Any, mask: Array, axes: tuple[int, ...]) -> None:
+    """`axes` are those of a mask for each shape of each row. The mask has the last of them, and repeats."""
+    definition.sphere_mask, given = loan.lend("sphere_mask", mask)
+    if given != axes[-max(len(given), 1) :]:
+        raise ArgumentError(f"sphere_mask has shape {list(given)}; it must be the last axes of {list(axes)}")
+    definition.mask_count = math.prod(given)
 
 
 class BoundBuffer(Generic[R]):

@@ -8,7 +8,7 @@ from ctypes import addressof, sizeof
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from ._arrays import Array, Loan
-from ._batch import Selection, lend_selection
+from ._batch import Selection, lend_mask, lend_selection
 from ._calls import choice, define, whole
 from ._dlpack import HOST
 from ._errors import ArgumentError
@@ -154,7 +154,7 @@ def bind(
         raise ArgumentError("goal_idx needs goals")
     if sphere_mask is not None:
         shape_count = robot._shape_count + (0 if held is None else held.count)
-        definition.sphere_mask = loan.lend("sphere_mask", sphere_mask, (shape_count,))[0]
+        lend_mask(loan, definition, sphere_mask, (*loan.shape[: -query.row_axes], shape_count))
     if base_poses is not None:
         address, (count, _) = loan.lend("base_poses", base_poses, ("envs", 7))
         definition.base_poses, definition.base_count = address if count else None, count

@@ -9,7 +9,7 @@ from ctypes import addressof
 from typing import TYPE_CHECKING, Any
 
 from ._arrays import Array, Loan
-from ._batch import CHECKERS, BoundBuffer, Checker, Selection, checker_bits, lend_selection
+from ._batch import CHECKERS, BoundBuffer, Checker, Selection, checker_bits, lend_mask, lend_selection
 from ._calls import define, expect
 from ._dlpack import HOST
 from ._errors import ArgumentError
@@ -73,10 +73,7 @@ def _bind(
     if selection:
         lend_selection(loan, definition, shape[0] if len(shape) > 1 else 1, **selection)
     if sphere_mask is not None:
-        definition.sphere_mask, given = loan.lend("sphere_mask", sphere_mask)
-        if given != shape[-1 - max(len(given), 1) : -1]:
-            raise ArgumentError(f"sphere_mask has shape {list(given)}; it must be the last axes of {list(shape[:-1])}")
-        definition.mask_count = math.prod(given)
+        lend_mask(loan, definition, sphere_mask, shape[:-1])
     arrays = loan.allocate(layout, output, out)
     if per_checker:
         wanted = checker_bits(per_checker)
@@ -104,24 +101,6 @@ DISTANCE, COST, COLLIDE = (Query(SPHERES, f"lw_query_{mode}") for mode in ("dist
 # The results that they work out, without gradients and with them.
 DISTANCE_NAMES = ("value", "obstacle"), ("value", "gradient", "gradient_next", "obstacle")
 COST_NAMES = ("value",), ("value", "gradient", "gradient_next")
-
-
-OMIT_GRADIENT, OMIT_OBSTACLE = 1, 2
-
-
-def query(
-    world: World,
-    function: Any,
-    omit: int,
-    spheres: Array,
-    activation: float,
-    weight: float,
-    max_distance: float,
-    inputs: Inputs,
-) -> Result:
-    kind = next(one for one in (DISTANCE, COST, COLLIDE) if one.function is function)
-    names = (COST_NAMES if omit & OMIT_OBSTACLE else DISTANCE_NAMES)[not omit & OMIT_GRADIENT]
-    return ask(kind, world, world, spheres, names, (activation, weight, max_distance, 0.0, 0.0), inputs)
 
 
 class Buffer(BoundBuffer[Result]):

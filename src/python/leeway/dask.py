@@ -153,13 +153,11 @@ def _lazy(answers: Any, sample: Any, path: tuple[str, ...] = ()) -> Any:
     return da.blockwise(functools.partial(_pick, path=path), (0, *axes), answers, (0,), new_axes=axes, meta=meta)
 
 
-def _chunked_like(main: Any, options: dict[str, Any], of_spheres: bool) -> dict[str, Any]:
-    """The options that have a row for each batch entry."""
+def _chunked_like(main: Any, options: dict[str, Any], mask_axes: int) -> dict[str, Any]:
+    """The options that have a row for each batch entry, as a mask of `mask_axes` axes has."""
     chunked: dict[str, Any] = {}
     for name, value in options.items():
-        if (name in _PER_BATCH and np.ndim(value) == 1) or (
-            name == "sphere_mask" and of_spheres and np.ndim(value) == main.ndim - 1
-        ):
+        if (name in _PER_BATCH and np.ndim(value) == 1) or (name == "sphere_mask" and np.ndim(value) == mask_axes):
             if len(value) != len(main):
                 raise ArgumentError(f"{name} has {len(value)} rows, but the batch has {len(main)}")
             if isinstance(value, list | tuple):
@@ -186,7 +184,7 @@ def map_query(query: Callable[..., R], *arguments: Any, device: str = "auto", **
     if not isinstance(main, da.Array) or main.ndim < (3 if query.__name__ == "edges" else 2):
         raise ArgumentError("the spheres or configurations must be a Dask array with a batch axis")
     main = main.rechunk(dict.fromkeys(range(1, main.ndim), -1))
-    chunked = _chunked_like(main, options, isinstance(owner, World))
+    chunked = _chunked_like(main, options, main.ndim - (isinstance(owner, World) or query.__name__ == "edges"))
     whole = {name: value for name, value in options.items() if name not in chunked}
     job = _Job(query.__name__, device, len(subjects), tuple(chunked), tuple(rest), whole)
     arrays: list[Any] = [main, *chunked.values()]
