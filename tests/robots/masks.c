@@ -25,7 +25,7 @@ static void check_rows(RobotCase robot_case, int mask_count)
     edges.input.flags = LW_ROBOT_EDGES;
     for (Devices on = {0}; next_device(&on);) {
         Run run = run_start(on.device, &robot_case, 0), edge_run = run_start(on.device, &edges, 0);
-        run_robot_query(&run, &robot_case, DISTANCE);
+        run_robot_query(&run, &robot_case, QUERY_DISTANCE);
         OK(lw_robot_edges(edge_run.world, edge_run.buffer, NULL, &last_error));
         for (int row = 0; row < robot_case.input.batch * HORIZON; row++) {
             uint32_t mask = masks[row % mask_count];

@@ -15,7 +15,7 @@ from ._dlpack import HOST
 from ._errors import ArgumentError
 from ._frameworks import Layout
 from ._outputs import SPHERE_OUTPUTS, layout_of
-from ._queries import NONE_GIVEN, Family, Query, ask
+from ._queries import NONE_GIVEN, Family, Query
 from ._results import Result
 from ._runner import Runner
 from ._structs import LwBufferDef, LwOutput, LwQueryDef
