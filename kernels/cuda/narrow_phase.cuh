@@ -9,6 +9,13 @@ LW_INLINE uint32_t pair_spread(Checker checker)
     return checker == CHECKER_PRIM || checker == CHECKER_VOXEL ? 0 : 3;
 }
 
+/* A kernel that comes here has one warp in a block. */
+LW_INLINE BvhStack *bvh_stack()
+{
+    __shared__ BvhStack stack;
+    return &stack;
+}
+
 /* The contact of the sphere's centre. All the lanes of the pair call this together. A distance of `reach` or more only
  * says that the obstacle is that far. */
 LW_INLINE Contact pair_narrow_phase(Checker checker, const ObstacleProxy *proxy, const Spheres *sphere, bool swept,
@@ -16,8 +23,7 @@ LW_INLINE Contact pair_narrow_phase(Checker checker, const ObstacleProxy *proxy,
 {
     if (has_closed_form(checker, swept))
         return closed_form_contact(checker, proxy, sphere, swept, reach);
-    __shared__ BvhStack stack; /* a kernel that comes here has one warp in a block */
-    BvhTraversal traversal = {&stack, 0.0f, 0, 0};
+    BvhTraversal traversal = {bvh_stack(), 0.0f, 0, 0};
     Primitive frame = proxy_from_anchor(proxy, sphere);
     DistanceQuery query = distance_query_local(proxy, vec3_first(primitive_local(&frame, sphere->start)),
                                                vec3_first(swept ? axes_project(frame.axes, sphere->move) : vec3_zero()),

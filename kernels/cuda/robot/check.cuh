@@ -76,13 +76,13 @@ LW_INLINE void store_checks(const RobotWarp &warp, const ContactAccumulator &wor
     store_gradients(warp, any_contact);
 }
 
-template <Motion motion, Scope scope, Modes modes>
-static __global__ void __launch_bounds__(WARP_SIZE, blocks_with_registers(WARP_SIZE, registers_for(motion, scope)))
-    robot_kernel(const __grid_constant__ RobotLaunch launch)
+/* A kernel's whole work. check_more(warp, env, &world, &self) follows the checks of the robot's spheres. */
+template <typename CheckMore>
+LW_INLINE void check_row(const RobotLaunch &launch, RobotVariant variant, CheckMore check_more)
 {
     const RobotArgs &args = launch.args;
-    const Mode mode = mode_among(modes, args.query.mode);
-    RobotWarp warp = robot_warp_of(launch, {motion, mode, scope});
+    const Mode mode = variant.mode;
+    RobotWarp warp = robot_warp_of(launch, variant);
     const EnvParams *env = query_env(&args.query, lw_ldg(args.query.world), warp.env);
     bool usable = warp_any(place_row(&warp) && env) && gather_held(warp);
 
@@ -97,8 +97,16 @@ static __global__ void __launch_bounds__(WARP_SIZE, blocks_with_registers(WARP_S
             self.bound = reducer_bound_at({mode, args.self_limit, 0.0f}, reducer_value(mode, world.bound, 0.0f));
         if (!is_settled(self))
             check_self(warp, &self);
+        check_more(warp, env, &world, &self);
     }
     store_checks(warp, world, self, usable);
+}
+
+template <Motion motion, Scope scope, Modes modes>
+static __global__ void __launch_bounds__(WARP_SIZE, blocks_with_registers(WARP_SIZE, registers_for(motion, scope)))
+    robot_kernel(const __grid_constant__ RobotLaunch launch)
+{
+    check_row(launch, {motion, mode_among(modes, launch.args.query.mode), scope}, SpheresOnly());
 }
 
 /* In robot_contacts.cu. */

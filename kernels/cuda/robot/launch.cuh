@@ -70,6 +70,13 @@ static inline int launch_warps(void (*kernel)(RobotLaunch), RobotLaunch part, si
     return status;
 }
 
+/* For a kernel that has nothing to check after the robot's spheres. */
+struct SpheresOnly {
+    __device__ void operator()(RobotWarp &, const EnvParams *, ContactAccumulator *, ContactAccumulator *) const
+    {
+    }
+};
+
 LW_INLINE RobotWarp robot_warp_of(const RobotLaunch &launch, RobotVariant variant)
 {
     const int32_t *envs = launch.args.query.batch_env_idx;
