@@ -45,6 +45,12 @@ LW_INLINE Lanes solid_reach(Lanes limit, float margin)
     return lanes_select(limit > -INFINITY, lanes_max(limit + margin, lanes_of(LEAST_SOLID_REACH)), limit);
 }
 
+/* In a distance query, the pairs that are farther than this need no look, given an upper bound on one pair. */
+LW_INLINE Lanes solid_ceiling(Lanes upper, float margin)
+{
+    return lanes_positive(upper) * 1.00001f + (SOLID_DISTANCE_EXCESS - margin);
+}
+
 /* Over a stretch, the distance is never under `lower`, and at some moment it is at most `upper`. */
 typedef struct DistanceBounds {
     Lanes lower, upper;
@@ -93,6 +99,33 @@ typedef struct RelativeMotion {
     bool moves;
     float chord_error;
 } RelativeMotion;
+
+LW_INLINE Segment capsule_axis(const RobotSolid *solid, const Transform *body)
+{
+    Segment axis = {transform_point(body, vec3_of(float4_xyz(solid->base))),
+                    transform_point(body, vec3_of(float4_xyz(solid->tip)))};
+    return axis;
+}
+
+/* From the capsules around and inside two solids. `motion` is of the body of `a` in the frame of the body of `b`, as is
+ * *direction, which is about the way from `b` to `a`. */
+LW_INLINE DistanceBounds capsule_bounds(const RobotSolid *a, const RobotSolid *b, const RelativeMotion *motion,
+                                        Vec3 *direction)
+{
+    Segment axis = capsule_axis(a, &motion->start), other = {vec3_of(float4_xyz(b->base)), vec3_of(float4_xyz(b->tip))};
+    Lanes outer = lanes_of(a->base.w + b->base.w), inner = lanes_of(a->tip.w + b->tip.w);
+    if (motion->moves) { /* from the middle of the stretch */
+        Segment end = capsule_axis(a, &motion->end);
+        Vec3 base_move = vec3_sub(end.base, axis.base), tip_move = vec3_sub(end.tip, axis.tip);
+        axis.base = vec3_step(axis.base, base_move, lanes_of(0.5f));
+        axis.tip = vec3_step(axis.tip, tip_move, lanes_of(0.5f));
+        outer += motion->chord_error +
+                 0.50001f * lanes_sqrt(lanes_max(vec3_dot(base_move, base_move), vec3_dot(tip_move, tip_move)));
+        inner -= motion->chord_error;
+    }
+    DistanceBounds axes = segment_bounds(axis, other, direction), bounds = {axes.lower - outer, axes.upper - inner};
+    return bounds;
+}
 
 /* What each ball says of the distance from its solid to `other`; the least over a whole cover bounds that distance. A
  * lower bound is worked out only as far as it takes to reach `enough`. */
