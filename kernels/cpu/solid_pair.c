@@ -5,12 +5,14 @@
 
 SolidContact ISA_NAME(solid_distance_one)(const SolidQuery *query)
 {
+    SolidScratch scratch;
     BvhTraversal traversal;
-    return solid_distance(query, &traversal);
+    return solid_distance(query, &scratch, &traversal);
 }
 
 float ISA_NAME(solid_sweep_bound_one)(const SolidQuery *query, const SolidMotion *motion)
 {
+    SolidScratch scratch;
     BvhTraversal traversal;
-    return solid_sweep_bound(query, motion, &traversal);
+    return solid_sweep_bound(query, motion, &scratch, &traversal);
 }

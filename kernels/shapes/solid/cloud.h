@@ -100,7 +100,6 @@ LW_OUTLINE Separation cloud_separation(const SolidPair *pair, const CloudParams 
                                {goal.reach},
                                {0.0f, 0.0f, 0.0f},
                                INFINITY};
-    const CloudNode *levels[KEY_STACK_LEVELS];
     stack->depth = 0;
     for (uint32_t link = lw_ldg(&cloud->point_count) ? 0 : NO_LINK; link != NO_LINK;) {
         if (link_is_leaf(link)) {
@@ -108,13 +107,12 @@ LW_OUTLINE Separation cloud_separation(const SolidPair *pair, const CloudParams 
             for (uint32_t done = 0; done < LEAF_POINTS; done += BVH_WIDTH)
                 cloud_search_points(&search, (link >> 1) + done, goal.enough, traversal);
         } else {
-            const CloudNode *node = cloud_nodes(cloud) + (link >> 1);
-            levels[key_stack_push(stack, cloud_node_keys(&search, node))] = node;
+            key_stack_push(stack, cloud_node_keys(&search, cloud_nodes(cloud) + (link >> 1)))->cloud_node = link >> 1;
         }
         if (search.nearest.distance < goal.enough)
             break;
         StackEntry next = key_stack_next(stack, search.nearest.distance);
-        link = next.level < 0 ? NO_LINK : lw_ldg(levels[next.level]->links + next.child);
+        link = next.level ? lw_ldg(cloud_nodes(cloud)[next.level->cloud_node].links + next.child) : NO_LINK;
     }
     return search.nearest;
 }

@@ -59,8 +59,7 @@ enum { DEPTH_MOST_ROUNDS = 16 };
  * continuous. The later rounds move it along the best normal. */
 LW_OUTLINE Separation outer_depth(SolidPair *pair, float reach)
 {
-    PairSolid *a = pair->sides + SIDE_A;
-    Float3 home = a->pose.origin, ray = float3_unit(pair_axis(pair));
+    Float3 home = {0.0f, 0.0f, 0.0f}, ray = float3_unit(pair_axis(pair));
     Separation best = {-INFINITY, ray, home}, plane = best;
     bool casting = true;
     LW_NO_UNROLL
@@ -71,7 +70,7 @@ LW_OUTLINE Separation outer_depth(SolidPair *pair, float reach)
         float length = round ? (clearance - plane.distance) / float3_dot(way, plane.normal) : 0.0f;
         Float3 shift = float3_scale(way, length);
         GjkGoal goal = {round ? INFINITY : -INFINITY, 0.0f};
-        a->pose.origin = float3_add(home, shift);
+        pair_shift(pair, shift);
         plane = outer_separation(pair, plane.normal, goal);
         bool ray_has_landed = round && (plane.distance < 1.5f * clearance || round == DEPTH_MOST_ROUNDS / 2 ||
                                         float3_dot(ray, plane.normal) < 1e-3f);
@@ -88,6 +87,6 @@ LW_OUTLINE Separation outer_depth(SolidPair *pair, float reach)
         casting = casting && !ray_has_landed;
         plane = casting ? plane : best;
     }
-    a->pose.origin = home;
+    pair_shift(pair, home);
     return best;
 }

@@ -81,14 +81,13 @@ LW_INLINE Float3 escape_next(Escape *escape, const SolidPair *pair, const Surfac
 /* `outer` is the depth of the outer convexes, which is the answer if no shorter move is found. */
 LW_OUTLINE Separation escape_depth(SolidPair *pair, Separation outer, KeyStack *stack, BvhTraversal *traversal)
 {
-    PairSolid *a = pair->sides + SIDE_A;
-    Float3 home = a->pose.origin, shift = {0.0f, 0.0f, 0.0f};
+    Float3 home = {0.0f, 0.0f, 0.0f}, shift = home;
     Separation best = outer;
     Escape escape = {shift, shift, 0.0f, 0};
     int refinements = 0; /* none until a move has freed the pair */
     LW_NO_UNROLL
     while (refinements <= ESCAPE_MOST_REFINEMENTS && escape.length < -outer.distance) {
-        a->pose.origin = float3_add(home, shift);
+        pair_shift(pair, shift);
         GjkGoal goal = {pair->rounding + (refinements ? 1.01f * float3_length(shift) : 0.0f), pair->rounding};
         SurfaceResult found =
             cores_search(pair, goal, 0.0f, escape.length > 0.0f ? PROBE_INSIDE : PROBE_SIGNED, stack, traversal);
@@ -119,6 +118,6 @@ LW_OUTLINE Separation escape_depth(SolidPair *pair, Separation outer, KeyStack *
             break;
         shift = float3_scale(plane.normal, depth_clearance(pair, -plane.distance) - plane.distance);
     }
-    a->pose.origin = home;
+    pair_shift(pair, home);
     return refinements && best.distance > outer.distance ? best : outer;
 }

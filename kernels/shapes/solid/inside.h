@@ -75,12 +75,10 @@ LW_OUTLINE bool enters_a_hole(const SolidPair *pair, KeyStack *stack, BvhTravers
         const PairSolid *open = pair->sides + side, *other = pair->sides + (1 - side);
         if (!solid_has_holes(open))
             continue;
-        float radius = open->radius + other->radius, growth = radius + stray, key;
+        float radius = open->radius + other->radius, growth = radius + stray;
         Cube around_open = {open->pose.origin, float3_length(open->half_size)};
         Cube around_other = {other->pose.origin, float3_length(other->half_size) + growth};
         Cube cube = around_open.half_size < around_other.half_size ? around_open : around_other;
-        Octree tree;
-        tree.stack = stack;
         stack->depth = 0;
         do {
             float ball = cube_radius(cube.half_size);
@@ -93,11 +91,11 @@ LW_OUTLINE bool enters_a_hole(const SolidPair *pair, KeyStack *stack, BvhTravers
             HoleVerdict verdict = hole_in_ball(open, point, ball + away, traversal);
             if (verdict == HOLE_NONE)
                 continue;
-            bool finest = ball < HOLE_TOUCH + 0.25f * stray + pair->rounding || octree_is_full(&tree);
+            bool finest = ball < HOLE_TOUCH + 0.25f * stray + pair->rounding || octree_is_full(stack);
             if (verdict == HOLE_MAYBE_INSIDE || finest || ++cubes > HOLE_MOST_CUBES)
                 return true;
-            octree_push(&tree, cube, hole_cube_keys(open, other, cube, growth));
-        } while (octree_next(&tree, 0.0f, &cube, &key));
+            key_stack_push(stack, hole_cube_keys(open, other, cube, growth))->cube = cube;
+        } while (octree_next(stack, 0.0f, &cube));
     }
     return false;
 }

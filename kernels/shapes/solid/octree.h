@@ -3,16 +3,6 @@
 
 #include "shapes/solid/stack.h"
 
-typedef struct Cube {
-    Float3 centre;
-    float half_size;
-} Cube;
-
-typedef struct Octree {
-    KeyStack *stack;
-    Cube levels[KEY_STACK_LEVELS];
-} Octree;
-
 /* Of the ball around a cube. */
 LW_INLINE float cube_radius(float half_size)
 {
@@ -26,26 +16,18 @@ LW_INLINE Vec3 cube_child_centres(Cube cube, Ints child)
     return vec3_step(vec3_of(cube.centre), signs, lanes_of(0.5f * cube.half_size));
 }
 
-LW_INLINE bool octree_is_full(const Octree *tree)
+LW_INLINE bool octree_is_full(const KeyStack *stack)
 {
-    return tree->stack->depth == KEY_STACK_LEVELS;
-}
-
-/* Adds the children of a cube. */
-LW_INLINE void octree_push(Octree *tree, Cube cube, Float8 keys)
-{
-    tree->levels[key_stack_push(tree->stack, keys)] = cube;
+    return stack->depth == KEY_STACK_LEVELS;
 }
 
 /* Takes the next cube whose key is under the bound. Returns false if there is none. */
-LW_INLINE bool octree_next(Octree *tree, float bound, Cube *cube, float *key)
+LW_INLINE bool octree_next(KeyStack *stack, float bound, Cube *cube)
 {
-    StackEntry next = key_stack_next(tree->stack, bound);
-    if (next.level < 0)
+    StackEntry next = key_stack_next(stack, bound);
+    if (!next.level)
         return false;
-    Cube parent = tree->levels[next.level];
-    cube->centre = vec3_first(cube_child_centres(parent, ints_of(next.child)));
-    cube->half_size = 0.5f * parent.half_size;
-    *key = next.key;
+    cube->centre = vec3_first(cube_child_centres(next.level->cube, ints_of(next.child)));
+    cube->half_size = 0.5f * next.level->cube.half_size;
     return true;
 }

@@ -10,6 +10,7 @@
 #include "layout/mesh_params.h"
 #include "shapes/primitive/support.h"
 #include "shapes/solid/query.h"
+#include "shapes/solid/stack.h"
 
 typedef struct SolidPose {
     Float3 x_axis, y_axis, z_axis, origin;
@@ -31,6 +32,7 @@ enum { SIDE_A, SIDE_B };
 
 typedef struct SolidPair {
     PairSolid sides[2];
+    SolidPose frame; /* the pair's frame, in the query's */
     SolidPose a_end; /* for a sweep */
     float travel;    /* no point of `a` has its two ends farther apart than this; 0 unless swept */
     float chord_error;
@@ -75,14 +77,6 @@ LW_INLINE SolidPose proxy_pose(const ObstacleProxy *proxy)
     return pose;
 }
 
-/* The pair's frame, in the query's. */
-LW_INLINE SolidPose pair_frame(const SolidQuery *query)
-{
-    SolidPose frame = proxy_pose(&query->b.proxy);
-    frame.origin = proxy_pose(&query->a.proxy).origin;
-    return frame;
-}
-
 LW_INLINE Float3 pose_project(const SolidPose *pose, Float3 v)
 {
     return float3_of(float3_dot(pose->x_axis, v), float3_dot(pose->y_axis, v), float3_dot(pose->z_axis, v));
@@ -96,37 +90,41 @@ LW_INLINE SolidPose pose_in_frame(const SolidPose *frame, SolidPose pose)
     return relative;
 }
 
-LW_INLINE void pair_solid_init(PairSolid *solid, const PosedSolid *given)
+/* Posed in the query's frame. */
+LW_INLINE PairSolid pair_solid(const PosedSolid *given)
 {
-    solid->shape = given->proxy.link & PROXY_SHAPE_BITS;
-    solid->half_size = given->proxy.size;
-    solid->radius = 0.0f;
-    solid->scale = solid->per_metre = 1.0f;
-    solid->mesh = NULL;
-    solid->envelope = NULL;
-    solid->convex = given->checker == CHECKER_PRIM;
-    solid->filled = true;
+    PairSolid solid;
+    solid.pose = proxy_pose(&given->proxy);
+    solid.shape = given->proxy.link & PROXY_SHAPE_BITS;
+    solid.half_size = given->proxy.size;
+    solid.radius = 0.0f;
+    solid.scale = solid.per_metre = 1.0f;
+    solid.mesh = NULL;
+    solid.envelope = NULL;
+    solid.convex = given->checker == CHECKER_PRIM;
+    solid.filled = true;
     if (given->checker == CHECKER_MESH) {
         Detail detail = lw_ldg(given->detail);
         const MeshParams *mesh = (const MeshParams *)detail.geometry;
         uint64_t envelope = lw_ldg(&mesh->envelope);
-        solid->half_size = float3_scale(lw_ldg(&mesh->grid).half_size, detail.scale);
-        solid->radius = detail.margin;
-        solid->scale = detail.scale;
-        solid->per_metre = detail.per_metre;
-        solid->mesh = mesh;
-        solid->envelope = envelope ? AT_OFFSET(const Envelope, mesh, envelope) : NULL;
-        solid->filled = detail.solid != 0;
-        solid->convex = envelope && solid->filled && lw_ldg(&mesh->convex);
+        solid.half_size = float3_scale(lw_ldg(&mesh->grid).half_size, detail.scale);
+        solid.radius = detail.margin;
+        solid.scale = detail.scale;
+        solid.per_metre = detail.per_metre;
+        solid.mesh = mesh;
+        solid.envelope = envelope ? AT_OFFSET(const Envelope, mesh, envelope) : NULL;
+        solid.filled = detail.solid != 0;
+        solid.convex = envelope && solid.filled && lw_ldg(&mesh->convex);
     } else if (given->checker == CHECKER_CLOUD) {
-        solid->radius = lw_ldg(&given->detail->margin);
-    } else if (solid->shape == SHAPE_CAPSULE) {
-        solid->shape = SHAPE_CUBOID;
-        solid->radius = given->proxy.size.x;
-        solid->half_size = float3_of(0.0f, 0.0f, given->proxy.size.z);
-    } else if (solid->shape == SHAPE_CYLINDER) {
-        solid->half_size.y = solid->half_size.x;
+        solid.radius = lw_ldg(&given->detail->margin);
+    } else if (solid.shape == SHAPE_CAPSULE) {
+        solid.shape = SHAPE_CUBOID;
+        solid.radius = given->proxy.size.x;
+        solid.half_size = float3_of(0.0f, 0.0f, given->proxy.size.z);
+    } else if (solid.shape == SHAPE_CYLINDER) {
+        solid.half_size.y = solid.half_size.x;
     }
+    return solid;
 }
 
 /* Cuts a box or a half-space `b` down to its part around `a`, whose points are all within `extent` of the origin.
@@ -151,31 +149,43 @@ LW_INLINE void clip_box(PairSolid *box, float extent)
 /* `motion` is NULL for solids at rest. */
 LW_INLINE void pair_init(SolidPair *pair, const SolidQuery *query, const SolidMotion *motion)
 {
-    PairSolid *a = pair->sides + SIDE_A, *b = pair->sides + SIDE_B;
-    pair_solid_init(a, &query->a);
-    pair_solid_init(b, &query->b);
-    LW_ASSERT(a->mesh || (query->a.checker == CHECKER_PRIM && a->shape != SHAPE_PLANE));
-    SolidPose frame = pair_frame(query);
+    PairSolid a = pair_solid(&query->a), b = pair_solid(&query->b);
+    LW_ASSERT(a.mesh || (query->a.checker == CHECKER_PRIM && a.shape != SHAPE_PLANE));
+    SolidPose frame = b.pose;
+    frame.origin = a.pose.origin;
     SolidPose upright = {{1.0f, 0.0f, 0.0f},
                          {0.0f, 1.0f, 0.0f},
                          {0.0f, 0.0f, 1.0f},
-                         pose_project(&frame, float3_sub(proxy_pose(&query->b.proxy).origin, frame.origin))};
-    a->pose = pose_in_frame(&frame, proxy_pose(&query->a.proxy));
-    b->pose = upright;
+                         pose_project(&frame, float3_sub(b.pose.origin, frame.origin))};
+    a.pose = pose_in_frame(&frame, a.pose);
+    b.pose = upright;
 
-    pair->travel = pair->chord_error = 0.0f;
+    scratch_barrier();
+    float travel = 0.0f;
     if (motion) {
-        SolidPose end = pair->a_end = pose_in_frame(&frame, proxy_pose(&motion->a_end));
-        pair->chord_error = motion->chord_error;
-        pair->travel = float3_length(end.origin) +
-                       a->half_size.x * float3_length(float3_sub(end.x_axis, a->pose.x_axis)) +
-                       a->half_size.y * float3_length(float3_sub(end.y_axis, a->pose.y_axis)) +
-                       a->half_size.z * float3_length(float3_sub(end.z_axis, a->pose.z_axis));
+        SolidPose end = pose_in_frame(&frame, proxy_pose(&motion->a_end));
+        travel = float3_length(end.origin) + a.half_size.x * float3_length(float3_sub(end.x_axis, a.pose.x_axis)) +
+                 a.half_size.y * float3_length(float3_sub(end.y_axis, a.pose.y_axis)) +
+                 a.half_size.z * float3_length(float3_sub(end.z_axis, a.pose.z_axis));
+        pair->a_end = end;
     }
-    float extent = float3_length(a->half_size) + pair->travel;
-    if (query->b.checker == CHECKER_PRIM && (b->shape == SHAPE_CUBOID || b->shape == SHAPE_PLANE))
-        clip_box(b, extent);
-    pair->rounding = 3e-7f + 2e-7f * (extent + float3_largest(b->half_size)) + 1e-7f * float3_length(upright.origin);
+    float extent = float3_length(a.half_size) + travel;
+    if (query->b.checker == CHECKER_PRIM && (b.shape == SHAPE_CUBOID || b.shape == SHAPE_PLANE))
+        clip_box(&b, extent);
+    pair->sides[SIDE_A] = a;
+    pair->sides[SIDE_B] = b;
+    pair->frame = frame;
+    pair->travel = travel;
+    pair->chord_error = motion ? motion->chord_error : 0.0f;
+    pair->rounding = 3e-7f + 2e-7f * (extent + float3_largest(b.half_size)) + 1e-7f * float3_length(upright.origin);
+    scratch_barrier();
+}
+
+/* Moves `a` to this place, in a search for the way out of an overlap. Its own place is the origin. */
+LW_INLINE void pair_shift(SolidPair *pair, Float3 shift)
+{
+    scratch_barrier();
+    pair->sides[SIDE_A].pose.origin = shift;
 }
 
 /* What is taken off the distance between the cores. */

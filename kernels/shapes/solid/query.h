@@ -1,8 +1,8 @@
 /* The narrow phase between two solids: what it is asked and what it answers. Lengths are metres.
  *
  * The CPU calls solid_distance_one or solid_sweep_bound_one, from code of any width. On the GPU, eight neighbouring
- * threads call solid_distance or solid_sweep_bound of shapes/solid/solid.h together, with the same query, and all get
- * the same result. */
+ * threads call solid_distance or solid_sweep_bound of shapes/solid/solid.h together, with the same query and the
+ * same SolidScratch, and all get the same result. */
 #pragma once
 
 #include "layout/world_params.h"

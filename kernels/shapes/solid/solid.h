@@ -5,6 +5,12 @@
 #include "shapes/solid/escape.h"
 #include "shapes/solid/voxels.h"
 
+/* On the GPU it is in shared memory, one for each eight threads. */
+typedef struct SolidScratch {
+    SolidPair pair;
+    StackLevel levels[KEY_STACK_LEVELS];
+} SolidScratch;
+
 /* Metres: the outer convexes' distance is the answer when their nearest points are this near to the solids' own. */
 #define OUTER_TOLERANCE 5e-6f
 
@@ -115,37 +121,35 @@ LW_INLINE float less_margin(float distance, float margin, float reach)
 /* The normal's guess, in the pair's frame. */
 LW_INLINE Float3 pair_guess(const SolidPair *pair, const SolidQuery *query)
 {
-    SolidPose frame = pair_frame(query);
-    return float3_dot(query->direction, query->direction) > TINY ? pose_project(&frame, query->direction)
+    return float3_dot(query->direction, query->direction) > TINY ? pose_project(&pair->frame, query->direction)
                                                                  : pair_axis(pair);
 }
 
-LW_INLINE SolidContact solid_distance(const SolidQuery *query, BvhTraversal *traversal)
+LW_INLINE SolidContact solid_distance(const SolidQuery *query, SolidScratch *scratch, BvhTraversal *traversal)
 {
-    SolidPair pair;
-    KeyStack stack;
-    pair_init(&pair, query, NULL);
+    SolidPair *pair = &scratch->pair;
+    KeyStack stack = {scratch->levels, 0};
+    pair_init(pair, query, NULL);
     SolidContact contact = {-INFINITY};
-    if (!pair_is_finite(&pair))
+    if (!pair_is_finite(pair))
         return contact;
     bool voxels = query->b.checker == CHECKER_VOXEL;
-    float margin = voxels ? 0.0f : pair_margin(&pair), reach = query->reach + margin;
+    float margin = voxels ? 0.0f : pair_margin(pair), reach = query->reach + margin;
     Separation found =
         checker_is_sensed(query->b.checker)
-            ? sensed_separation(&pair, &query->b, reach, query->boolean_only, &stack, traversal)
-            : cores_separation(&pair, pair_guess(&pair, query), reach, query->boolean_only, &stack, traversal);
+            ? sensed_separation(pair, &query->b, reach, query->boolean_only, &stack, traversal)
+            : cores_separation(pair, pair_guess(pair, query), reach, query->boolean_only, &stack, traversal);
     contact.distance = less_margin(found.distance, margin, query->reach);
     contact.slope = 1.0f;
     if (voxels) {
         contact.slope = float3_length(found.normal);
         found.normal = float3_unit(found.normal);
     }
-    SolidPose frame = pair_frame(query);
-    contact.normal = vec3_first(axes_combine(pose_axes(&frame), vec3_of(found.normal)));
+    contact.normal = vec3_first(axes_combine(pose_axes(&pair->frame), vec3_of(found.normal)));
     if (query->boolean_only || contact.distance >= query->reach)
         return contact;
-    Float3 on_a = float3_step(found.point, found.normal, voxels ? 0.0f : -pair.sides[SIDE_A].radius);
-    contact.point_a = vec3_first(pose_point(&frame, vec3_of(on_a)));
+    Float3 on_a = float3_step(found.point, found.normal, voxels ? 0.0f : -pair->sides[SIDE_A].radius);
+    contact.point_a = vec3_first(pose_point(&pair->frame, vec3_of(on_a)));
     contact.point_b = float3_step(contact.point_a, contact.normal, -contact.distance);
     return contact;
 }
@@ -166,20 +170,21 @@ LW_INLINE float cores_sweep_bound(const SolidPair *pair, Float3 guess, float rea
     return proved ? reach : outer > pair_margin(pair) + pair->chord_error ? outer : -INFINITY;
 }
 
-LW_INLINE float solid_sweep_bound(const SolidQuery *query, const SolidMotion *motion, BvhTraversal *traversal)
+LW_INLINE float solid_sweep_bound(const SolidQuery *query, const SolidMotion *motion, SolidScratch *scratch,
+                                  BvhTraversal *traversal)
 {
-    SolidPair pair;
-    KeyStack stack;
-    pair_init(&pair, query, motion);
-    if (!pair_is_finite(&pair))
+    SolidPair *pair = &scratch->pair;
+    KeyStack stack = {scratch->levels, 0};
+    pair_init(pair, query, motion);
+    if (!pair_is_finite(pair))
         return -INFINITY;
     Checker checker = query->b.checker;
-    float margin = pair_margin(&pair) + pair.chord_error + (checker == CHECKER_CLOUD ? pair.travel : 0.0f);
+    float margin = pair_margin(pair) + pair->chord_error + (checker == CHECKER_CLOUD ? pair->travel : 0.0f);
     margin = checker == CHECKER_VOXEL ? 0.0f : margin;
     float reach = query->reach + margin;
     if (!checker_is_sensed(checker))
-        return less_margin(cores_sweep_bound(&pair, pair_guess(&pair, query), reach, &stack, traversal), margin,
+        return less_margin(cores_sweep_bound(pair, pair_guess(pair, query), reach, &stack, traversal), margin,
                            query->reach);
-    bool proved = sensed_separation(&pair, &query->b, reach, true, &stack, traversal).distance >= reach;
+    bool proved = sensed_separation(pair, &query->b, reach, true, &stack, traversal).distance >= reach;
     return proved ? query->reach : -INFINITY;
 }

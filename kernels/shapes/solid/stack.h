@@ -1,15 +1,52 @@
 /* The stack of a depth-first search that takes the eight children of a node in the order of their keys. Unlike a
- * BvhTraversal it takes keys of any sign, and it leaves the BvhTraversal free for point queries on the way. Each search
- * keeps what else it needs of a level in an array of its own. */
+ * BvhTraversal it takes keys of any sign, and it leaves the BvhTraversal free for point queries on the way. */
 #pragma once
 
 #include "shapes/bvh/bvh.h"
+
+/* On the GPU, the eight threads of a pair keep one copy of their state in shared memory, and all write the same values
+ * to it. A barrier before each write keeps it from a thread that is still reading. */
+#if LW_CUDA
+enum { OWN_KEYS = 8 };
+// clang-format off
+LW_INLINE int own_keys(void) { return eight_lane(); }
+LW_INLINE void scratch_barrier(void) { __syncwarp(eight_members()); }
+#else
+enum { OWN_KEYS = 1 };
+LW_INLINE int own_keys(void) { return 0; }
+LW_INLINE void scratch_barrier(void) {}
+// clang-format on
+#endif
+
+typedef struct Cube {
+    Float3 centre;
+    float half_size;
+} Cube;
+
+/* A part of a solid: a child of a BVH block, as that block's link * 8 + the child; or all of the solid. */
+typedef uint32_t PartId;
+#define WHOLE_SOLID 0xfffffffeu
+
+/* One part of one side against every child of a block of the other. */
+typedef struct PartPairs {
+    PartId a, b; /* on the opened side, the block's first child */
+    int opened;
+} PartPairs;
+
+typedef struct StackLevel {
+    Float8 keys[OWN_KEYS];
+    union { /* whose children they are */
+        PartPairs parts;
+        Cube cube;
+        uint32_t cloud_node;
+    };
+} StackLevel;
 
 /* Enough for the nodes and the leaf of two BVHs. */
 enum { KEY_STACK_LEVELS = 2 * (BVH_DEPTH + 1) };
 
 typedef struct KeyStack {
-    Float8 keys[KEY_STACK_LEVELS];
+    StackLevel *levels; /* [KEY_STACK_LEVELS] */
     int depth;
 } KeyStack;
 
@@ -31,33 +68,36 @@ LW_INLINE Float8 float8_without(Float8 values, int child)
     return values;
 }
 
-/* Returns the new level. */
-LW_INLINE int key_stack_push(KeyStack *stack, Float8 keys)
+/* Returns the new level, for the caller to say whose children they are. */
+LW_INLINE StackLevel *key_stack_push(KeyStack *stack, Float8 keys)
 {
     LW_ASSERT(stack->depth < KEY_STACK_LEVELS);
-    stack->keys[stack->depth] = keys;
-    return stack->depth++;
+    StackLevel *level = stack->levels + stack->depth++;
+    scratch_barrier();
+    level->keys[own_keys()] = keys;
+    return level;
 }
 
 typedef struct StackEntry {
-    int level, child; /* the level is -1 when the search is over */
-    float key;
+    const StackLevel *level; /* NULL when the search is over */
+    int child;
 } StackEntry;
 
 /* Takes the next child whose key is under the bound. The bound must never rise. */
 LW_INLINE StackEntry key_stack_next(KeyStack *stack, float bound)
 {
-    StackEntry entry = {stack->depth - 1, 0, 0.0f};
-    for (; entry.level >= 0; entry.level--) {
-        Float8 keys = stack->keys[entry.level];
-        entry.key = float8_least(keys);
-        if (entry.key < bound) {
-            entry.child = float8_find(keys, entry.key);
-            stack->keys[entry.level] = float8_without(keys, entry.child);
+    StackEntry entry = {NULL, 0};
+    for (; stack->depth > 0; stack->depth--) {
+        StackLevel *level = stack->levels + stack->depth - 1;
+        Float8 keys = level->keys[own_keys()];
+        float least = float8_least(keys);
+        if (least < bound) {
+            entry.level = level;
+            entry.child = float8_find(keys, least);
+            level->keys[own_keys()] = float8_without(keys, entry.child);
             break;
         }
     }
-    stack->depth = entry.level + 1;
     return entry;
 }
 
@@ -66,6 +106,6 @@ LW_INLINE float key_stack_least(const KeyStack *stack)
 {
     float least = INFINITY;
     for (int level = 0; level < stack->depth; level++)
-        least = smaller(least, float8_least(stack->keys[level]));
+        least = smaller(least, float8_least(stack->levels[level].keys[own_keys()]));
     return least;
 }

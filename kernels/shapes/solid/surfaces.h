@@ -6,10 +6,6 @@
 #include "shapes/solid/gjk.h"
 #include "simd/lane_group.h"
 
-/* A part of a solid: a child of a BVH block, as that block's link * 8 + the child; or all of the solid. */
-typedef uint32_t PartId;
-#define WHOLE_SOLID 0xfffffffeu
-
 /* Metres: parts that could improve on the best distance by less than this are passed over. */
 #define SURFACE_TOLERANCE 1e-6f
 
@@ -85,12 +81,6 @@ LW_INLINE TriangleLanes part_triangles(const PairSolid *solid, PartId part, bool
     return triangles;
 }
 
-/* One part of one side against every child of a block of the other. */
-typedef struct PartPairs {
-    PartId a, b; /* on the opened side, the block's first child */
-    int opened;
-} PartPairs;
-
 LW_INLINE BoxGap part_gaps(const SolidPair *pair, PartPairs parts, bool swept, int lanes_part)
 {
     const PairSolid *a = pair->sides + SIDE_A, *b = pair->sides + SIDE_B;
@@ -154,7 +144,7 @@ LW_INLINE PartPairs open_larger_part(const SolidPair *pair, PartPairs parts)
 LW_INLINE SurfaceResult surfaces_search(const SolidPair *pair, bool swept, GjkGoal goal, float floor, KeyStack *stack)
 {
     SurfaceResult result = {{goal.reach}};
-    PartPairs levels[KEY_STACK_LEVELS], parts = {WHOLE_SOLID, WHOLE_SOLID, SIDE_A};
+    PartPairs parts = {WHOLE_SOLID, WHOLE_SOLID, SIDE_A};
     float bound = goal.reach;
     stack->depth = 0;
     LW_NO_UNROLL
@@ -174,11 +164,11 @@ LW_INLINE SurfaceResult surfaces_search(const SolidPair *pair, bool swept, GjkGo
                 break;
         }
         if (!last)
-            levels[key_stack_push(stack, keys)] = parts;
+            key_stack_push(stack, keys)->parts = parts;
         StackEntry next = key_stack_next(stack, bound);
-        if (next.level < 0)
+        if (!next.level)
             break;
-        parts = parts_at_child(levels[next.level], next.child);
+        parts = parts_at_child(next.level->parts, next.child);
     }
     return result;
 }

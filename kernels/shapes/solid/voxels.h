@@ -149,10 +149,8 @@ LW_OUTLINE Separation voxel_separation(const SolidPair *pair, const VoxelParams 
                                        BvhTraversal *traversal)
 {
     const PairSolid *solid = pair->sides + SIDE_A;
-    float growth = solid->radius + pair->travel + pair->chord_error, key = -INFINITY;
+    float growth = solid->radius + pair->travel + pair->chord_error;
     VoxelSearch search = {solid, field, pair->sides[SIDE_B].pose.origin, growth, goal.reach, INFINITY};
-    Octree tree;
-    tree.stack = stack;
     stack->depth = 0;
     Cube cube = voxel_root_cube(&search);
     int cubes = 0;
@@ -163,11 +161,11 @@ LW_OUTLINE Separation voxel_separation(const SolidPair *pair, const VoxelParams 
         bool gives_up = ++cubes > VOXEL_MOST_CUBES;
         if (gives_up)
             search.bound = smaller(search.bound, key_stack_least(stack));
-        if (gives_up || octree_is_full(&tree) || cube.half_size < VOXEL_FINEST * lw_ldg(&field->voxel_size))
+        if (gives_up || octree_is_full(stack) || cube.half_size < VOXEL_FINEST * lw_ldg(&field->voxel_size))
             search.bound = smaller(search.bound, float8_least(keys));
         else
-            octree_push(&tree, cube, keys);
-    } while (search.bound >= goal.enough && octree_next(&tree, search.bound, &cube, &key));
+            key_stack_push(stack, keys)->cube = cube;
+    } while (search.bound >= goal.enough && octree_next(stack, search.bound, &cube));
     Separation least = {search.bound, search.gradient, search.point};
     return least;
 }
