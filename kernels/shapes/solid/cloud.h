@@ -88,7 +88,7 @@ LW_INLINE void cloud_search_points(SolidCloudSearch *search, uint32_t first, flo
 
 /* If no point is within reach, the distance is the reach. For a sweep it is the distance at the start, or zero for a
  * point that may come in by a hole. */
-LW_OUTLINE Separation cloud_separation(const SolidPair *pair, const CloudParams *cloud, GjkGoal goal, KeyStack *stack,
+LW_OUTLINE Separation cloud_separation(const PosedPair *pair, const CloudParams *cloud, GjkGoal goal, KeyStack *stack,
                                        BvhTraversal *traversal)
 {
     const PairSolid *solid = pair->sides + SIDE_A;

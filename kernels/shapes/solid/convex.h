@@ -24,13 +24,13 @@ LW_INLINE Float3 outer_middle_near(const PairSolid *solid, Float3 target)
 }
 
 /* From inside the outer convex of `b` to inside that of `a`. */
-LW_INLINE Float3 pair_axis(const SolidPair *pair)
+LW_INLINE Float3 pair_axis(const PosedPair *pair)
 {
     Float3 in_b = outer_middle_near(pair->sides + SIDE_B, pair->sides[SIDE_A].pose.origin);
     return float3_sub(outer_middle_near(pair->sides + SIDE_A, in_b), in_b);
 }
 
-LW_INLINE Separation outer_separation_of(const SolidPair *pair, bool swept, Float3 guess, GjkGoal goal)
+LW_INLINE Separation outer_separation_of(const PosedPair *pair, bool swept, Float3 guess, GjkGoal goal)
 {
     GjkResult found = gjk(pair, NULL, swept, vec3_unit(vec3_of(guess)), goal, ints_of(0) == 0);
     Separation separation = {lanes_first(found.distance), vec3_first(found.normal), vec3_first(found.point)};
@@ -38,13 +38,13 @@ LW_INLINE Separation outer_separation_of(const SolidPair *pair, bool swept, Floa
 }
 
 /* `guess` is a normal of any length. Where they overlap, the point is in both. */
-LW_OUTLINE Separation outer_separation(const SolidPair *pair, Float3 guess, GjkGoal goal)
+LW_OUTLINE Separation outer_separation(const PosedPair *pair, Float3 guess, GjkGoal goal)
 {
     return outer_separation_of(pair, false, guess, goal);
 }
 
 /* How far past its last known plane a solid is moved out, so that GJK has a distance to measure. */
-LW_INLINE float depth_clearance(const SolidPair *pair, float depth)
+LW_INLINE float depth_clearance(const PosedPair *pair, float depth)
 {
     return 0.05f * larger(depth, 0.0f) + 2e-5f + 8.0f * pair->rounding;
 }
@@ -57,7 +57,7 @@ enum { DEPTH_MOST_ROUNDS = 16 };
  * Each round moves `a` out past the last separating plane, where GJK finds a better plane. The first rounds move it
  * along the pair's axis, and so cast a ray: near a touch, that ray leaves the overlap at once, which makes the depth
  * continuous. The later rounds move it along the best normal. */
-LW_OUTLINE Separation outer_depth(SolidPair *pair, float reach)
+LW_OUTLINE Separation outer_depth(PosedPair *pair, float reach)
 {
     Float3 home = {0.0f, 0.0f, 0.0f}, ray = float3_unit(pair_axis(pair));
     Separation best = {-INFINITY, ray, home}, plane = best;

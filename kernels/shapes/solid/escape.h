@@ -11,7 +11,7 @@
 #include "shapes/solid/surfaces.h"
 
 /* The search of surfaces, and if they are apart, for a piece inside. A piece inside has no `parts`. */
-LW_OUTLINE SurfaceResult cores_search(const SolidPair *pair, GjkGoal goal, float floor, ProbeKind inside_kind,
+LW_OUTLINE SurfaceResult cores_search(const PosedPair *pair, GjkGoal goal, float floor, ProbeKind inside_kind,
                                       KeyStack *stack, BvhTraversal *traversal)
 {
     SurfaceResult result = surfaces_search(pair, false, goal, floor, stack);
@@ -27,7 +27,7 @@ LW_OUTLINE SurfaceResult cores_search(const SolidPair *pair, GjkGoal goal, float
 }
 
 /* A side's outward normal where the surfaces cross. A mesh with no inside faces the other solid's centre. */
-LW_INLINE Float3 crossing_normal(const SolidPair *pair, int side, PartId part, Float3 point)
+LW_INLINE Float3 crossing_normal(const PosedPair *pair, int side, PartId part, Float3 point)
 {
     const PairSolid *solid = pair->sides + side;
     Vec3 local = solid->mesh ? child_vec3(part_block(solid, part), ROW_Z_AXIS, part % BVH_WIDTH)
@@ -53,7 +53,7 @@ typedef struct Escape {
 enum { ESCAPE_MOST_REFINEMENTS = 4 };
 
 /* Takes in an overlap, and gives the next move to try. `outer` is the depth of the outer convexes. */
-LW_INLINE Float3 escape_next(Escape *escape, const SolidPair *pair, const SurfaceResult *overlap, Separation outer)
+LW_INLINE Float3 escape_next(Escape *escape, const PosedPair *pair, const SurfaceResult *overlap, Separation outer)
 {
     bool crossing = overlap->parts[SIDE_A] != WHOLE_SOLID || overlap->parts[SIDE_B] != WHOLE_SOLID;
     Float3 face = overlap->nearest.normal, out = face;
@@ -79,7 +79,7 @@ LW_INLINE Float3 escape_next(Escape *escape, const SolidPair *pair, const Surfac
 }
 
 /* `outer` is the depth of the outer convexes, which is the answer if no shorter move is found. */
-LW_OUTLINE Separation escape_depth(SolidPair *pair, Separation outer, KeyStack *stack, BvhTraversal *traversal)
+LW_OUTLINE Separation escape_depth(PosedPair *pair, Separation outer, KeyStack *stack, BvhTraversal *traversal)
 {
     Float3 home = {0.0f, 0.0f, 0.0f}, shift = home;
     Separation best = outer;

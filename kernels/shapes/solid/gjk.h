@@ -39,7 +39,7 @@ LW_INLINE Vec3 moved_support_point(const PairSolid *solid, const TriangleLanes *
 }
 
 /* The corner of the Minkowski difference that is lowest along a normal. A swept `a` is the hull of both its ends. */
-LW_INLINE SimplexCorner lowest_corner(const SolidPair *pair, const TriangleLanes *triangles, bool swept, Vec3 normal)
+LW_INLINE SimplexCorner lowest_corner(const PosedPair *pair, const TriangleLanes *triangles, bool swept, Vec3 normal)
 {
     const PairSolid *a = pair->sides + SIDE_A, *b = pair->sides + SIDE_B;
     SimplexCorner corner = {
@@ -54,7 +54,7 @@ LW_INLINE SimplexCorner lowest_corner(const SolidPair *pair, const TriangleLanes
 
 /* `triangles` is NULL, or has an entry for each side. `normal` is a guess, of unit length. Only `open` lanes are worked
  * out. */
-LW_INLINE GjkResult gjk(const SolidPair *pair, const TriangleLanes *triangles, bool swept, Vec3 normal, GjkGoal goal,
+LW_INLINE GjkResult gjk(const PosedPair *pair, const TriangleLanes *triangles, bool swept, Vec3 normal, GjkGoal goal,
                         Mask open)
 {
     SimplexCorner corner = lowest_corner(pair, triangles, swept, normal);

@@ -9,7 +9,7 @@
 /* Looks for a connected piece of either core inside the other, where their surfaces are apart. If there is one, it
  * gives a point of that piece, its depth as a negative distance, and the way out for `a`. Otherwise the distance is
  * infinite. */
-LW_INLINE Separation piece_inside(const SolidPair *pair, ProbeKind kind, BvhTraversal *traversal)
+LW_INLINE Separation piece_inside(const PosedPair *pair, ProbeKind kind, BvhTraversal *traversal)
 {
     Separation inside = {INFINITY};
     LW_NO_UNROLL
@@ -66,7 +66,7 @@ LW_INLINE Float8 hole_cube_keys(const PairSolid *open, const PairSolid *other, C
 
 /* Whether one solid reaches the inside of the other through a hole, where their surfaces are apart. For a sweep:
  * whether that cannot be ruled out. It cuts space into cubes until each has no hole or none of the other solid. */
-LW_OUTLINE bool enters_a_hole(const SolidPair *pair, KeyStack *stack, BvhTraversal *traversal)
+LW_OUTLINE bool enters_a_hole(const PosedPair *pair, KeyStack *stack, BvhTraversal *traversal)
 {
     float stray = pair->travel + pair->chord_error;
     int cubes = 0;

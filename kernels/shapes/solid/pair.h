@@ -30,14 +30,14 @@ typedef struct PairSolid {
 
 enum { SIDE_A, SIDE_B };
 
-typedef struct SolidPair {
+typedef struct PosedPair {
     PairSolid sides[2];
     SolidPose frame; /* the pair's frame, in the query's */
     SolidPose a_end; /* for a sweep */
     float travel;    /* no point of `a` has its two ends farther apart than this; 0 unless swept */
     float chord_error;
     float rounding; /* the most by which floats can misplace a surface; cores nearer than this touch */
-} SolidPair;
+} PosedPair;
 
 /* What is known about the cores of a pair. */
 typedef struct Separation {
@@ -147,7 +147,7 @@ LW_INLINE void clip_box(PairSolid *box, float extent)
 }
 
 /* `motion` is NULL for solids at rest. */
-LW_INLINE void pair_init(SolidPair *pair, const SolidQuery *query, const SolidMotion *motion)
+LW_INLINE void pair_init(PosedPair *pair, const SolidQuery *query, const SolidMotion *motion)
 {
     PairSolid a = pair_solid(&query->a), b = pair_solid(&query->b);
     LW_ASSERT(a.mesh || (query->a.checker == CHECKER_PRIM && a.shape != SHAPE_PLANE));
@@ -182,14 +182,14 @@ LW_INLINE void pair_init(SolidPair *pair, const SolidQuery *query, const SolidMo
 }
 
 /* Moves `a` to this place, in a search for the way out of an overlap. Its own place is the origin. */
-LW_INLINE void pair_shift(SolidPair *pair, Float3 shift)
+LW_INLINE void pair_shift(PosedPair *pair, Float3 shift)
 {
     scratch_barrier();
     pair->sides[SIDE_A].pose.origin = shift;
 }
 
 /* What is taken off the distance between the cores. */
-LW_INLINE float pair_margin(const SolidPair *pair)
+LW_INLINE float pair_margin(const PosedPair *pair)
 {
     return pair->sides[SIDE_A].radius + pair->sides[SIDE_B].radius + pair->rounding;
 }

@@ -7,7 +7,7 @@
 
 /* On the GPU it is in shared memory, one for each eight threads. */
 typedef struct SolidScratch {
-    SolidPair pair;
+    PosedPair pair;
     StackLevel levels[KEY_STACK_LEVELS];
 } SolidScratch;
 
@@ -16,7 +16,7 @@ typedef struct SolidScratch {
 
 /* How far each of two points is from its side's core, summed. A point that is known to be on its side's outer convex is
  * on the core too, if that is convex. */
-LW_INLINE float outer_excess(const SolidPair *pair, Float3 on_a, Float3 on_b, ProbeKind kind, BvhTraversal *traversal)
+LW_INLINE float outer_excess(const PosedPair *pair, Float3 on_a, Float3 on_b, ProbeKind kind, BvhTraversal *traversal)
 {
     float sum = 0.0f;
     LW_NO_UNROLL
@@ -35,7 +35,7 @@ LW_INLINE float outer_excess(const SolidPair *pair, Float3 on_a, Float3 on_b, Pr
 
 /* For a pair that is not convex, whose outer convexes are within reach. A distance under the pair's rounding says only
  * that the cores overlap. */
-LW_INLINE Separation concave_separation(const SolidPair *pair, Separation outer, GjkGoal goal, KeyStack *stack,
+LW_INLINE Separation concave_separation(const PosedPair *pair, Separation outer, GjkGoal goal, KeyStack *stack,
                                         BvhTraversal *traversal)
 {
     bool apart = outer.distance >= pair->rounding;
@@ -59,7 +59,7 @@ LW_INLINE Separation concave_separation(const SolidPair *pair, Separation outer,
 }
 
 /* For primitives and meshes. */
-LW_INLINE Separation cores_separation(SolidPair *pair, Float3 guess, float reach, bool boolean_only, KeyStack *stack,
+LW_INLINE Separation cores_separation(PosedPair *pair, Float3 guess, float reach, bool boolean_only, KeyStack *stack,
                                       BvhTraversal *traversal)
 {
     bool convex = pair->sides[SIDE_A].convex && pair->sides[SIDE_B].convex;
@@ -86,7 +86,7 @@ LW_INLINE Separation cores_separation(SolidPair *pair, Float3 guess, float reach
 }
 
 /* A cloud's or a voxel field's distance, to be compared with `reach`. */
-LW_INLINE Separation sensed_separation(const SolidPair *pair, const PosedSolid *b, float reach, bool boolean_only,
+LW_INLINE Separation sensed_separation(const PosedPair *pair, const PosedSolid *b, float reach, bool boolean_only,
                                        KeyStack *stack, BvhTraversal *traversal)
 {
     const void *geometry = lw_ldg(&b->detail->geometry);
@@ -102,7 +102,7 @@ LW_INLINE bool checker_is_sensed(Checker checker)
 }
 
 /* False for a pose with a NaN or an infinity, which must never read as free. */
-LW_INLINE bool pair_is_finite(const SolidPair *pair)
+LW_INLINE bool pair_is_finite(const PosedPair *pair)
 {
     const SolidPose *pose = &pair->sides[SIDE_A].pose;
     return pair->rounding + pair->chord_error + float3_dot(pose->x_axis, pose->y_axis) + pose->z_axis.z <
@@ -119,7 +119,7 @@ LW_INLINE float less_margin(float distance, float margin, float reach)
 }
 
 /* The normal's guess, in the pair's frame. */
-LW_INLINE Float3 pair_guess(const SolidPair *pair, const SolidQuery *query)
+LW_INLINE Float3 pair_guess(const PosedPair *pair, const SolidQuery *query)
 {
     return float3_dot(query->direction, query->direction) > TINY ? pose_project(&pair->frame, query->direction)
                                                                  : pair_axis(pair);
@@ -127,7 +127,7 @@ LW_INLINE Float3 pair_guess(const SolidPair *pair, const SolidQuery *query)
 
 LW_INLINE SolidContact solid_distance(const SolidQuery *query, SolidScratch *scratch, BvhTraversal *traversal)
 {
-    SolidPair *pair = &scratch->pair;
+    PosedPair *pair = &scratch->pair;
     KeyStack stack = {scratch->levels, 0};
     pair_init(pair, query, NULL);
     SolidContact contact = {-INFINITY};
@@ -155,7 +155,7 @@ LW_INLINE SolidContact solid_distance(const SolidQuery *query, SolidScratch *scr
 }
 
 /* A distance that the cores' chords never come under. */
-LW_INLINE float cores_sweep_bound(const SolidPair *pair, Float3 guess, float reach, KeyStack *stack,
+LW_INLINE float cores_sweep_bound(const PosedPair *pair, Float3 guess, float reach, KeyStack *stack,
                                   BvhTraversal *traversal)
 {
     bool convex = pair->sides[SIDE_A].convex && pair->sides[SIDE_B].convex;
@@ -173,7 +173,7 @@ LW_INLINE float cores_sweep_bound(const SolidPair *pair, Float3 guess, float rea
 LW_INLINE float solid_sweep_bound(const SolidQuery *query, const SolidMotion *motion, SolidScratch *scratch,
                                   BvhTraversal *traversal)
 {
-    SolidPair *pair = &scratch->pair;
+    PosedPair *pair = &scratch->pair;
     KeyStack stack = {scratch->levels, 0};
     pair_init(pair, query, motion);
     if (!pair_is_finite(pair))

@@ -81,7 +81,7 @@ LW_INLINE TriangleLanes part_triangles(const PairSolid *solid, PartId part, bool
     return triangles;
 }
 
-LW_INLINE BoxGap part_gaps(const SolidPair *pair, PartPairs parts, bool swept, int lanes_part)
+LW_INLINE BoxGap part_gaps(const PosedPair *pair, PartPairs parts, bool swept, int lanes_part)
 {
     const PairSolid *a = pair->sides + SIDE_A, *b = pair->sides + SIDE_B;
     OrientedBox own = part_boxes(a, parts.a, parts.opened == SIDE_A, lanes_part);
@@ -107,7 +107,7 @@ LW_INLINE PartPairs parts_at_child(PartPairs parts, int child)
 }
 
 /* Keeps the nearest of a leaf's triangles, if that is nearer than any before. */
-LW_OUTLINE void surfaces_measure(const SolidPair *pair, PartPairs parts, bool swept, int lanes_part, BoxGap gaps,
+LW_OUTLINE void surfaces_measure(const PosedPair *pair, PartPairs parts, bool swept, int lanes_part, BoxGap gaps,
                                  float enough, SurfaceResult *result)
 {
     TriangleLanes triangles[2] = {part_triangles(pair->sides + SIDE_A, parts.a, parts.opened == SIDE_A, lanes_part),
@@ -128,7 +128,7 @@ LW_OUTLINE void surfaces_measure(const SolidPair *pair, PartPairs parts, bool sw
     result->found = true;
 }
 
-LW_INLINE PartPairs open_larger_part(const SolidPair *pair, PartPairs parts)
+LW_INLINE PartPairs open_larger_part(const PosedPair *pair, PartPairs parts)
 {
     const PairSolid *a = pair->sides + SIDE_A, *b = pair->sides + SIDE_B;
     parts.opened = part_worth(a, parts.a) > part_worth(b, parts.b) ? SIDE_A : SIDE_B;
@@ -141,7 +141,7 @@ LW_INLINE PartPairs open_larger_part(const SolidPair *pair, PartPairs parts)
 
 /* One side at least is a mesh. The search ends at the first distance that is under `goal.enough`; that distance is then
  * only a lower bound for its two parts. `floor` is a distance that the pair is known not to be under. */
-LW_INLINE SurfaceResult surfaces_search(const SolidPair *pair, bool swept, GjkGoal goal, float floor, KeyStack *stack)
+LW_INLINE SurfaceResult surfaces_search(const PosedPair *pair, bool swept, GjkGoal goal, float floor, KeyStack *stack)
 {
     SurfaceResult result = {{goal.reach}};
     PartPairs parts = {WHOLE_SOLID, WHOLE_SOLID, SIDE_A};

@@ -145,7 +145,7 @@ LW_INLINE Cube voxel_root_cube(const VoxelSearch *search)
 
 /* The normal is the field's gradient, of any length. If no value is within reach, the distance is the reach. For a
  * sweep, the solid is grown by its travel. */
-LW_OUTLINE Separation voxel_separation(const SolidPair *pair, const VoxelParams *field, GjkGoal goal, KeyStack *stack,
+LW_OUTLINE Separation voxel_separation(const PosedPair *pair, const VoxelParams *field, GjkGoal goal, KeyStack *stack,
                                        BvhTraversal *traversal)
 {
     const PairSolid *solid = pair->sides + SIDE_A;
