@@ -297,11 +297,7 @@ static LwStatus run_robot(const Options *common, LwError *error)
 
 // clang-format off
 static const Option robot_options[] = {
-    {"--srdf", "FILE", TEXT, AT(srdf), "the pairs of links that are not checked"},
-    {"--urdf", "FILE", TEXT, AT(urdf), "the kinematics for an XRDF or a cuRobo robot file"},
-    {"--joints", "A,B,...", TEXT, AT(joints), "the joints of a configuration, in order (default the file's)"},
-    {"--joint-order", "file|curobo", CHOICE, AT(joint_order), "of a robot YAML or an XRDF: as it lists them (default), or as cuRobo orders them"},
-    {"--lock", "JOINT=VALUE", TEXTS, AT(locks), "hold a joint still; may be repeated"},
+    MODEL_OPTIONS,
     {"--self-activation", "M", NOT_NEGATIVE, AT(self_activation), "as --activation, between the robot's own spheres (default 0)"},
     {"--write-spheres", "", FLAG, AT(write_spheres), "also write the spheres in the world"},
     {"--write-poses", "", FLAG, AT(write_poses), "also write the links' poses"},

@@ -9,3 +9,13 @@ typedef struct RobotOptions {
     float self_activation, tolerance;
     bool write_spheres, write_poses, edges, fraction, per_link_pair;
 } RobotOptions;
+
+/* The options that say how a robot is read. */
+// clang-format off
+#define MODEL_OPTIONS \
+    {"--srdf", "FILE", TEXT, offsetof(RobotOptions, srdf), "the pairs of links that are not checked"}, \
+    {"--urdf", "FILE", TEXT, offsetof(RobotOptions, urdf), "the kinematics for an XRDF or a cuRobo robot file"}, \
+    {"--joints", "A,B,...", TEXT, offsetof(RobotOptions, joints), "the joints of a configuration, in order (default the file's)"}, \
+    {"--joint-order", "file|curobo", CHOICE, offsetof(RobotOptions, joint_order), "of a robot YAML or an XRDF: as it lists them (default), or as cuRobo orders them"}, \
+    {"--lock", "JOINT=VALUE", TEXTS, offsetof(RobotOptions, locks), "hold a joint still; may be repeated"}
+// clang-format on

@@ -55,6 +55,21 @@ void model_solid_release(ModelSolid *solid)
     lw_mesh_release(solid->def.mesh);
 }
 
+void model_remove_solid(LwModel *model, size_t index)
+{
+    ModelSolid *solid = model->solids.items + index;
+    model_solid_release(solid);
+    memmove(solid, solid + 1, (--model->solids.count - index) * sizeof *solid);
+    size_t kept = 0;
+    for (size_t i = 0; i < model->solid_pairs.count; i++) {
+        LinkPair pair = model->solid_pairs.items[i];
+        int32_t gone = (int32_t)index;
+        if (pair.a != gone && pair.b != gone)
+            model->solid_pairs.items[kept++] = (LinkPair){pair.a - (pair.a > gone), pair.b - (pair.b > gone)};
+    }
+    model->solid_pairs.count = kept;
+}
+
 void model_clear_solids(LwModel *model)
 {
     while (model->solids.count)

@@ -27,7 +27,8 @@ typedef struct ModelSolid {
 /* Checks the solid, and copies its name and file. It retains the mesh, which may be NULL if there is a file. */
 LwStatus model_add_solid(LwModel *model, ModelSolid solid, LwError *error);
 void model_solid_release(ModelSolid *solid);
-/* Removes them all, and the pairs that name them. */
+/* Both also remove the pairs that name what they remove. */
+void model_remove_solid(LwModel *model, size_t index);
 void model_clear_solids(LwModel *model);
 
 /* Fails, naming the link and the paths that were tried, if a mesh could not be read. */

@@ -82,6 +82,7 @@ SIGNATURES = {
     "lw_model_add_link": "u32 pointer pointer pointer",
     "lw_model_add_shape": "u32 pointer text pointer pointer",
     "lw_model_set_self_shapes": "u32 pointer pointer pointer",
+    "lw_model_checked_pairs": "i64 pointer pointer i64 pointer",
     "lw_model_ignore_pair": "u32 pointer text text pointer",
     "lw_model_lock_joint": "u32 pointer text f32 pointer",
     "lw_model_lock_joint_at": "u32 pointer text pointer i32 pointer",

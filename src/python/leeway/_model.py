@@ -12,7 +12,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _calls
+from . import _calls, _mujoco
 from ._calls import IDENTITY, Handle, PathLike, call, choice, converted, copied, define, texts, warning_relay
 from ._errors import ArgumentError
 from ._library import lib
@@ -72,8 +72,9 @@ def fit(
 class Model(Handle):
     """A robot's description, which can be edited. With neither `path` nor `text` it starts empty.
 
-    `path` is a URDF, cuRobo's robot YAML or an XRDF, and `text` is read in its place. Without an `srdf`, bodies
-    joined by one movable joint are not checked against each other. `urdf` gives the kinematics for an XRDF.
+    `path` is a URDF, an MJCF file, cuRobo's robot YAML or an XRDF, and `text` is read in its place. It may also be a
+    compiled mujoco.MjModel. Without an `srdf`, a URDF's bodies that are joined by one movable joint are not checked
+    against each other. `urdf` gives the kinematics for an XRDF.
 
     For a robot YAML or an XRDF, `joint_order` is "file", the order of cspace.joint_names, or "curobo", the order in
     which cuRobo walks the tree. The default is the file's, with a warning if the two differ. `up_axis`, "y" or "z",
@@ -84,7 +85,7 @@ class Model(Handle):
 
     def __init__(
         self,
-        path: PathLike | None = None,
+        path: PathLike | _mujoco.MjModel | None = None,
         srdf: PathLike | None = None,
         *,
         text: str | None = None,
@@ -94,6 +95,10 @@ class Model(Handle):
         up_axis: Literal["y", "z"] | None = None,
     ) -> None:
         order = None if joint_order is None else 1 + choice("joint order", joint_order, _JOINT_ORDERS)
+        if _mujoco.is_mjmodel(path):
+            if text is not None:
+                raise ArgumentError("give an MjModel or a text, not both")
+            path, text = _mujoco.PATH, _mujoco.to_mjcf(path)
         files = {"path": path, "text": text, "srdf": srdf, "urdf": urdf, "package_path": _calls.folders(package_path)}
         with warning_relay() as warn:
             definition = define(LwModelDef, warn=warn, joint_order=order, up_axis=up_axis, **files)
@@ -144,6 +149,13 @@ class Model(Handle):
         _calls.expect("real", real, Model)
         copy = deserialized(real._serialized())  # so that no thread ever holds two models' locks
         self._call(lib.lw_model_set_self_shapes, copy._handle)
+
+    def checked_pairs(self) -> NDArray[np.int32]:
+        """The pairs [n, 2] of shapes that are checked against each other. The spheres count first, then the solids."""
+        with self._lock:
+            pairs = np.empty((self._call(lib.lw_model_checked_pairs, None, 0), 2), np.int32)
+            self._call(lib.lw_model_checked_pairs, pairs.ctypes.data, len(pairs))
+        return pairs
 
     def ignore_pair(self, link_a: str, link_b: str) -> None:
         """Never checks these two links against each other."""

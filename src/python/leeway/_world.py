@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from . import _mujoco
 from ._arrays import INDEX, Array, Loan
 from ._calls import (
     IDENTITY,
@@ -47,8 +48,9 @@ if TYPE_CHECKING:
 class World(RuledWorld):
     """A list of environments, each with obstacles in numbered slots.
 
-    `scene` is the path of a JSON or YAML scene, a dict of the same form, or a list of dicts, one for each
-    environment. The world has at least `env_count` environments. `model` is as for `read`.
+    `scene` is the path of a scene (JSON, YAML, URDF, MJCF or MoveIt's .scene), a mujoco.MjModel, a dict in the form of
+    the JSON, or a list of dicts, one for each environment.
+    The world has at least `env_count` environments. `model` is as for `read`.
 
     A query first commits the edits that were made before it. Any threads may query and edit at the same time:
     a query sees all of an edit or none of it.
@@ -143,14 +145,17 @@ class World(RuledWorld):
     ) -> None:
         """The scene's environments replace the world's from `first_env` on, and the world grows to hold them.
 
-        `model` is the robot that a MoveIt planning scene is for. The scene's padding and checked pairs are applied
-        to it, so make its Robot afterwards. The obstacles are given in the frame of its root link, unless
+        `model` is the robot that a MoveIt planning scene is for, or that an MJCF scene also holds. The scene changes
+        it, so make its Robot afterwards. The obstacles are given in the frame of its root link, unless
         `base_poses` [envs, 7] has a row for their environment, which then gets the pose of that link.
         """
         with warning_relay() as warn, self._lock, scene_robot(model, base_poses, warn) as robot:
             common = {"first_env": first_env, "package_path": folders(package_path), **robot}
             if isinstance(scene, str | os.PathLike):
                 self._call(lib.lw_world_read, byref(define(LwSceneDef, path=scene, warn=warn, **common)))
+            elif _mujoco.is_mjmodel(scene):
+                definition = define(LwSceneDef, path=_mujoco.PATH, text=_mujoco.to_mjcf(scene), warn=warn, **common)
+                self._call(lib.lw_world_read, byref(definition))
             else:
                 with tempfile.TemporaryDirectory(prefix="leeway-") as folder:
                     definition = define(LwSceneDef, text=to_json(scene, folder), warn=warn, **common)
