@@ -1,4 +1,4 @@
-#include "cli/cli.h"
+#include "cli/robot_listing.h"
 
 static LwStatus print_device(const Options *options, const char *name, const char *label, LwError *error)
 {
@@ -19,7 +19,7 @@ static LwStatus print_device(const Options *options, const char *name, const cha
     return LW_OK;
 }
 
-static LwStatus run_info(const Options *options, LwError *error)
+static LwStatus list_devices(const Options *options, LwError *error)
 {
     printf("leeway %s\n", lw_version());
     TRY(print_device(options, "cpu", NULL, error));
@@ -37,11 +37,27 @@ static LwStatus run_info(const Options *options, LwError *error)
     return print_device(options, options->device, "in use", error);
 }
 
+static LwStatus run_info(const Options *options, LwError *error)
+{
+    const RobotOptions *robot = (const RobotOptions *)options;
+    if (options->files.count)
+        return list_robot(robot, error);
+    if (robot->srdf || robot->urdf || robot->joints || robot->joint_order || robot->locks.count)
+        return FAIL_ARGUMENT(error, "those options are about a robot; give its file, as in leeway info arm.urdf");
+    return list_devices(options, error);
+}
+
+static const Option info_options[] = {MODEL_OPTIONS, {0}};
+
 const Command info_command = {
     .name = "info",
-    .arguments = "",
-    .purpose = "The devices, the instruction set in use and the GPU architectures built",
-    .examples = "leeway info\n",
+    .arguments = "[ROBOT]",
+    .purpose = "A robot's joints in order, shapes and checked pairs; or with no robot, the devices",
+    .examples = "leeway info\n"
+                "leeway info data/arm.urdf --srdf data/arm.srdf\n",
     .letter = 'i',
+    .most_files = 1,
     .run = run_info,
+    .options = info_options,
+    .options_size = sizeof(RobotOptions),
 };

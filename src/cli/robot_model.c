@@ -42,7 +42,7 @@ static LwStatus apply(LwStatus (*edit)(LwModel *, char *, LwError *), const char
     return status;
 }
 
-static LwStatus load_model(const RobotOptions *options, const char *path, LwModel **model, LwError *error)
+LwStatus load_model(const RobotOptions *options, const char *path, LwModel **model, LwError *error)
 {
     LwJointOrder order = options->joint_order || options->joints ? LW_JOINT_ORDER_FILE : LW_JOINT_ORDER_DEFAULT;
     if (options->joint_order && options->joints)

@@ -9,6 +9,10 @@ typedef struct LoadedRobot {
     int64_t base_count;
 } LoadedRobot;
 
+/* Reads a robot, with the locks and the order of joints that the options give. The caller releases *model, even after a
+ * failure. */
+LwStatus load_model(const RobotOptions *options, const char *path, LwModel **model, LwError *error);
+
 /* The first of the options' files is the robot, with the locks and the order of joints that the options give, and the
  * last is not read. Those between are the scenes. The caller releases the world and `loaded`, even after a failure. */
 LwStatus load_robot_and_world(const RobotOptions *options, LoadedRobot *loaded, LwWorld **world, LwDeviceInfo *device,

@@ -86,6 +86,11 @@ static LwStatus parse_pcd(File *file, LwError *error)
     return parse_soup(pcd_read, file, error);
 }
 
+static LwStatus parse_msh(File *file, LwError *error)
+{
+    return parse_soup(msh_read, file, error);
+}
+
 static LwStatus parse_npy(File *file, LwError *error)
 {
     Array array;
@@ -98,13 +103,13 @@ static LwStatus parse_npy(File *file, LwError *error)
     return LW_OK;
 }
 
-static LwStatus parse_scene(const char *name, File *file, LwError *error)
+static LwStatus parse_scene(const char *name, LwModel *model, File *file, LwError *error)
 {
     TRY(file_to_text(file, error));
     LwDevice *device = open_cpu(error);
     LwWorld *world = lw_world_create(device, NULL, error);
-    LwStatus status =
-        lw_world_read(world, LW_DEF(LwSceneDef, .path = name, .text = file->data, .warn = check_warning), error);
+    LwStatus status = lw_world_read(
+        world, LW_DEF(LwSceneDef, .path = name, .text = file->data, .warn = check_warning, .model = model), error);
     if (status == LW_OK)
         status = query(world, error);
     lw_world_release(world);
@@ -114,12 +119,31 @@ static LwStatus parse_scene(const char *name, File *file, LwError *error)
 
 static LwStatus parse_json(File *file, LwError *error)
 {
-    return parse_scene("scene.json", file, error);
+    return parse_scene("scene.json", NULL, file, error);
 }
 
 static LwStatus parse_yaml(File *file, LwError *error)
 {
-    return parse_scene("scene.yaml", file, error);
+    return parse_scene("scene.yaml", NULL, file, error);
+}
+
+/* MoveIt's .scene text, or a URDF. */
+static LwStatus parse_other_scene(File *file, LwError *error)
+{
+    return parse_scene("cell.scene", NULL, file, error);
+}
+
+/* As a robot, and then as the scene for that robot. */
+static LwStatus parse_mjcf(File *file, LwError *error)
+{
+    TRY(file_to_text(file, error));
+    LwError why;
+    LwModel *model = lw_model_create(LW_DEF(LwModelDef, .text = file->data, .warn = check_warning), &why);
+    LwStatus status = parse_scene("scene.xml", model, file, error);
+    if (!model)
+        status = (*error = why).status;
+    lw_model_release(model);
+    return status;
 }
 
 static LwStatus parse_model(const char *urdf, File *file, LwError *error)
@@ -174,19 +198,11 @@ static LwStatus parse_model_bytes(File *file, LwError *error)
     return LW_OK;
 }
 
-const Target targets[] = {{"stl", parse_stl},
-                          {"obj", parse_obj},
-                          {"ply", parse_ply},
-                          {"pcd", parse_pcd},
-                          {"npy", parse_npy},
-                          {"table", parse_table},
-                          {"json", parse_json},
-                          {"yaml", parse_yaml},
-                          {"urdf", parse_urdf},
-                          {"srdf", parse_srdf},
-                          {"config", parse_config},
-                          {"model", parse_model_bytes},
-                          {NULL}};
+const Target targets[] = {
+    {"stl", parse_stl},   {"obj", parse_obj},           {"ply", parse_ply},           {"pcd", parse_pcd},
+    {"msh", parse_msh},   {"npy", parse_npy},           {"table", parse_table},       {"json", parse_json},
+    {"yaml", parse_yaml}, {"scene", parse_other_scene}, {"mjcf", parse_mjcf},         {"urdf", parse_urdf},
+    {"srdf", parse_srdf}, {"config", parse_config},     {"model", parse_model_bytes}, {NULL}};
 
 bool target_reads(const Target *target, const void *data, size_t size, LwError *error)
 {

@@ -30,11 +30,13 @@ static LwStatus read_by_format(File *file, Soup *soup, LwError *error)
         return obj_read(file, soup, error);
     if (has_extension(soup, "stl") || file_starts_with(file, "solid"))
         return stl_read(file, soup, error);
+    if (has_extension(soup, "msh"))
+        return msh_read(file, soup, error);
     if (has_extension(soup, "dae"))
         return collada_read(file, soup, error);
     if (is_gltf(soup))
         return gltf_read(file, soup, error);
-    return FAIL_INPUT(error, "is not a mesh format that is read; use .stl, .obj, .ply, .dae, .gltf or .glb");
+    return FAIL_INPUT(error, "is not a mesh format that is read; use .stl, .obj, .ply, .msh, .dae, .gltf or .glb");
 }
 
 LwStatus check_up_axis(const char *up_axis, LwError *error)
@@ -65,20 +67,20 @@ LwStatus soup_to_mesh(const Soup *soup, LwMesh **mesh, LwError *error)
     return as_input_error(mesh_create(&def, mesh, error), error);
 }
 
-static LwStatus read_soup(const MeshFile *source, Soup *soup, LwError *error)
+LwStatus soup_read(Soup *soup, bool may_be_empty, LwError *error)
 {
     File file;
-    TRY(file_open(source->path, MESH_FILE_LIMIT, &file, error));
-    LwStatus status = file.size              ? read_by_format(&file, soup, error)
-                      : source->may_be_empty ? LW_OK
-                                             : FAIL_INPUT(error, "is empty");
+    TRY(file_open(soup->load.path, MESH_FILE_LIMIT, &file, error));
+    LwStatus status = file.size      ? read_by_format(&file, soup, error)
+                      : may_be_empty ? LW_OK
+                                     : FAIL_INPUT(error, "is empty");
     file_close(&file);
     return status;
 }
 
 static LwStatus read_mesh(const MeshFile *source, Soup *soup, LwMesh **mesh, LwError *error)
 {
-    TRY(read_soup(source, soup, error));
+    TRY(soup_read(soup, source->may_be_empty, error));
     TRY(soup_turn_up(soup, source->up_axis, error));
     if (!soup->faces.count && source->may_be_empty) {
         warn(&soup->load, "it has no triangles, so nothing can collide with it");

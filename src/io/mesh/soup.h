@@ -49,6 +49,7 @@ LwStatus stl_read(File *file, Soup *soup, LwError *error);
 LwStatus obj_read(File *file, Soup *soup, LwError *error);
 LwStatus ply_read(File *file, Soup *soup, LwError *error);
 LwStatus pcd_read(File *file, Soup *soup, LwError *error);
+LwStatus msh_read(File *file, Soup *soup, LwError *error);
 LwStatus gltf_read(File *file, Soup *soup, LwError *error);
 /* Reads soup->load.path. */
 LwStatus assimp_read(Soup *soup, LwError *error);
@@ -66,5 +67,7 @@ typedef struct MeshFile {
     bool may_be_empty;           /* a file without triangles then gives a warning and a NULL mesh */
 } MeshFile;
 
+/* The file soup->load.path, of any format, as it is. Messages do not name it. */
+LwStatus soup_read(Soup *soup, bool may_be_empty, LwError *error);
 /* Any format. Messages and warnings start with the file's path. */
 LwStatus mesh_read(const MeshFile *source, LwMesh **mesh, LwError *error);

@@ -2,6 +2,7 @@
 #include "base/def.h"
 #include "io/mesh/soup.h"
 #include "io/robot/config.h"
+#include "io/text/xml.h"
 
 #include <stdio.h>
 #include <strings.h>
@@ -21,12 +22,17 @@ LwStatus model_read_file(const LoadContext *load, const char *text, ModelReader 
 static LwStatus read_by_content(const LoadContext *load, const File *file, const LwModelDef *def, LwModel *model,
                                 LwError *error)
 {
-    if (file->data[strspn(file->data, " \t\r\n")] == '<') {
+    if (is_xml(file->data)) {
+        bool is_mjcf = xml_root_is(file->data, "mujoco");
+        const char *format = is_mjcf ? "an MJCF model" : "a URDF";
         if (def->urdf)
-            return FAIL_ARGUMENT(error, "is a URDF itself; a second one goes only with a robot YAML or an XRDF");
+            return FAIL_ARGUMENT(error, "is %s itself; a second one goes only with a robot YAML or an XRDF", format);
         if (def->joint_order == LW_JOINT_ORDER_CUROBO)
-            return FAIL_ARGUMENT(error, "is a URDF; cuRobo's order of joints needs a robot YAML or an XRDF");
-        return urdf_read(load, file->data, model, error);
+            return FAIL_ARGUMENT(error, "is %s; cuRobo's order of joints needs a robot YAML or an XRDF", format);
+        if (is_mjcf && def->up_axis)
+            return FAIL_ARGUMENT(error, "is %s, which turns its meshes with refquat, so it takes no up_axis", format);
+        return explain_xacro((is_mjcf ? mjcf_read : urdf_read)(load, file->data, model, error), load, file->data,
+                             error);
     }
     cJSON *root = NULL;
     TRY(document_parse(file, load->path, &root, error));
@@ -49,8 +55,7 @@ static LwStatus read_robot(const LoadContext *load, const LwModelDef *def, LwMod
     return status;
 }
 
-/* One warning names the links that can be seen but, having no collision geometry, are never checked. */
-static void warn_of_visual_links(const LoadContext *load, LwModel *model)
+void warn_of_visual_links(const LoadContext *load, LwModel *model)
 {
     char names[500] = "";
     size_t count = 0, used = 0, shown = 0;

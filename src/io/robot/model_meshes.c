@@ -39,21 +39,6 @@ static LwStatus load_solid(const LoadContext *load, const LwModel *model, ModelS
     return status;
 }
 
-static void remove_solid(LwModel *model, size_t index)
-{
-    ModelSolid *solid = model->solids.items + index;
-    model_solid_release(solid);
-    memmove(solid, solid + 1, (--model->solids.count - index) * sizeof *solid);
-    size_t kept = 0;
-    for (size_t i = 0; i < model->solid_pairs.count; i++) {
-        LinkPair pair = model->solid_pairs.items[i];
-        int32_t gone = (int32_t)index;
-        if (pair.a != gone && pair.b != gone)
-            model->solid_pairs.items[kept++] = (LinkPair){pair.a - (pair.a > gone), pair.b - (pair.b > gone)};
-    }
-    model->solid_pairs.count = kept;
-}
-
 static LwStatus load_all(const LoadContext *load, LwModel *model, LwError *error)
 {
     for (size_t i = 0; i < model->solids.count;) {
@@ -68,7 +53,7 @@ static LwStatus load_all(const LoadContext *load, LwModel *model, LwError *error
             return FAIL_MEMORY(error);
         if (status == LW_OK && !solid->def.mesh) {
             warn(load, "link \"%s\" has an empty mesh, which is left out", model->links.items[solid->link].name);
-            remove_solid(model, --i);
+            model_remove_solid(model, --i);
         }
     }
     return LW_OK;

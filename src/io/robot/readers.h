@@ -6,7 +6,13 @@
 
 /* Into an empty model. */
 LwStatus urdf_read(const LoadContext *load, const char *text, LwModel *model, LwError *error);
+LwStatus mjcf_read(const LoadContext *load, const char *text, LwModel *model, LwError *error);
 LwStatus srdf_read(const LoadContext *load, const char *text, LwModel *model, LwError *error);
+
+/* Takes the result of reading `text`. If that is or may be xacro, it adds how to expand it to the message. */
+LwStatus explain_xacro(LwStatus status, const LoadContext *load, const char *text, LwError *error);
+/* One warning names the links that can be seen but, having no collision geometry, are never checked. */
+void warn_of_visual_links(const LoadContext *load, LwModel *model);
 
 /* A URDF's shape. `size` is a box's extents, a radius and a length along z, or a mesh's scale. */
 LwObstacleDef urdf_shape(LwKind kind, Pose origin, const float size[3]);

@@ -53,32 +53,6 @@ LwStatus read_origin(const LoadContext *load, const Element *parent, Pose *pose,
     return LW_OK;
 }
 
-/* Whether an unexpanded macro in this element, or the element itself, cannot add or move a link, joint or shape. */
-static bool cannot_affect_collisions(const Element *element)
-{
-    static const char *const names[] = {"visual",       "inertial", "material",       "gazebo",   "transmission",
-                                        "ros2_control", "sensor",   "xacro:property", "xacro:arg"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (strcmp(element->name, names[i]) == 0)
-            return true;
-    return false;
-}
-
-static LwStatus refuse_xacro(const Element *element, LwError *error)
-{
-    for (; element; element = element->next) {
-        if (cannot_affect_collisions(element))
-            continue;
-        if (strncmp(element->name, "xacro:", 6) == 0)
-            return FAIL_INPUT(error,
-                              "line %zu: <%.60s> is a xacro macro; expand the file first: xacro robot.urdf.xacro > "
-                              "robot.urdf (pip install xacro)",
-                              element->line, element->name);
-        TRY(refuse_xacro(element->first_child, error));
-    }
-    return LW_OK;
-}
-
 LwStatus robot_xml_read(const LoadContext *load, const char *text, RobotElementReader *read, LwModel *model,
                         char **kept_text, LwError *error)
 {
@@ -89,7 +63,7 @@ LwStatus robot_xml_read(const LoadContext *load, const char *text, RobotElementR
     if (status == LW_OK)
         status = strcmp(root->name, "robot") == 0
                      ? read(load, root, model, error)
-                     : FAIL_INPUT(error, "its root is <%.60s>, not <robot>; convert it to URDF", root->name);
+                     : FAIL_INPUT(error, "its root is <%.60s>, not <robot>; convert it to URDF or MJCF", root->name);
     xml_free(root);
     if (status != LW_OK)
         return status;

@@ -9,6 +9,9 @@ typedef LwStatus RobotElementReader(const LoadContext *load, const Element *robo
 LwStatus robot_xml_read(const LoadContext *load, const char *text, RobotElementReader *read, LwModel *model,
                         char **kept_text, LwError *error);
 
+/* Refuses the xacro, in this element and its later siblings, that could change a collision. */
+LwStatus refuse_xacro(const Element *element, LwError *error);
+
 /* Turns the model's refusal of something into an error of the file, at the element's line. */
 LwStatus at_line(LwStatus status, const Element *element, LwError *error);
 /* URDF lets tools add elements of their own, but a misspelt standard one would move or drop a shape. */

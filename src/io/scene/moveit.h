@@ -69,3 +69,5 @@ LwStatus moveit_add_shapes(SceneReader *reader, const SceneObject *object, Pose 
 LwStatus moveit_read_robot(const PlanningScene *scene, LwError *error);
 /* Needs a model. */
 LwStatus moveit_read_matrix(const PlanningScene *scene, const cJSON *message, LwError *error);
+/* Moves *pose from a shape's frame to that of its plane c[0] x + c[1] y + c[2] z + c[3] = 0. */
+LwStatus moveit_plane_pose(const LoadContext *load, const char *id, const float c[4], Pose *pose, LwError *error);

@@ -69,18 +69,22 @@ static LwStatus read_mesh(const ShapeReader *shapes, const cJSON *value, ObjectS
     return status;
 }
 
-/* The plane is c[0] x + c[1] y + c[2] z + c[3] = 0. */
+LwStatus moveit_plane_pose(const LoadContext *load, const char *id, const float c[4], Pose *pose, LwError *error)
+{
+    double length = float3_length(float3_at(c));
+    if (!(length > 0.0))
+        return FAIL_INPUT(error, "coef has no normal");
+    *pose = pose_times(pose_times(*pose, pose_facing(c[0], c[1], c[2])), pose_at(0.0, 0.0, -c[3] / length));
+    warn(load, "plane \"%s\" is read as the whole half-space behind its normal", id);
+    return LW_OK;
+}
+
 static LwStatus read_plane(const ShapeReader *shapes, const cJSON *value, ObjectShape *shape, LwError *error)
 {
     float c[4];
     TRY(read_numbers(member(value, "coef"), "coef", c, 4, error));
-    double length = float3_length(float3_at(c));
-    if (!(length > 0.0))
-        return FAIL_INPUT(error, "coef has no normal");
     shape->def.kind = LW_PLANE;
-    shape->pose = pose_times(pose_times(shape->pose, pose_facing(c[0], c[1], c[2])), pose_at(0.0, 0.0, -c[3] / length));
-    warn(&shapes->reader->load, "plane \"%s\" is read as the whole half-space behind its normal", shapes->id);
-    return LW_OK;
+    return moveit_plane_pose(&shapes->reader->load, shapes->id, c, &shape->pose, error);
 }
 
 typedef LwStatus ReadShape(const ShapeReader *shapes, const cJSON *value, ObjectShape *shape, LwError *error);
@@ -119,9 +123,7 @@ static LwStatus add_shape(ShapeReader *shapes, const cJSON *value, const cJSON *
     char *name = shapes->count == 1 ? text_copy(shapes->id) : text_format("%s/%d", shapes->id, shapes->done++);
     if (!(shape.def.name = name))
         return FAIL_MEMORY(error);
-    SceneReader *reader = shapes->reader;
-    int32_t slot = (int32_t)reader->envs.items[reader->envs.count - 1].next_slot;
-    LwStatus status = scene_add(reader, slot, &shape.def, shape.known, error);
+    LwStatus status = scene_append(shapes->reader, &shape.def, shape.known, error);
     free(name);
     return status;
 }

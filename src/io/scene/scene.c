@@ -2,6 +2,8 @@
 
 #include "base/array.h"
 #include "base/def.h"
+#include "io/robot/readers.h"
+#include "io/text/xml.h"
 #include "world/kinds.h"
 
 /* Metres. A larger mesh is probably in millimetres, but may be a building, so it only gets a warning. */
@@ -87,8 +89,7 @@ static void warn_about_cloud(SceneReader *reader, const LwObstacleDef *def, Know
 
 LwStatus scene_add(SceneReader *reader, int32_t slot, const LwObstacleDef *def, Known *known, LwError *error)
 {
-    TRY(as_input_error(
-        env_define(reader->envs.items + reader->envs.count - 1, &reader->world->geometries, slot, def, error), error));
+    TRY(as_input_error(env_define(scene_last_env(reader), &reader->world->geometries, slot, def, error), error));
     for (int i = 0; i < 3; i++) {
         float own = def->mesh ? larger(-def->mesh->info.low[i], def->mesh->info.high[i]) *
                                     (def->scale[i] != 0.0f ? fabsf(def->scale[i]) : 1.0f)
@@ -111,13 +112,19 @@ Pose scene_place_base(SceneReader *reader, Pose base)
     return POSE_IDENTITY;
 }
 
+static LwStatus start_env(SceneReader *reader, LwError *error)
+{
+    if (!LIST_PUSH(&reader->envs, (Env){0}) ||
+        (reader->envs.count <= reader->base_count && !LIST_PUSH(&reader->bases, POSE_IDENTITY)))
+        return FAIL_MEMORY(error);
+    return LW_OK;
+}
+
 static LwStatus read_env(SceneReader *reader, const cJSON *world, LwError *error)
 {
     if (!cJSON_IsObject(world))
         return FAIL_INPUT(error, "a scene is an object of the form {kind: {name: {...}}}");
-    if (!LIST_PUSH(&reader->envs, (Env){0}) ||
-        (reader->envs.count <= reader->base_count && !LIST_PUSH(&reader->bases, POSE_IDENTITY)))
-        return FAIL_MEMORY(error);
+    TRY(start_env(reader, error));
     return is_planning_scene(world) ? scene_read_planning_scene(reader, world, error)
                                     : scene_read_kinds(reader, world, error);
 }
@@ -143,15 +150,27 @@ static LwStatus read_envs(SceneReader *reader, const cJSON *root, LwError *error
     return LW_OK;
 }
 
+/* URDF, MJCF or MoveIt's text. */
+static LwStatus read_robot_format(SceneReader *reader, const char *text, LwError *error)
+{
+    TRY(start_env(reader, error));
+    if (!is_xml(text))
+        return scene_read_text(reader, text, error);
+    LwStatus status = (xml_root_is(text, "mujoco") ? scene_read_mjcf : scene_read_urdf)(reader, text, error);
+    return explain_xacro(status, &reader->load, text, error);
+}
+
 static LwStatus read_scene(SceneReader *reader, const char *text, LwError *error)
 {
     File file;
     cJSON *root = NULL;
     LwStatus status = load_open(&reader->load, text, &file, error);
+    bool is_document = status == LW_OK && !is_xml(file.data) && !is_scene_text(reader->load.path, file.data);
     if (status == LW_OK)
-        status = document_parse(&file, reader->load.path, &root, error);
+        status = is_document ? document_parse(&file, reader->load.path, &root, error)
+                             : read_robot_format(reader, file.data, error);
     file_close(&file);
-    if (status == LW_OK)
+    if (status == LW_OK && is_document)
         status = read_envs(reader, root, error);
     cJSON_Delete(root);
     if (status != LW_OK)

@@ -46,8 +46,18 @@ void scene_forget_known(SceneReader *reader);
 LwStatus read_points(const cJSON *list, const char *name, Soup *soup, LwError *error);
 LwStatus read_faces(const cJSON *list, const char *name, Soup *soup, LwError *error);
 
+static inline Env *scene_last_env(const SceneReader *reader)
+{
+    return reader->envs.items + reader->envs.count - 1;
+}
+
 /* Adds to the last of reader->envs, with warnings about what looks unintended. `known` may be NULL. */
 LwStatus scene_add(SceneReader *reader, int32_t slot, const LwObstacleDef *def, Known *known, LwError *error);
+/* The same, in the next slot. */
+static inline LwStatus scene_append(SceneReader *reader, const LwObstacleDef *def, Known *known, LwError *error)
+{
+    return scene_add(reader, (int32_t)scene_last_env(reader)->next_slot, def, known, error);
+}
 
 /* Takes the pose of the robot's root link in the frame of the last environment's file. Returns the pose of that frame
  * in the environment: the identity if the caller takes the base pose, and else what puts the robot at the origin. */
@@ -57,3 +67,9 @@ Pose scene_place_base(SceneReader *reader, Pose base);
 LwStatus scene_read_kinds(SceneReader *reader, const cJSON *world, LwError *error);
 bool is_planning_scene(const cJSON *root);
 LwStatus scene_read_planning_scene(SceneReader *reader, const cJSON *root, LwError *error);
+
+/* URDF, MJCF, and MoveIt's .scene text. Each reads a whole file into the last of reader->envs. */
+LwStatus scene_read_urdf(SceneReader *reader, const char *text, LwError *error);
+LwStatus scene_read_mjcf(SceneReader *reader, const char *text, LwError *error);
+bool is_scene_text(const char *path, const char *text);
+LwStatus scene_read_text(SceneReader *reader, const char *contents, LwError *error);

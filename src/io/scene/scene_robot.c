@@ -146,11 +146,20 @@ LwStatus scene_robot_check_pairs(SceneRobot *robot, const LoadContext *load, con
     return status;
 }
 
+static int highest_first(const void *a, const void *b)
+{
+    return *(const int32_t *)b - *(const int32_t *)a;
+}
+
 LwStatus scene_robot_commit(const SceneRobot *robot, LwError *error)
 {
     LwModel *model = robot->model;
     if (robot->pairs.rules)
         TRY(pair_rules_write(&robot->pairs, model, error));
+    if (robot->scenery.count)
+        qsort(robot->scenery.items, robot->scenery.count, sizeof(int32_t), highest_first);
+    for (size_t i = 0; i < robot->scenery.count; i++)
+        model_remove_solid(model, (size_t)robot->scenery.items[i]);
     if (!robot->inflations)
         return LW_OK;
     for (int32_t link = 0; link < (int32_t)model->links.count; link++)
@@ -164,4 +173,5 @@ void scene_robot_free(SceneRobot *robot)
 {
     free(robot->inflations);
     free(robot->pairs.rules);
+    free(robot->scenery.items);
 }

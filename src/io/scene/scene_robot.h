@@ -14,6 +14,7 @@ typedef struct SceneRobot {
     LwModel *model;            /* may be NULL */
     LinkInflation *inflations; /* [links]; NULL until a scene gives them */
     PairRules pairs;           /* has no table until a scene enables a pair */
+    LIST(int32_t) scenery;     /* its solids that have become obstacles, and are to be removed */
 } SceneRobot;
 
 /* `links` has an entry for each of the model's links. */

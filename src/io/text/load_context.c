@@ -141,6 +141,8 @@ LwStatus find_file(const LoadContext *load, const char *given, char **found, LwE
         return FAIL_INPUT(error, "the path is empty or too long");
     for (char *c = strchr(name.path, '\\'); c; c = strchr(c, '\\'))
         *c = '/';
+    if (strstr(given, "$(find ") || strstr(given, "$(arg ") || strstr(given, "${"))
+        return FAIL_INPUT(error, "%.300s has a xacro substitution; " EXPAND_XACRO, given);
     bool package = strncmp(given, "package://", 10) == 0, model = strncmp(given, "model://", 8) == 0,
          url = strncmp(given, "file://", 7) == 0;
     if (url)

@@ -11,6 +11,8 @@
 enum { MOST_NESTING = 64, MOST_VALUES = 1 << 23, MOST_SCENE_ENVS = 1 << 20, MOST_FILE_FACES = 1 << 24 };
 enum { MOST_FILE_POINTS = 1 << 30 };
 
+#define EXPAND_XACRO "expand the file first: xacro robot.urdf.xacro > robot.urdf (pip install xacro)"
+
 typedef struct LoadContext {
     const char *path; /* of the file being read; the paths in that file are relative to it */
     const char *package_path;

@@ -95,14 +95,14 @@ static const char *end_of_markup(const char *open)
 }
 
 /* Counts tags before expat runs, so that a file past a limit costs no memory. Expat reports what is malformed. */
-static LwStatus check_limits(const char *text, LwError *error)
+static LwStatus check_limits(const char *text, int most_depth, LwError *error)
 {
     int depth = 0, elements = 0;
     for (const char *open = strchr(text, '<'), *end; open && (end = end_of_markup(open)); open = strchr(end, '<')) {
         bool starts = !strchr("/?!", open[1]);
-        if (starts && depth >= MOST_NESTING)
+        if (starts && depth >= most_depth)
             return FAIL_INPUT(error, "line %zu: nested deeper than the limit of %d levels", line_of(text, open),
-                              MOST_NESTING);
+                              most_depth);
         if (starts && ++elements > MOST_ELEMENTS)
             return FAIL_INPUT(error, "line %zu: more than the limit of %d elements", line_of(text, open),
                               MOST_ELEMENTS);
@@ -111,10 +111,8 @@ static LwStatus check_limits(const char *text, LwError *error)
     return LW_OK;
 }
 
-LwStatus xml_parse(const char *text, Element **root, LwError *error)
+static LwStatus parse(const char *text, Element **root, LwError *error)
 {
-    *root = NULL;
-    TRY(check_limits(text, error));
     Parsing parsing = {.parser = XML_ParserCreate("UTF-8")};
     if (!parsing.parser)
         return FAIL_MEMORY(error);
@@ -134,6 +132,44 @@ LwStatus xml_parse(const char *text, Element **root, LwError *error)
     *root = status == LW_OK ? parsing.root : NULL;
     XML_ParserFree(parsing.parser);
     return status;
+}
+
+LwStatus xml_parse(const char *text, Element **root, LwError *error)
+{
+    *root = NULL;
+    TRY(check_limits(text, MOST_NESTING, error));
+    return parse(text, root, error);
+}
+
+LwStatus xml_parse_loosely(const char *text, Element **root, LwError *error)
+{
+    *root = NULL;
+    TRY(check_limits(text, MOST_LOOSE_NESTING, error));
+    char *copy = text_copy(text);
+    if (!copy)
+        return FAIL_MEMORY(error);
+    /* Comments and declarations become blanks, on the same lines. */
+    for (const char *open = strchr(text, '<'), *end; open && (end = end_of_markup(open)); open = strchr(end, '<')) {
+        bool is_blanked = open[1] == '?' || strncmp(open, "<!--", 4) == 0;
+        for (const char *at = open, *last = strchr(end, '>'); is_blanked && at <= last; at++)
+            copy[at - text] = *at == '\n' ? '\n' : ' ';
+    }
+    LwStatus status = parse(copy, root, error);
+    free(copy);
+    return status;
+}
+
+bool is_xml(const char *text)
+{
+    return text[strspn(text, " \t\r\n")] == '<';
+}
+
+bool xml_root_is(const char *text, const char *name)
+{
+    const char *open = is_xml(text) ? strchr(text, '<') : NULL;
+    while (open && (open[1] == '?' || open[1] == '!'))
+        open = (open = end_of_markup(open)) ? strchr(open, '<') : NULL;
+    return open && strcspn(open + 1, " \t\r\n/>") == strlen(name) && strncmp(open + 1, name, strlen(name)) == 0;
 }
 
 void xml_free(Element *root)
@@ -183,5 +219,5 @@ LwStatus xml_numbers(const Element *element, const char *name, double *numbers, 
         return LW_OK;
     return FAIL_INPUT(error, "line %zu: %s=\"%.60s\" in <%s> must be %d number%s%s", element->line, name, text,
                       element->name, count, count > 1 ? "s" : "",
-                      strchr(text, '$') ? "; expand the xacro first: xacro robot.urdf.xacro > robot.urdf" : "");
+                      strchr(text, '$') ? "; it has a xacro substitution, so " EXPAND_XACRO : "");
 }

@@ -7,13 +7,22 @@ typedef struct Element {
     const char *name;
     const char **attributes; /* name, value, name, value ... NULL */
     struct Element *parent, *first_child, *last_child, *next;
+    const char *file; /* NULL, unless a reader has set it on the elements of a file that another includes */
     size_t line;
     size_t begin, end; /* the element's byte range in the text, tags included */
 } Element;
 
 /* `text` is UTF-8, as file_decode leaves it. Entities are refused. */
 LwStatus xml_parse(const char *text, Element **root, LwError *error);
+/* The same for the XML that MuJoCo takes: a comment may hold "--" or precede the declaration, and elements nest as
+ * deep as a robot's bodies. */
+enum { MOST_LOOSE_NESTING = 512 };
+LwStatus xml_parse_loosely(const char *text, Element **root, LwError *error);
 void xml_free(Element *root);
+
+/* Whether the text starts with markup, and whether its root element has this name. Neither parses it. */
+bool is_xml(const char *text);
+bool xml_root_is(const char *text, const char *name);
 
 /* These three accept a NULL element, and return NULL for what is not there. */
 const Element *xml_child(const Element *parent, const char *name);

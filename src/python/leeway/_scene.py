@@ -13,9 +13,10 @@ import numpy as np
 from ._calls import PathLike, converted
 from ._errors import InputError
 from ._geometry import triangles_of
+from ._mujoco import MjModel
 from ._obstacle import FIELDS
 
-Scene = PathLike | Mapping[str, Any] | Sequence[Mapping[str, Any]]
+Scene = PathLike | MjModel | Mapping[str, Any] | Sequence[Mapping[str, Any]]
 
 # These arrays travel as .npy files: they are large, and JSON has no NaN.
 _BULK = {"voxel": "values", "heightfield": "heights", "point_cloud": "points"}

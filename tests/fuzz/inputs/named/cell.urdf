@@ -1,0 +1,1 @@
+<robot><link name="a"><collision><geometry><box size="1 1 1"/></geometry></collision><collision><geometry><sphere radius="1"/></geometry></collision></link><link name="b"><collision><geometry><mesh filename="cube.stl"/></geometry></collision></link><joint name="j" type="fixed"><parent link="a"/><child link="b"/></joint></robot>
