@@ -17,9 +17,10 @@ from ._errors import (
 from ._geometry import Cloud, Mesh, Voxels
 from ._library import lib as _lib
 from ._model import Fit, Model, fit
+from ._names import BAD_INPUT, NO_OBSTACLE
 from ._obstacle import Obstacle
 from ._render import Picture, render
-from ._results import BAD_INPUT, NO_OBSTACLE, Result, RobotResult
+from ._results import Contact, Result, RobotResult
 from ._robot import Robot, RobotBuffer
 from ._robot_binding import Attachments, Goals
 from ._rules import Rule
@@ -36,6 +37,7 @@ __all__ = [
     "Attachments",
     "Buffer",
     "Cloud",
+    "Contact",
     "Device",
     "DeviceError",
     "Error",

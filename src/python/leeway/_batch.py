@@ -12,6 +12,7 @@ from ._calls import choice, whole
 from ._dlpack import HOST
 from ._errors import ArgumentError
 from ._locks import new_lock, no_fork
+from ._names import asked
 from ._queries import Numbers, Query, R
 from ._runner import Runner
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 Checker = Literal["prim", "mesh", "voxel", "cloud"]
 CHECKERS = ("prim", "mesh", "voxel", "cloud")  # the bits of LwChecker
 _RULES = 256  # LW_CHECKER_RULES
+_MOST_CONTACTS = 4096  # LW_MOST_CONTACTS
 
 
 class Selection(TypedDict, total=False):
@@ -39,6 +41,13 @@ class Selection(TypedDict, total=False):
 def checker_bits(names: Sequence[str], known: Sequence[str] = CHECKERS) -> int:
     places = {choice("checker", name, known) for name in ([names] if isinstance(names, str) else names)}
     return sum(1 << place if place < len(CHECKERS) else _RULES for place in places)
+
+
+def checked_capacity(capacity: int) -> int:
+    """Checked before arrays of that size are made."""
+    if not 1 <= (count := whole("the capacity", capacity)) <= _MOST_CONTACTS:
+        raise ArgumentError(f"the capacity for contacts is {count}; it must be from 1 to {_MOST_CONTACTS}")
+    return count
 
 
 def lend_selection(
@@ -88,15 +97,16 @@ class BoundBuffer(Generic[R]):
         with self._lock, no_fork():  # so that a child's Python and its library agree on the arrays
             self._arrays = query.family.bind(self._runner, self._owner, loan, query, names, out, **inputs)
             loan.watch()
-            self._loan = loan
+            self._loan, self._envs = loan, inputs.get("batch_env_idx")
 
     def _query(self, query: Query[R], world: World | None, numbers: Numbers) -> R:
         with self._lock:
             loan, runner = self._loan, self._runner
             loan.renew()
+            about = asked(self._owner, world, self._envs)
             runner.set_options(query, numbers)
             runner.run(query, world, loan)
             if loan.gpu != HOST:
                 runner.keep_if_captured(loan)
                 loan.note_stream()
-            return query.family.result(loan.finish_bound(self._arrays, query.writes))
+            return query.family.result(loan.finish_bound(self._arrays, query.writes), about)

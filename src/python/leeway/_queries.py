@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from ._arrays import Array, Loan
 from ._dlpack import HOST
 from ._library import lib
+from ._names import Asked, asked
 from ._outputs import Output, written_by
 
 if TYPE_CHECKING:
@@ -22,10 +23,10 @@ if TYPE_CHECKING:
 R = TypeVar("R")  # Result or RobotResult
 NONE_GIVEN: Mapping[str, Array] = {}
 NUMBER_NAMES = ("activation", "weight", "max_distance", "self_activation", "tolerance")
-Numbers = tuple[float, float, float, float, float]  # in that order
+Numbers = tuple[float, float, float, float, float]  # in that order; the max_distance of contacts is their margin
 NO_NUMBERS = (0.0, 1.0, math.inf, 0.0, 0.001)
 
-_WEIGHT_AND_MAX_DISTANCE_GIVEN = 3
+_WEIGHT_AND_MAX_DISTANCE_GIVEN, _PER_LINK_PAIR = 3, 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,17 +36,26 @@ class Family(Generic[R]):
     rows: str  # the name of the first input
     outputs: Sequence[Output]
     bind: Callable[..., dict[str, Array]]  # (runner, owner, loan, query, names, out, **inputs); returns the results
-    result: Callable[[dict[str, Array]], R]
+    result: Callable[[dict[str, Array], Asked], R]
     options: Any  # the struct for the numbers
 
 
 class Query(Generic[R]):
-    def __init__(self, family: Family[R], function: str, *, needs_world: bool = True, row_axes: int = 1) -> None:
+    def __init__(
+        self,
+        family: Family[R],
+        function: str,
+        *,
+        needs_world: bool = True,
+        row_axes: int = 1,
+        per_link_pair: bool = False,
+    ) -> None:
         self.family, self.function = family, getattr(lib, function)
-        self.name, self.mode = function.removeprefix("lw_"), function.split("_", 2)[2]
+        self.name = function.removeprefix("lw_") + ("_per_link_pair" if per_link_pair else "")
+        self.mode = function.split("_", 2)[2]
         self.needs_world, self.row_axes = needs_world, row_axes
         self.writes = written_by(family.outputs, self.mode)
-        self.flags = _WEIGHT_AND_MAX_DISTANCE_GIVEN
+        self.flags = _WEIGHT_AND_MAX_DISTANCE_GIVEN | _PER_LINK_PAIR * per_link_pair
         QUERIES[self.name] = self
 
 
@@ -85,5 +95,6 @@ def ask(
 ) -> R:
     """A one-shot query."""
     loan = Loan(owner.device, query.family.rows, rows)
+    about = asked(owner, world, inputs.get("batch_env_idx"))
     arrays = evaluate(query, owner, world, loan, names, numbers, inputs)
-    return query.family.result(loan.finish(arrays, "gradient" in query.writes))
+    return query.family.result(loan.finish(arrays, "gradient" in query.writes), about)

@@ -12,13 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._arrays import Array
-from ._batch import BoundBuffer
+from ._batch import BoundBuffer, checked_capacity
 from ._calls import Handle, PathLike, call, copied, decode_all, define, expect, text, warning_relay
 from ._device import Device, as_device
 from ._errors import ArgumentError
 from ._library import lib
 from ._model import Model, deserialized
-from ._outputs import ROBOT_OUTPUTS
+from ._outputs import ROBOT_OUTPUTS, always_listed
 from ._queries import NO_NUMBERS, NONE_GIVEN, Family, Numbers, Query, ask
 from ._results import RobotResult
 from ._robot_binding import Counts, Goals, RobotInputs, Want, array_names, bind
@@ -29,12 +29,14 @@ from ._world import World
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-ROBOTS = Family("configs", ROBOT_OUTPUTS, bind, lambda arrays: RobotResult(**arrays), LwRobotQueryDef)
+ROBOTS = Family("configs", ROBOT_OUTPUTS, bind, lambda arrays, about: RobotResult(**arrays)._of(about), LwRobotQueryDef)
 DISTANCE, COST, COLLIDE = (Query(ROBOTS, f"lw_robot_{mode}") for mode in ("distance", "cost", "collide"))
+CONTACTS, LINK_CONTACTS = (Query(ROBOTS, "lw_robot_contacts", per_link_pair=merged) for merged in (False, True))
 EDGES = Query(ROBOTS, "lw_robot_edges", row_axes=2)
 KINEMATICS = Query(ROBOTS, "lw_robot_kinematics", needs_world=False)
 GOAL_COST = Query(ROBOTS, "lw_robot_goal_cost", needs_world=False)
 _TOLERANCE = 0.001
+_LISTED = always_listed(ROBOT_OUTPUTS)
 
 
 @functools.lru_cache(maxsize=256)
@@ -42,7 +44,7 @@ def _wanted(query: Query[RobotResult], want: tuple[str, ...] | str) -> tuple[str
     names = array_names(want)
     for name in set(names) - query.writes - {"value", "gradient_next"}:
         raise ArgumentError(f"{query.mode} does not work out {name}")
-    return tuple(name for name in names if name in query.writes)
+    return tuple(name for name in names + _LISTED if name in query.writes)
 
 
 class Robot(Handle):
@@ -134,6 +136,25 @@ class Robot(Handle):
         numbers = activation, 1.0, math.inf, self_activation, _TOLERANCE
         return self._query(COLLIDE, world, configs, want, numbers, inputs)
 
+    def contacts(
+        self,
+        world: World,
+        configs: Array,
+        *,
+        margin: float,
+        capacity: int = 16,
+        per_link_pair: bool = False,
+        want: Sequence[Want] = ("contact_jacobian",),
+        **inputs: Unpack[RobotInputs],
+    ) -> RobotResult:
+        """The nearest `capacity` of all pairs with a clearance under `margin`, against the world and the robot itself.
+
+        With `per_link_pair`, only the nearest contact of each link with each obstacle or other link is listed.
+        """
+        query, numbers = LINK_CONTACTS if per_link_pair else CONTACTS, (0.0, 1.0, margin, 0.0, _TOLERANCE)
+        options = {"contact_capacity": checked_capacity(capacity), **inputs}
+        return self._query(query, world, configs, want, numbers, options)
+
     def edges(
         self,
         world: World,
@@ -209,12 +230,13 @@ class RobotBuffer(BoundBuffer[RobotResult]):
         want: Sequence[Want] = (),
         edges: bool = False,
         goals: Goals | None = None,
+        contact_capacity: int = 0,
         out: Mapping[str, Array] = NONE_GIVEN,
         **inputs: Unpack[RobotInputs],
     ) -> None:
         expect("robot", robot, Robot)
         super().__init__(robot, "lw_robot_buffer", LwRobotQueryDef)
-        self.bind(configs, want=want, edges=edges, goals=goals, out=out, **inputs)
+        self.bind(configs, want=want, edges=edges, goals=goals, contact_capacity=contact_capacity, out=out, **inputs)
 
     def bind(
         self,
@@ -223,11 +245,17 @@ class RobotBuffer(BoundBuffer[RobotResult]):
         want: Sequence[Want] = (),
         edges: bool = False,
         goals: Goals | None = None,
+        contact_capacity: int = 0,
         out: Mapping[str, Array] = NONE_GIVEN,
         **inputs: Unpack[RobotInputs],
     ) -> None:
         """Binds other arrays or another shape."""
-        self._bind(EDGES if edges else DISTANCE, configs, array_names(want), out, {"goals": goals, **inputs})
+        names, options = array_names(want), {"goals": goals, **inputs}
+        if contact_capacity:
+            names, options["contact_capacity"] = names + _LISTED, checked_capacity(contact_capacity)
+        elif "contact_jacobian" in names:
+            raise ArgumentError("contact_jacobian needs a contact_capacity")
+        self._bind(EDGES if edges else DISTANCE, configs, names, out, options)
 
     def distance(self, world: World, *, max_distance: float = math.inf) -> RobotResult:
         """As Robot.distance, for the bound configurations."""
@@ -242,6 +270,10 @@ class RobotBuffer(BoundBuffer[RobotResult]):
     def collide(self, world: World, *, activation: float = 0.0, self_activation: float = 0.0) -> RobotResult:
         """As Robot.collide, for the bound configurations."""
         return self._query(COLLIDE, world, (activation, 1.0, math.inf, self_activation, _TOLERANCE))
+
+    def contacts(self, world: World, *, margin: float, per_link_pair: bool = False) -> RobotResult:
+        """As Robot.contacts. The buffer must be bound with a `contact_capacity`."""
+        return self._query(LINK_CONTACTS if per_link_pair else CONTACTS, world, (0.0, 1.0, margin, 0.0, _TOLERANCE))
 
     def edges(
         self, world: World, *, activation: float = 0.0, self_activation: float = 0.0, tolerance: float = 0.001

@@ -21,7 +21,9 @@ from ._structs import LwAttachments, LwGoals, LwRobotBufferDef, LwRobotOutput
 if TYPE_CHECKING:
     from ._robot import Robot
 
-Want = Literal["parts", "gradient", "contacts", "limits", "link_poses", "spheres", "fraction", "goal_choice"]
+Want = Literal[
+    "parts", "gradient", "contacts", "limits", "link_poses", "spheres", "fraction", "goal_choice", "contact_jacobian"
+]
 
 Counts = tuple[tuple[str, int], ...]  # the lengths that the shapes of outputs name
 
@@ -128,6 +130,7 @@ def bind(
     base_poses: Array = None,
     attachments: Attachments | None = None,
     goal_idx: Array = None,
+    contact_capacity: int = 0,
     **selection: Any,
 ) -> dict[str, Array]:
     """Returns the arrays for the results that `names` lists."""
@@ -138,9 +141,12 @@ def bind(
     if goals is not None:
         aims = _lend_goals(loan, robot, goals)
         counts += (("goal_links", aims.link_count),)
+    if contact_capacity:
+        counts += (("contacts", contact_capacity),)
     blank, batch, layout = _plan(loan.shape, counts, names, swept, query.row_axes == 2)
     definition, output = LwRobotBufferDef.from_buffer_copy(blank), LwRobotOutput.from_buffer_copy(_BLANK_OUTPUT)
     definition.configs, definition.out_buffer = loan.address, addressof(output)
+    output.contact_capacity = contact_capacity
     if loan.gpu != HOST:
         definition.memory = 1
     if selection:

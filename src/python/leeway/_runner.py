@@ -45,6 +45,8 @@ class Runner(Handle):
         activation, weight, max_distance, self_activation, tolerance = numbers
         if type(activation + weight + max_distance + self_activation + tolerance) is not float:
             check_constant(numbers)
+        if query.mode == "contacts":
+            options.margin, max_distance = max_distance, 0.0
         options.activation, options.weight, options.max_distance = activation, weight, max_distance
         options.flags = query.flags
         if self._has_self:

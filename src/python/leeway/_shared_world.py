@@ -12,6 +12,7 @@ from ._calls import Handle, call
 from ._geometry import SavedFields, open_blocks
 from ._library import lib
 from ._locks import new_lock, no_fork, watch_forks
+from ._names import Renames, name_in_slot
 from ._runner import Runner
 
 _POLL_SECONDS = 5e-5
@@ -24,6 +25,7 @@ class SharedWorld(Handle):
         self._lock = new_lock()
         self._running: set[Runner] = set()
         self._edited = True
+        self._renames = Renames()
         self._blocks: list[SavedFields] = []  # one for each open `editing` block, outermost first
         self._editor = 0  # the thread that is in those blocks
         watch_forks(self)
@@ -79,10 +81,14 @@ class SharedWorld(Handle):
                 self._anchor.before_edit(self)
             with no_fork():
                 self._edited |= edits
+                self._renames.before_edit(function, arguments)
                 result = call(function, self._handle, *arguments)
             if edits and self._anchor:
                 self._anchor.after_edit(self)
             return result
+
+    def _name_at(self, env: int, slot: int) -> str | None:
+        return name_in_slot(self._handle, env, slot)
 
     def commit(self) -> None:
         """Makes the edits visible now, and sorts obstacles that have moved far.

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _mujoco
 from ._arrays import INDEX, Array, Loan
+from ._batch import checked_capacity
 from ._calls import (
     IDENTITY,
     PathLike,
@@ -38,7 +39,7 @@ from ._results import Result
 from ._rules import Rule, RuledWorld
 from ._runner import Runners
 from ._scene import Scene, to_json
-from ._spheres import COLLIDE, COST, COST_NAMES, DISTANCE, DISTANCE_NAMES, Inputs
+from ._spheres import COLLIDE, CONTACT_NAMES, CONTACTS, COST, COST_NAMES, DISTANCE, DISTANCE_NAMES, Inputs
 from ._structs import LwBakeDef, LwObstacleDef, LwPosesDef, LwQueryDef, LwSceneDef, LwWorldDef
 
 if TYPE_CHECKING:
@@ -101,6 +102,11 @@ class World(RuledWorld):
     def collide(self, spheres: Array, *, activation: float = 0.0, **inputs: Unpack[Inputs]) -> Result:
         """1 where some clearance is under `activation`, else 0."""
         return ask(COLLIDE, self, self, spheres, ("value",), (activation, 1.0, math.inf, 0.0, 0.0), inputs)
+
+    def contacts(self, spheres: Array, *, margin: float, capacity: int = 4, **inputs: Unpack[Inputs]) -> Result:
+        """For each sphere, the nearest `capacity` of the obstacles with a clearance under `margin`."""
+        options = {"contact_capacity": checked_capacity(capacity), **inputs}
+        return ask(CONTACTS, self, self, spheres, CONTACT_NAMES, (0.0, 1.0, margin, 0.0, 0.0), options)
 
     def bake(
         self,
@@ -228,7 +234,10 @@ class World(RuledWorld):
     def set(self, which: int | str, obstacle: Obstacle, env: int = 0) -> None:
         """Puts an obstacle in a slot, in place of what is there."""
         with self._lock:
-            self._call(lib.lw_obstacle_set, *self._place(which, env), byref(to_def(obstacle)))
+            place, definition = self._place(which, env), to_def(obstacle)
+            if self._name_at(*place) != obstacle.name:
+                self._renames.note(place)
+            self._call(lib.lw_obstacle_set, *place, byref(definition))
 
     def move(self, which: int | str, pose: ArrayLike, env: int = 0) -> None:
         """Sets an obstacle's pose. `which` is the obstacle's slot or name."""
