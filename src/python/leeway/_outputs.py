@@ -23,11 +23,11 @@ _LISTS = ("contacts",)
 _POSED = (*_CHECKS, *_LISTS, "kinematics", "goal_cost")
 
 _CONTACT_LIST = (
-    Output("contact_count", "int32", (), "contact_list", _LISTS),
-    Output("contact_distance", "float32", ("contacts",), "contact_list", _LISTS),
-    Output("contact_points", "float32", ("contacts", 2, 3), "contact_list", _LISTS),
-    Output("contact_normal", "float32", ("contacts", 3), "contact_list", _LISTS),
-    Output("contact_obstacle", "int32", ("contacts",), "contact_list", _LISTS),
+    Output("contact_count", "int32", (), None, _LISTS),
+    Output("contact_distance", "float32", ("contacts",), None, _LISTS),
+    Output("contact_points", "float32", ("contacts", 2, 3), None, _LISTS),
+    Output("contact_normal", "float32", ("contacts", 3), None, _LISTS),
+    Output("contact_obstacle", "int32", ("contacts",), None, _LISTS),
 )
 
 SPHERE_OUTPUTS = (
@@ -52,10 +52,15 @@ ROBOT_OUTPUTS = (
     Output("fraction", "float32", (), "fraction", ("edges",)),
     Output("goal_choice", "int32", (), "goal_choice", ("goal_cost",)),
     *_CONTACT_LIST,
-    Output("contact_links", "int32", ("contacts", 2), "contact_list", _LISTS),
-    Output("contact_shapes", "int32", ("contacts", 2), "contact_list", _LISTS),
+    Output("contact_links", "int32", ("contacts", 2), None, _LISTS),
+    Output("contact_shapes", "int32", ("contacts", 2), None, _LISTS),
     Output("contact_jacobian", "float32", ("contacts", "joints"), "contact_jacobian", _LISTS),
 )
+
+
+def always_listed(table: Iterable[Output]) -> tuple[str, ...]:
+    """The names of the arrays that come with any list of contacts."""
+    return tuple(output.name for output in table if output.queries == _LISTS and not output.group)
 
 
 def written_by(table: Iterable[Output], *queries: str) -> frozenset[str]:
