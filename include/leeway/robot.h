@@ -85,6 +85,7 @@ typedef struct LwRobotOutput {
     float *contact_distance;   /* [K] */
     float *contact_points;     /* [K, 2, 3], in the world: on the first shape, then on the other or on the obstacle */
     float *contact_normal;     /* [K, 3] */
+    float *contact_slope;      /* [K] */
     float *contact_jacobian;   /* [K, derivatives]: the distance's gradient */
     int32_t *contact_obstacle; /* [K]: the obstacle's slot, or -1 between two links */
     int32_t *contact_links;    /* [K, 2]: two links, the lower first; or a link and -1 against an obstacle */

@@ -128,6 +128,7 @@ static const ArraySpec robot_outputs[] = {
     CONTACT_OUTPUT(Public, distance, float,   1, CONTACTS, 0), \
     CONTACT_OUTPUT(Public, points,   float,   6, CONTACTS, 0), \
     CONTACT_OUTPUT(Public, normal,   float,   3, CONTACTS, 0), \
+    CONTACT_OUTPUT(Public, slope,    float,   1, CONTACTS, 0), \
     CONTACT_OUTPUT(Public, obstacle, int32_t, 1, CONTACTS, 0)
 
 static const ArraySpec sphere_contact_outputs[] = {SHARED_CONTACT_OUTPUTS(LwOutput)};

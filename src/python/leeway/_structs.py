@@ -79,7 +79,7 @@ LwPosesDef = _sized("LwPosesDef", "pointer poses envs slots; i32 env_count slot_
 LwOutput = _sized(
     "LwOutput",
     """pointer value gradient gradient_next obstacle; u64 omit; i64 contact_capacity;
-    pointer contact_count contact_distance contact_points contact_normal contact_obstacle""",
+    pointer contact_count contact_distance contact_points contact_normal contact_slope contact_obstacle""",
 )
 LwBufferDef = _sized(
     "LwBufferDef",
@@ -126,7 +126,7 @@ LwRobotOutput = _sized(
     "LwRobotOutput",
     """u64 want; pointer value value_world value_self gradient gradient_next world_contact self_contact
     outside_limits link_poses spheres fraction goal_choice; i64 contact_capacity; pointer contact_count
-    contact_distance contact_points contact_normal contact_jacobian contact_obstacle contact_links contact_shapes
+    contact_distance contact_points contact_normal contact_slope contact_jacobian contact_obstacle contact_links contact_shapes
     link_jacobians""",
 )
 LwAttachments = _sized("LwAttachments", "pointer spheres links may_touch; i32 env_count count")
