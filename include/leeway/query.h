@@ -43,6 +43,7 @@ typedef struct LwOutput {
     float *contact_distance;   /* [B, H, N, K]: d */
     float *contact_points;     /* [B, H, N, K, 2, 3], in the world: on the sphere, then on the obstacle */
     float *contact_normal;     /* [B, H, N, K, 3]: of unit length; the first point less the second is d times this */
+    float *contact_slope;      /* [B, H, N, K]: d's gradient is this times the normal; 1, but for a voxel field */
     int32_t *contact_obstacle; /* [B, H, N, K]: the obstacle's slot */
 } LwOutput;
 

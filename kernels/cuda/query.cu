@@ -100,6 +100,7 @@ static ContactOutput sphere_contacts_from(ContactOutput lists, int64_t first)
     lists.distance = ARRAY_FROM(lists.distance, place);
     lists.points = ARRAY_FROM(lists.points, 6 * place);
     lists.normal = ARRAY_FROM(lists.normal, 3 * place);
+    lists.slope = ARRAY_FROM(lists.slope, place);
     lists.obstacle = ARRAY_FROM(lists.obstacle, place);
     return lists;
 }

@@ -29,7 +29,7 @@ LW_ANYWHERE Output output_from(Output all, int64_t first)
  * All is zero unless the mode is MODE_CONTACTS. */
 typedef struct ContactOutput {
     int32_t *count;
-    float *distance, *points, *normal, *jacobian;
+    float *distance, *points, *normal, *slope, *jacobian;
     int32_t *obstacle, *links, *shapes;
     int32_t capacity;
     uint32_t per_link_pair; /* keep only the nearest contact of a link with each obstacle or other link */

@@ -97,18 +97,20 @@ LW_INLINE void store_float3(float *three, Float3 v)
 
 /* `point` is in the world. */
 LW_INLINE void store_contact_geometry(const ContactOutput *out, int64_t place, float distance, Float3 point,
-                                      Float3 normal)
+                                      Float3 normal, float slope)
 {
     out->distance[place] = distance;
     store_float3(out->points + 6 * place, point);
     store_float3(out->points + 6 * place + 3, float3_step(point, normal, -distance));
     store_float3(out->normal + 3 * place, normal);
+    out->slope[place] = slope;
 }
 
 /* All but the Jacobian. */
 LW_INLINE void store_contact_row(const ContactOutput *out, int64_t place, const ContactRow *row, Float3 anchor)
 {
-    store_contact_geometry(out, place, row->distance, float3_add(row->point, anchor), contact_normal(row->gradient));
+    store_contact_geometry(out, place, row->distance, float3_add(row->point, anchor), contact_normal(row->gradient),
+                           float3_length(row->gradient));
     out->obstacle[place] = row->other < 0 ? (int32_t)OBSTACLE_NONE : row->other;
     out->links[2 * place] = row->link;
     out->links[2 * place + 1] = row->other < 0 ? ~row->other : -1;
@@ -148,6 +150,7 @@ LW_INLINE void store_blank_rows(const ContactOutput *out, BlankRows rows, uint32
     FILL(distance, 1, rows.distance)
     FILL(points, 6, 0.0f)
     FILL(normal, 3, 0.0f)
+    FILL(slope, 1, 0.0f)
     FILL(jacobian, joints, 0.0f)
     FILL(obstacle, 1, rows.name)
     FILL(links, 2, rows.name)
@@ -179,12 +182,13 @@ LW_INLINE void insert_sphere_contact(const ContactOutput *out, int64_t list, Flo
         if (place == end)
             continue;
         store_contact_geometry(out, place, ahead, float3_at(out->points + 6 * (place - 1)),
-                               float3_at(out->normal + 3 * (place - 1)));
+                               float3_at(out->normal + 3 * (place - 1)), out->slope[place - 1]);
         out->obstacle[place] = out->obstacle[place - 1];
     }
     if (place == end)
         return;
     Float3 normal = contact_normal(gradient);
-    store_contact_geometry(out, place, distance, float3_step(float4_xyz(sphere), normal, -sphere.w), normal);
+    store_contact_geometry(out, place, distance, float3_step(float4_xyz(sphere), normal, -sphere.w), normal,
+                           float3_length(gradient));
     out->obstacle[place] = slot;
 }

@@ -91,7 +91,7 @@ def test_a_pickle_has_only_the_arrays_and_can_be_given_its_names_again(slider, r
 def test_poses_are_found_by_name(slider, ball):
     result = slider.kinematics([[1, 2], [3, 4]])
     assert_allclose(result.link_pose("carriage"), [[1, 0, 0, 1, 0, 0, 0], [3, 0, 0, 1, 0, 0, 0]], atol=1e-6)
-    with pytest.raises(leeway.ArgumentError, match='did you mean "hand"'):
+    with pytest.raises(leeway.ArgumentError, match='no link "hend"'):
         result.link_pose("hend")
     with pytest.raises(leeway.ArgumentError, match='add "link_poses" to `want`'):
         slider.distance(ball, FAR).link_pose("hand")

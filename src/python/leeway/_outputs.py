@@ -27,6 +27,7 @@ _CONTACT_LIST = (
     Output("contact_distance", "float32", ("contacts",), None, _LISTS),
     Output("contact_points", "float32", ("contacts", 2, 3), None, _LISTS),
     Output("contact_normal", "float32", ("contacts", 3), None, _LISTS),
+    Output("contact_slope", "float32", ("contacts",), None, _LISTS),
     Output("contact_obstacle", "int32", ("contacts",), None, _LISTS),
 )
 

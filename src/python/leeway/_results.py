@@ -90,6 +90,7 @@ class Result(_Answer):
     contact_distance: Array = None  # [K]: nearest first; the margin in a row that is not used
     contact_points: Array = None  # [K, 2, 3], in the world: on the first shape, then on the other
     contact_normal: Array = None  # [K, 3]: the first point less the second is the distance times this
+    contact_slope: Array = None  # [K]: the distance's gradient is this times the normal; 1, but for a voxel field
     contact_obstacle: Array = None  # [K]: the obstacle's slot, or -1
 
     @property
@@ -145,6 +146,7 @@ class RobotResult(_Answer):
     contact_distance: Array = None  # [K]: nearest first; the margin in a row that is not used
     contact_points: Array = None  # [K, 2, 3], in the world: on the first shape, then on the other
     contact_normal: Array = None  # [K, 3]: the first point less the second is the distance times this
+    contact_slope: Array = None  # [K]: the distance's gradient is this times the normal; 1, but for a voxel field
     contact_obstacle: Array = None  # [K]: the obstacle's slot, or -1
     contact_links: Array = None  # [K, 2]: two links, or a link and -1 against an obstacle
     contact_shapes: Array = None  # [K, 2]: their shapes, numbered as in sphere_mask
