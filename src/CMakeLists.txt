@@ -25,7 +25,7 @@ target_link_libraries(leeway_base PUBLIC leeway_flags Threads::Threads m ${LEEWA
 target_include_directories(leeway_base SYSTEM PRIVATE ${LEEWAY_libunistring_INCLUDE})
 
 # Everything but the GPU's side, which is real, simulated or absent.
-leeway_sources(core_sources geometry world collision robot fit render io/text io/mesh io/sensor io/scene io/robot)
+leeway_sources(core_sources geometry world collision robot map fit render io/text io/mesh io/sensor io/scene io/robot)
 add_library(leeway_core OBJECT ${core_sources} base/version.c device/device.c device/cpu.c)
 target_link_libraries(leeway_core PUBLIC leeway_base leeway_dependencies)
 target_sources(leeway_core INTERFACE ${LEEWAY_CPU_KERNELS})

@@ -15,8 +15,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 KERNELS = Path(__file__).resolve().parent.parent / "kernels"
-# Its kernels write Params, so they cannot read them through the read-only cache.
-EDITING_FILE = "edits"
+# Their kernels write Params, so they cannot read them through the read-only cache.
+EDITING_FILES = "edits", "map"
 PROXY_LOADS = 3  # an ObstacleProxy's three axes, which every query reads
 INSTRUCTION_BYTES = 16
 
@@ -37,7 +37,7 @@ class Kernel:
 
     @property
     def edits(self) -> bool:
-        return self.file == EDITING_FILE
+        return self.file in EDITING_FILES
 
 
 def plain_load(kernel: Kernel) -> str | None:

@@ -11,6 +11,7 @@
 #include <leeway/geometry.h>
 #include <leeway/joints.h>
 #include <leeway/kinds.h>
+#include <leeway/map.h>
 #include <leeway/model.h>
 #include <leeway/query.h>
 #include <leeway/render.h>

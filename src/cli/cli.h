@@ -54,7 +54,8 @@ typedef struct Command {
     size_t options_size;
 } Command;
 
-extern const Command query_command, robot_command, fit_command, bake_command, render_command, info_command;
+extern const Command query_command, robot_command, fit_command, fuse_command, bake_command, render_command,
+    info_command;
 
 /* Sets *help and stops at --help. */
 LwStatus options_parse(const Command *command, char **arguments, Options *options, bool *help, LwError *error);

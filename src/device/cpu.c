@@ -1,6 +1,7 @@
 /* The CPU back end: picks an instruction set, and shares a query's tiles among threads. */
 #include "base/pool.h"
 #include "cpu/kernels.h"
+#include "cpu/map.h"
 #include "device/cpu_masks.h"
 #include "device/device.h"
 
@@ -13,6 +14,7 @@ typedef struct CpuDevice {
     LwDevice base;
     CpuKernel *kernel;
     CpuRobotKernel *robot_kernel;
+    CpuMapKernel *map_kernel;
     Pool *pool;
 } CpuDevice;
 
@@ -20,6 +22,7 @@ typedef struct InstructionSet {
     const char *name;
     CpuKernel *kernel;
     CpuRobotKernel *robot_kernel;
+    CpuMapKernel *map_kernel;
     bool present;
 } InstructionSet;
 
@@ -31,7 +34,7 @@ static LwStatus choose_instruction_set(const char *name, InstructionSet *chosen,
 #define HAS(feature) (__builtin_cpu_supports(feature) != 0)
 #define HAS_AVX2 (HAS("avx2") && HAS("fma") && HAS("bmi") && HAS("bmi2"))
     // clang-format off
-#define SET(name, present) {#name, query_tile_##name, robot_tile_##name, present}
+#define SET(name, present) {#name, query_tile_##name, robot_tile_##name, map_task_##name, present}
     const InstructionSet best_first[] = {
 #ifdef WITH_avx512
         SET(avx512, HAS_AVX2 && HAS("avx512f") && HAS("avx512dq") && HAS("avx512vl") && HAS("avx512bw")),
@@ -180,6 +183,16 @@ static LwStatus cpu_set_all_voxels(LwDevice *device, const VoxelsArgs *args, voi
     return LW_OK;
 }
 
+static LwStatus cpu_run_map_step(LwDevice *device, const MapArgs *args, void *stream, LwError *error)
+{
+    (void)stream, (void)error;
+    CpuDevice *cpu = (CpuDevice *)device;
+    int64_t tasks = map_task_count(args), threads = tasks / 8 < args->workers ? tasks / 8 : args->workers;
+    pool_prepare(cpu->pool, threads);
+    pool_run(cpu->pool, threads, cpu->map_kernel, args, tasks);
+    return LW_OK;
+}
+
 static void cpu_close(LwDevice *device)
 {
     pool_destroy(((CpuDevice *)device)->pool);
@@ -193,7 +206,8 @@ static const Backend cpu_backend = {.close = cpu_close,
                                     .query_robot = cpu_query_robot,
                                     .free_scratch = cpu_free_scratch,
                                     .set_poses = cpu_set_all_poses,
-                                    .set_voxels = cpu_set_all_voxels};
+                                    .set_voxels = cpu_set_all_voxels,
+                                    .run_map_step = cpu_run_map_step};
 
 LwStatus cpu_open(const LwDeviceDef *def, LwDevice **device, LwError *error)
 {
@@ -210,6 +224,7 @@ LwStatus cpu_open(const LwDeviceDef *def, LwDevice **device, LwError *error)
     *cpu = (CpuDevice){{1, &cpu_backend, {sizeof(LwDeviceInfo), "cpu", "", set.name, threads, -1}},
                        set.kernel,
                        set.robot_kernel,
+                       set.map_kernel,
                        pool};
     *device = &cpu->base;
     return LW_OK;

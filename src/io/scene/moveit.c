@@ -1,6 +1,8 @@
 /* MoveIt's planning scenes, as Robowflex and `ros2 topic echo` write them: the whole message, and its objects. */
 #include "io/scene/moveit.h"
 
+#include "io/scene/octomap_message.h"
+
 #include <limits.h>
 #include <search.h>
 
@@ -132,13 +134,7 @@ static LwStatus read_world(PlanningScene *scene, const cJSON *world, LwError *er
 {
     if (world)
         TRY(check_keys(world, "collision_objects octomap ", "", error));
-    const cJSON *objects, *placed_map = member(world, "octomap"),
-                          *cells = member(member(placed_map, "octomap"), "data");
-    if (placed_map)
-        TRY(within("octomap", check_keys(placed_map, "header origin octomap ", "", error), error));
-    if (cJSON_GetArraySize(cells) || (text_of(cells) && *text_of(cells)))
-        return FAIL_INPUT(error,
-                          "it has an octomap, which is not read; give its cells as a point cloud or a voxel field");
+    const cJSON *objects;
     TRY(moveit_read_list(world, "collision_objects", INT_MAX, &objects, error));
     if (!LIST_RESERVE(&scene->objects, (size_t)cJSON_GetArraySize(objects)))
         return FAIL_MEMORY(error);
@@ -176,7 +172,7 @@ static LwStatus read_message(PlanningScene *scene, LwError *error)
                 moveit_add_shapes(scene->reader, object, pose_times(planning_frame, object->shape_frame), error),
                 error));
     }
-    return LW_OK;
+    return moveit_add_octomap(scene, member(world, "octomap"), planning_frame, error);
 }
 
 LwStatus scene_read_planning_scene(SceneReader *reader, const cJSON *root, LwError *error)

@@ -16,6 +16,7 @@ from ._errors import (
 )
 from ._geometry import Cloud, Mesh, Voxels
 from ._library import lib as _lib
+from ._map import Map, MapCounts, PosedRobot
 from ._model import Fit, Model, fit
 from ._names import BAD_INPUT, NO_OBSTACLE
 from ._obstacle import Obstacle
@@ -45,6 +46,8 @@ __all__ = [
     "Goals",
     "InputError",
     "InputWarning",
+    "Map",
+    "MapCounts",
     "Mesh",
     "Model",
     "NoDeviceError",
@@ -52,6 +55,7 @@ __all__ = [
     "OperatingSystemError",
     "OutOfMemoryError",
     "Picture",
+    "PosedRobot",
     "Result",
     "Robot",
     "RobotBuffer",

@@ -142,6 +142,19 @@ LwRobotQueryDef = _sized(
     "f32 activation weight max_distance; u32 flags; pointer stream; f32 self_activation tolerance; f64 margin",
 )
 
+LwMapDef = _sized(
+    "LwMapDef", "i32 nx ny nz; f32 voxel_size; pose pose; f32 max_distance; i32 frames_to_clear; u32 flags"
+)
+LwMapShapes = _sized("LwMapShapes", "pointer robot config base_pose world; i32 env; u32 memory; pointer obstacle next")
+LwFrameDef = _sized(
+    "LwFrameDef",
+    """pointer depth; u32 depth_type; f32 depth_scale; i32 width height; f32 fx fy cx cy; pointer points;
+    i64 point_count; xyz origin; f32 ray_gap min_depth max_depth; pose pose; f32 padding; pointer exclude device_pose;
+    u32 memory flags; pointer stream; warn warn; pointer warn_context""",
+)
+LwClearDef = _sized("LwClearDef", "pointer shapes; f64 padding; u32 memory flags; pointer stream")
+LwMapCounts = _sized("LwMapCounts", "i64 frames frames_skipped points_fused points_excluded points_outside bytes")
+
 LwFitDef = _sized(
     "LwFitDef",
     """i32 sphere_count; f32 bulge; pointer left_out links link_bulges; i32 left_out_count link_count; i64 threads;
