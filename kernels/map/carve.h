@@ -21,22 +21,30 @@ typedef struct Span {
     Lanes low, high;
 } Span;
 
-/* The pixel coordinates that a box covers along one axis of an image. `inverse` spans 1 / the box's depths. */
-LW_INLINE Span span_of_box(Lanes middle, Lanes half, Span inverse, float focal_length, float centre)
+/* The slopes that a box covers along one axis of an image. `inverse` spans 1 / the box's depths. */
+LW_INLINE Span slopes_of_box(Lanes middle, Lanes half, Span inverse)
 {
     Lanes low = middle - half, high = middle + half;
-    Span span = {centre + focal_length * lanes_min(low * inverse.low, low * inverse.high),
-                 centre + focal_length * lanes_max(high * inverse.low, high * inverse.high)};
+    Span span = {lanes_min(low * inverse.low, low * inverse.high), lanes_max(high * inverse.low, high * inverse.high)};
     return span;
 }
 
+/* Where a slope falls in an image, in pixels, or in a face of the cube map, in bins. */
+LW_INLINE Lanes place_of_slope(Lanes slope, bool in_cube, float focal_length, float centre)
+{
+    return centre + focal_length * (in_cube ? slope / (1.0f + CUBE_WARP * lanes_abs(slope)) : slope);
+}
+
 /* Of boxes in a camera's frame. */
-LW_INLINE Footprints footprints_in_image(const DepthImage *image, Vec3 middle, Vec3 half)
+LW_INLINE Footprints footprints_in_image(const DepthImage *image, bool in_cube, Vec3 middle, Vec3 half)
 {
     Lanes near = middle.z - half.z, far = middle.z + half.z;
     Span inverse = {1.0f / far, 1.0f / near};
-    Span u = span_of_box(middle.x, half.x, inverse, image->fx, image->cx),
-         v = span_of_box(middle.y, half.y, inverse, image->fy, image->cy);
+    Span x = slopes_of_box(middle.x, half.x, inverse), y = slopes_of_box(middle.y, half.y, inverse);
+    Span u = {place_of_slope(x.low, in_cube, image->fx, image->cx),
+              place_of_slope(x.high, in_cube, image->fx, image->cx)},
+         v = {place_of_slope(y.low, in_cube, image->fy, image->cy),
+              place_of_slope(y.high, in_cube, image->fy, image->cy)};
     Mask in_view = (near > 0.0f) & (u.low >= 0.0f) & (u.high < (float)(image->width - 1)) & (v.low >= 0.0f) &
                    (v.high < (float)(image->height - 1));
     Lanes zero = lanes_of(0.0f);
@@ -63,7 +71,7 @@ LW_INLINE Footprints footprints_in_cube(Vec3 middle, Vec3 half)
     Vec3 size = vec3_abs(middle);
     Mask along_x = size.x == vec3_largest(size), along_y = size.y == vec3_largest(size);
     middle = vec3_for_face(middle, along_x, along_y);
-    Footprints footprints = footprints_in_image(&face, vec3(middle.x, middle.y, lanes_abs(middle.z)),
+    Footprints footprints = footprints_in_image(&face, true, vec3(middle.x, middle.y, lanes_abs(middle.z)),
                                                 vec3_for_face(half, along_x, along_y));
     footprints.face = ints_select(along_x, ints_of(0), ints_select(along_y, ints_of(2), ints_of(4))) +
                       ints_select(middle.z < 0.0f, ints_of(1), ints_of(0));
@@ -76,7 +84,7 @@ LW_INLINE Footprints map_footprints(const MapFrame *frame, const MapSensor *sens
     Axes axes = {vec3_of(sensor->x_axis), vec3_of(sensor->y_axis), vec3_of(sensor->z_axis)};
     Vec3 middle = axes_project(axes, vec3_add(cell, vec3_of(float3_sub(float3_of(0.5f, 0.5f, 0.5f), sensor->origin))));
     return frame->points ? footprints_in_cube(middle, vec3_of(sensor->half_cell))
-                         : footprints_in_image(&frame->image, middle, vec3_of(sensor->half_cell));
+                         : footprints_in_image(&frame->image, false, middle, vec3_of(sensor->half_cell));
 }
 
 /* A quick test that rules out most hidden cells: the pixel in the middle of the footprint. */

@@ -112,13 +112,13 @@ LW_INLINE void map_bin_point(const MapArgs *args, uint32_t index)
         return;
     for (int axis = 0; axis < 3; axis++) {
         ray = float3_of(ray.y, ray.z, ray.x);
-        float inverse = 1.0f / fabsf(ray.z);
-        float u = CUBE_FOCAL_LENGTH * ray.x * inverse + 0.5f * CUBE_BINS,
-              v = CUBE_FOCAL_LENGTH * ray.y * inverse + 0.5f * CUBE_BINS;
+        float depth = fabsf(ray.z);
+        float u = CUBE_FOCAL_LENGTH * ray.x / (depth + CUBE_WARP * fabsf(ray.x)) + 0.5f * CUBE_BINS,
+              v = CUBE_FOCAL_LENGTH * ray.y / (depth + CUBE_WARP * fabsf(ray.y)) + 0.5f * CUBE_BINS;
         int32_t face = 2 * axis + (ray.z < 0.0f);
         if (u >= 0.0f && u < CUBE_BINS && v >= 0.0f && v < CUBE_BINS)
             raise_bin(args->frame.bins + (face * CUBE_BINS + (int32_t)v) * CUBE_BINS + (int32_t)u,
-                      bits_of_float(args->grid.voxel_size * inverse));
+                      bits_of_float(args->grid.voxel_size / depth));
     }
 }
 
@@ -144,8 +144,10 @@ LW_INLINE bool scan_sees_beyond(const MapFrame *frame, Window window, float dept
     for (; level <= frame->top_level; level++) {
         int32_t side = CUBE_BINS >> level;
         const uint32_t *bins = frame->bins + bins_before(level) + window.face * side * side;
-        int32_t left = most_int((window.left >> level) - 1, 0), right = least_int((window.right >> level) + 1, side - 1);
-        int32_t top = most_int((window.top >> level) - 1, 0), bottom = least_int((window.bottom >> level) + 1, side - 1);
+        int32_t left = most_int((window.left >> level) - 1, 0),
+                right = least_int((window.right >> level) + 1, side - 1);
+        int32_t top = most_int((window.top >> level) - 1, 0),
+                bottom = least_int((window.bottom >> level) + 1, side - 1);
         bool full = true;
         for (int32_t row = top; row <= bottom; row++) {
             for (int32_t column = left; column <= right; column++) {

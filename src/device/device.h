@@ -15,6 +15,8 @@ typedef struct Readers {
 /* What a back end keeps for one buffer. */
 typedef struct Scratch Scratch;
 
+typedef struct MapArgs MapArgs; /* layout/map_args.h */
+
 typedef struct Backend {
     void (*close)(LwDevice *device);
 
@@ -33,6 +35,7 @@ typedef struct Backend {
     /* Edits whose input is in the device's own memory. */
     LwStatus (*set_poses)(LwDevice *device, const PosesArgs *args, void *stream, LwError *error);
     LwStatus (*set_voxels)(LwDevice *device, const VoxelsArgs *args, void *stream, LwError *error);
+    LwStatus (*run_map_step)(LwDevice *device, const MapArgs *args, void *stream, LwError *error);
 
     /* The rest is NULL for a device that works in host memory. */
     LwStatus (*allocate)(LwDevice *device, size_t bytes, void **memory, LwError *error);
@@ -46,6 +49,8 @@ typedef struct Backend {
     LwStatus (*wait_for)(LwDevice *device, Readers readers, LwError *error);
     /* Waits for every set_poses and set_voxels so far, on whatever stream, but not for replays of graphs. */
     LwStatus (*wait_for_edits)(LwDevice *device, LwError *error);
+    /* Makes later work on `stream` wait for every edit and noted query so far, unless the stream is capturing. */
+    LwStatus (*hold_back)(LwDevice *device, void *stream, LwError *error);
     /* Remembers that a query was just launched on `stream`, unless the stream captured it. */
     LwStatus (*note_query)(LwDevice *device, void *stream, bool *captured, LwError *error);
     LwStatus (*is_capturing)(LwDevice *device, void *stream, bool *capturing, LwError *error);
@@ -74,6 +79,17 @@ static inline LwStatus device_is_capturing(LwDevice *device, void *stream, bool 
 {
     *capturing = false;
     return device_has_own_memory(device) ? device->backend->is_capturing(device, stream, capturing, error) : LW_OK;
+}
+
+/* Copies to or from the device's memory, and waits for the copy. */
+static inline LwStatus device_copy(LwDevice *device, void *to, const void *from, size_t bytes, LwError *error)
+{
+    if (!device_has_own_memory(device)) {
+        memcpy(to, from, bytes);
+        return LW_OK;
+    }
+    TRY(device->backend->start_copy(device, to, from, bytes, error));
+    return device->backend->finish_copies(device, error);
 }
 
 /* The library never sees a graph being replayed. Before it frees what a graph has captured, it waits for everything. */

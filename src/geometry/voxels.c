@@ -53,12 +53,18 @@ static VoxelsArgs args_for(const LwVoxelsDef *def, const LwVoxelValues *values, 
     return args;
 }
 
+static void clear_after_values(const LwVoxelsDef *def, char *arrays)
+{
+    size_t bytes = cell_count(def) * sizeof(float);
+    memset(arrays + bytes, 0, bricks_offset(def, BRICK_LEVELS) - bytes);
+}
+
 /* Fills the arrays and params->largest_step. `values->values` may be NULL, for a field that is all unobserved. */
 static void write_on_host(const LwVoxelsDef *def, const LwVoxelValues *values, VoxelParams *params, char *arrays)
 {
     size_t cells = cell_count(def);
     VoxelsArgs args = args_for(def, values, params, arrays);
-    memset(args.cells + cells, 0, bricks_offset(def, BRICK_LEVELS) - cells * sizeof(float));
+    clear_after_values(def, arrays);
     if (!values->values) {
         for (size_t cell = 0; cell < cells; cell++)
             args.cells[cell] = def->unobserved;
@@ -114,27 +120,45 @@ static LwStatus wait_for_streams(const LwVoxels *voxels, LwError *error)
     return device->backend->wait_for(device, (Readers){0}, error);
 }
 
-static LwStatus copy_and_wait(LwDevice *device, void *to, const void *from, size_t bytes, LwError *error)
+LwStatus voxels_reserve(LwVoxels *voxels, LwError *error)
 {
-    TRY(device->backend->start_copy(device, to, from, bytes, error));
-    return device->backend->finish_copies(device, error);
+    if (voxels->second_arrays || device_has_own_memory(voxels->bulk.device))
+        return LW_OK;
+    voxels->second_arrays = allocate_aligned(bricks_offset(&voxels->info, BRICK_LEVELS));
+    if (!voxels->second_arrays)
+        return FAIL_MEMORY(error);
+    clear_after_values(&voxels->info, voxels->second_arrays);
+    return LW_OK;
+}
+
+size_t voxels_bytes(const LwVoxels *voxels)
+{
+    return voxels->bulk.bytes + (voxels->second_arrays ? bricks_offset(&voxels->info, BRICK_LEVELS) : 0);
+}
+
+/* CPU: arrays that no query is reading. While a world has the field, voxels_reserve must have succeeded. */
+static char *idle_arrays(const LwVoxels *voxels)
+{
+    char *first = first_arrays(voxels);
+    bool read = voxels->gates.count && (const char *)((const VoxelParams *)voxels->bulk.params)->values == first;
+    return read ? voxels->second_arrays : first;
+}
+
+static void swap_in(LwVoxels *voxels, const VoxelParams *next)
+{
+    close_gates(voxels);
+    *(VoxelParams *)voxels->bulk.params = *next;
+    open_gates(voxels);
 }
 
 static LwStatus set_on_cpu(LwVoxels *voxels, const LwVoxelValues *values, LwError *error)
 {
-    VoxelParams *current = voxels->bulk.params;
-    char *arrays = first_arrays(voxels);
-    if (voxels->gates.count && (const char *)current->values == arrays) {
-        if (!voxels->second_arrays &&
-            !(voxels->second_arrays = allocate_aligned(bricks_offset(&voxels->info, BRICK_LEVELS))))
-            return FAIL_MEMORY(error);
-        arrays = voxels->second_arrays;
-    }
+    if (voxels->gates.count)
+        TRY(voxels_reserve(voxels, error));
+    char *arrays = idle_arrays(voxels);
     VoxelParams next = params_for(&voxels->info, arrays);
     write_on_host(&voxels->info, values, &next, arrays);
-    close_gates(voxels);
-    *current = next;
-    open_gates(voxels);
+    swap_in(voxels, &next);
     return LW_OK;
 }
 
@@ -149,7 +173,7 @@ static LwStatus upload_values(LwVoxels *voxels, const LwVoxelValues *values, boo
     close_gates(voxels);
     LwStatus status = in_use ? wait_for_streams(voxels, error) : LW_OK;
     if (status == LW_OK)
-        status = copy_and_wait(bulk->device, bulk->params, staged, bulk->bytes, error);
+        status = device_copy(bulk->device, bulk->params, staged, bulk->bytes, error);
     open_gates(voxels);
     free(staged);
     return status;
@@ -166,6 +190,31 @@ static LwStatus launch_set(LwVoxels *voxels, const LwVoxelValues *values, LwErro
     close_gates(voxels);
     LwStatus status = device->backend->set_voxels(device, &args, values->stream, error);
     open_gates(voxels);
+    return status;
+}
+
+static LwStatus rewrite(LwVoxels *voxels, VoxelsWriter *write, void *context, LwError *error)
+{
+    if (device_has_own_memory(voxels->bulk.device)) {
+        VoxelsArgs args = args_for(&voxels->info, &(LwVoxelValues){0}, voxels->bulk.params, first_arrays(voxels));
+        close_gates(voxels);
+        LwStatus status = write(context, &args, error);
+        open_gates(voxels);
+        return status;
+    }
+    char *arrays = idle_arrays(voxels);
+    VoxelParams next = params_for(&voxels->info, arrays);
+    VoxelsArgs args = args_for(&voxels->info, &(LwVoxelValues){0}, &next, arrays);
+    TRY(write(context, &args, error));
+    swap_in(voxels, &next);
+    return LW_OK;
+}
+
+LwStatus voxels_rewrite(LwVoxels *voxels, VoxelsWriter *write, void *context, LwError *error)
+{
+    lock_take(&voxels->lock);
+    LwStatus status = rewrite(voxels, write, context, error);
+    lock_release(&voxels->lock);
     return status;
 }
 
@@ -203,7 +252,7 @@ static LwStatus get_values(const LwVoxels *voxels, float *values, LwError *error
         return LW_OK;
     }
     TRY(wait_for_streams(voxels, error));
-    return copy_and_wait(voxels->bulk.device, values, first_arrays(voxels), bytes, error);
+    return device_copy(voxels->bulk.device, values, first_arrays(voxels), bytes, error);
 }
 
 LwStatus lw_voxels_get(const LwVoxels *voxels, float *values, LwError *error)

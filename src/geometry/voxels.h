@@ -19,3 +19,13 @@ struct LwVoxels {
 /* Setting the field closes each gate that was added. Adding returns false if memory ran out. */
 bool voxels_add_gate(LwVoxels *voxels, Gate *gate);
 void voxels_remove_gate(LwVoxels *voxels, const Gate *gate);
+
+/* Gets the memory that voxels_rewrite needs. Call it before any other thread knows of the field, or under its lock. */
+LwStatus voxels_reserve(LwVoxels *voxels, LwError *error);
+/* The memory that the field holds. */
+size_t voxels_bytes(const LwVoxels *voxels);
+
+/* Fills the cells, the bricks and the largest step that `field` points at, or launches the kernels that do. */
+typedef LwStatus VoxelsWriter(void *context, const VoxelsArgs *field, LwError *error);
+/* Replaces the values with those that `write` makes in place. On a GPU, no query starts while `write` runs. */
+LwStatus voxels_rewrite(LwVoxels *voxels, VoxelsWriter *write, void *context, LwError *error);

@@ -23,6 +23,7 @@ typedef struct Gpu {
     CUcontext context;
     cudaStream_t copies;  /* non-blocking, so that it never meets the caller's work or capture */
     Fence queries, edits; /* launched on the caller's streams */
+    _Atomic bool changes_maps;
     char name[20], model[256], architecture[28];
 } Gpu;
 
@@ -86,6 +87,9 @@ LwStatus gpu_finish_copies(LwDevice *device, LwError *error);
 
 LwStatus gpu_wait_for(LwDevice *device, Readers readers, LwError *error);
 LwStatus gpu_wait_for_edits(LwDevice *device, LwError *error);
+/* Makes a query on `stream` come after the changes of maps so far, which rewrite their fields in place. */
+cudaError_t gpu_follow_maps(Gpu *gpu, cudaStream_t stream);
+LwStatus gpu_hold_back(LwDevice *device, void *stream, LwError *error);
 LwStatus gpu_note_query(LwDevice *device, void *stream, bool *captured, LwError *error);
 LwStatus gpu_is_capturing(LwDevice *device, void *stream, bool *capturing, LwError *error);
 
@@ -98,3 +102,4 @@ LwStatus gpu_query_robot(LwDevice *device, const RobotArgs *args, LwMemory memor
 void gpu_free_scratch(LwDevice *device, Scratch *scratch);
 LwStatus gpu_set_poses(LwDevice *device, const PosesArgs *args, void *stream, LwError *error);
 LwStatus gpu_set_voxels(LwDevice *device, const VoxelsArgs *args, void *stream, LwError *error);
+LwStatus gpu_run_map_step(LwDevice *device, const MapArgs *args, void *stream, LwError *error);

@@ -47,6 +47,7 @@ static const Backend cuda_backend = {
     .free_scratch = gpu_free_scratch,
     .set_poses = gpu_set_poses,
     .set_voxels = gpu_set_voxels,
+    .run_map_step = gpu_run_map_step,
     .allocate = gpu_allocate,
     .free = gpu_free,
     .check_array = gpu_check_array,
@@ -54,6 +55,7 @@ static const Backend cuda_backend = {
     .finish_copies = gpu_finish_copies,
     .wait_for = gpu_wait_for,
     .wait_for_edits = gpu_wait_for_edits,
+    .hold_back = gpu_hold_back,
     .note_query = gpu_note_query,
     .is_capturing = gpu_is_capturing,
 };

@@ -1,5 +1,6 @@
 /* Queries and edits on a GPU, and the scratch memory that a buffer gets for them when it is bound. */
 #include "cuda/launch.h"
+#include "cuda/map.h"
 #include "device/cuda/staging.h"
 
 /* A chunk's rows: enough to hide the cost of starting a copy, and little enough to stay in the host's cache. */
@@ -177,6 +178,12 @@ static LwStatus query_host_arrays(Gpu *gpu, const Job *job, Scratch *scratch, vo
     return gpu_status(gpu, result, "running a query on host arrays", error);
 }
 
+static cudaError_t launch_after_maps(Gpu *gpu, const QueryArgs *args, cudaStream_t stream)
+{
+    CUDA_TRY(gpu_follow_maps(gpu, stream));
+    return (cudaError_t)launch_query(args, stream);
+}
+
 LwStatus gpu_query(LwDevice *device, const QueryArgs *args, LwMemory memory, Scratch *scratch, void *stream,
                    LwError *error)
 {
@@ -186,7 +193,7 @@ LwStatus gpu_query(LwDevice *device, const QueryArgs *args, LwMemory memory, Scr
         return query_host_arrays(gpu_of(device), &job, scratch, stream, error);
     }
     cudaError_t result;
-    ON_GPU(result, gpu_of(device), TO_LAUNCH, launch_query(args, stream));
+    ON_GPU(result, gpu_of(device), TO_LAUNCH, launch_after_maps(gpu_of(device), args, stream));
     return gpu_status(gpu_of(device), result, "launching a query", error);
 }
 
@@ -209,6 +216,7 @@ static cudaError_t claim_work_area(Gpu *gpu, Scratch *scratch, cudaStream_t stre
 
 static cudaError_t launch_on_work_area(Gpu *gpu, const RobotArgs *args, Scratch *scratch, cudaStream_t stream)
 {
+    CUDA_TRY(gpu_follow_maps(gpu, stream));
     CUDA_TRY(claim_work_area(gpu, scratch, stream));
     RobotArgs with_work = *args;
     with_work.scratch = scratch->stages[0].work;
@@ -250,4 +258,12 @@ LwStatus gpu_set_voxels(LwDevice *device, const VoxelsArgs *args, void *stream, 
     cudaError_t result;
     ON_GPU(result, gpu_of(device), TO_LAUNCH, note_edit(gpu_of(device), launch_voxels(args, stream), stream));
     return gpu_status(gpu_of(device), result, "setting a voxel field", error);
+}
+
+LwStatus gpu_run_map_step(LwDevice *device, const MapArgs *args, void *stream, LwError *error)
+{
+    gpu_of(device)->changes_maps = true;
+    cudaError_t result;
+    ON_GPU(result, gpu_of(device), TO_LAUNCH, note_edit(gpu_of(device), launch_map(args, stream), stream));
+    return gpu_status(gpu_of(device), result, "changing a map", error);
 }

@@ -26,6 +26,32 @@ LwStatus gpu_wait_for_edits(LwDevice *device, LwError *error)
     return gpu_status(gpu_of(device), result, "waiting for edits from device memory", error);
 }
 
+/* A graph cannot wait for work outside it. */
+static cudaError_t follow(Fence *fence, cudaStream_t stream)
+{
+    StreamState state;
+    CUDA_TRY(stream_state(stream, &state));
+    return state.capturing ? cudaSuccess : fence_hold_back(fence, stream);
+}
+
+cudaError_t gpu_follow_maps(Gpu *gpu, cudaStream_t stream)
+{
+    return gpu->changes_maps ? follow(&gpu->edits, stream) : cudaSuccess;
+}
+
+static cudaError_t hold_back(Gpu *gpu, cudaStream_t stream)
+{
+    CUDA_TRY(follow(&gpu->edits, stream));
+    return follow(&gpu->queries, stream);
+}
+
+LwStatus gpu_hold_back(LwDevice *device, void *stream, LwError *error)
+{
+    cudaError_t result;
+    ON_GPU(result, gpu_of(device), TO_LAUNCH, hold_back(gpu_of(device), stream));
+    return gpu_status(gpu_of(device), result, "ordering a stream after earlier work", error);
+}
+
 LwStatus gpu_note_query(LwDevice *device, void *stream, bool *captured, LwError *error)
 {
     cudaError_t result;

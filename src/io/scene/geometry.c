@@ -2,6 +2,7 @@
 #include "base/hash.h"
 #include "geometry/hull.h"
 #include "io/scene/shapes.h"
+#include "io/sensor/octomap.h"
 #include "io/sensor/sensor_files.h"
 
 static Known *place_of(Known *table, size_t places, uint64_t hash, const char *key, size_t key_bytes)
@@ -44,7 +45,7 @@ static LwStatus look_up(SceneReader *reader, char *key, size_t key_bytes, Known 
 
 /* One file gives other geometry as another kind or with other options. */
 typedef struct Variant {
-    double source; /* an LwShapeField, or 0 for a heightfield */
+    double source; /* an LwShapeField, or 0 for a heightfield, or -1 for an octomap */
     double size, unobserved, up_axis;
 } Variant;
 
@@ -124,6 +125,12 @@ LwStatus scene_heights_from_file(SceneReader *reader, const char *name, double c
 {
     TRY(look_up_file(reader, name, (Variant){.size = cell_size}, known, error));
     return (*known)->mesh ? LW_OK : heights_load(&reader->load, (*known)->key, cell_size, &(*known)->mesh, error);
+}
+
+LwStatus scene_octomap_from_file(SceneReader *reader, const char *name, Known **known, LwError *error)
+{
+    TRY(look_up_file(reader, name, (Variant){-1.0}, known, error));
+    return (*known)->mesh ? LW_OK : octomap_load((*known)->key, &(*known)->mesh, error);
 }
 
 LwStatus scene_voxels_from_file(SceneReader *reader, const char *name, LwVoxelsDef def, Known **known, LwError *error)

@@ -118,6 +118,13 @@ static LwStatus read_heightfield(Fields *fields, LwError *error)
                                    &fields->known, error);
 }
 
+static LwStatus read_octomap(Fields *fields, LwError *error)
+{
+    const char *name = NULL;
+    TRY(read_text(member(fields->object, "file_path"), "file_path", &name, error));
+    return scene_octomap_from_file(fields->reader, name, &fields->known, error);
+}
+
 /* How a scene gives an obstacle's bulk data. */
 typedef struct Source {
     const char *keys;
@@ -129,10 +136,16 @@ static bool is_heightfield(Entry entry)
     return strcmp(entry.kind_name, HEIGHTFIELD) == 0;
 }
 
+static bool is_octomap(Entry entry)
+{
+    return strcmp(entry.kind_name, OCTOMAP) == 0;
+}
+
 static Source source_of(Entry entry)
 {
     uint32_t fields = lw_kind_info(entry.kind)->fields;
     return is_heightfield(entry)      ? (Source){"file_path cell_size ", read_heightfield}
+           : is_octomap(entry)        ? (Source){"file_path ", read_octomap}
            : fields & LW_FIELD_MESH   ? (Source){"file_path vertices faces solid up_axis ", read_mesh}
            : fields & LW_FIELD_VOXELS ? (Source){"file_path voxel_size unobserved ", read_voxels}
            : fields & LW_FIELD_CLOUD  ? (Source){"file_path points ", read_cloud}
@@ -151,7 +164,9 @@ static void add_word(char words[WORDS_ROOM], const char *word)
 static uint32_t number_fields(Entry entry)
 {
     uint32_t fields = lw_kind_info(entry.kind)->fields | LW_FIELD_SCALE;
-    return is_heightfield(entry) ? 0 : fields & ~(uint32_t)(LW_FIELD_MESH | LW_FIELD_VOXELS | LW_FIELD_CLOUD);
+    if (is_heightfield(entry) || is_octomap(entry))
+        return 0;
+    return fields & ~(uint32_t)(LW_FIELD_MESH | LW_FIELD_VOXELS | LW_FIELD_CLOUD);
 }
 
 static LwStatus check_entry_keys(Entry entry, LwError *error)
@@ -219,11 +234,12 @@ static LwStatus find_kind(const char *name, uint32_t *kind, LwError *error)
         if (strcmp(kind_of(*kind)->name, name) == 0)
             return LW_OK;
     *kind = LW_MESH;
-    if (strcmp(name, HEIGHTFIELD) == 0)
+    if (strcmp(name, HEIGHTFIELD) == 0 || strcmp(name, OCTOMAP) == 0)
         return LW_OK;
     for (uint32_t other = 1; kind_of(other); other++)
         add_word(known, kind_of(other)->name);
     add_word(known, HEIGHTFIELD);
+    add_word(known, OCTOMAP);
     fail_unknown("obstacle kind", name, known, error);
     return LW_ERROR_INPUT;
 }

@@ -102,6 +102,11 @@ class Mesh(Geometry):
             return interruptibly(lambda: cls._of(call(lib.lw_mesh_read, byref(definition))))
 
     @classmethod
+    def load_octomap(cls, path: PathLike) -> Self:
+        """Reads an OctoMap file, .bt or .ot, as the solid that its occupied cells make."""
+        return interruptibly(lambda: cls._of(call(lib.lw_mesh_load_octomap, text("path", path))))
+
+    @classmethod
     def from_trimesh(cls, mesh: Any) -> Self:
         """Takes a trimesh.Trimesh, a trimesh.Scene, or anything else with `vertices` and `faces`."""
         return cls(*triangles_of(mesh))

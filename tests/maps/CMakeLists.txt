@@ -1,0 +1,1 @@
+leeway_suite(maps leeway_support)
