@@ -109,7 +109,7 @@ def from_def(definition: Any, device: Device) -> Obstacle:
         pose=tuple(definition.pose),
         solid=not definition.flags & _NOT_SOLID,
         enable=not definition.flags & _DISABLED,
-        groups=definition.groups,
+        groups=definition.groups or ALL_GROUPS,
         link=None if definition.link is None else decode(definition.link),
         touch_links=decode_all(definition.touch_links, definition.touch_link_count),
         padding=definition.padding,

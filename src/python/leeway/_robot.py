@@ -18,12 +18,13 @@ from ._device import Device, as_device
 from ._errors import ArgumentError
 from ._library import lib
 from ._model import Model, deserialized
+from ._obstacle import Obstacle, from_def
 from ._outputs import ROBOT_OUTPUTS, always_listed
 from ._queries import NO_NUMBERS, NONE_GIVEN, Family, Numbers, Query, ask
 from ._results import RobotResult
 from ._robot_binding import Counts, Goals, RobotInputs, Want, array_names, bind
 from ._runner import Runners
-from ._structs import LwRobotDef, LwRobotInfo, LwRobotQueryDef
+from ._structs import LwObstacleDef, LwRobotDef, LwRobotInfo, LwRobotQueryDef
 from ._world import World
 
 if TYPE_CHECKING:
@@ -48,7 +49,7 @@ def _wanted(query: Query[RobotResult], want: tuple[str, ...] | str) -> tuple[str
 
 
 class Robot(Handle):
-    """A robot of spheres, from a Model or the path of a file that Model reads. It never changes.
+    """A robot, from a Model or the path of a file that Model reads. It never changes.
 
     Queries take configurations [B, H, joints], [B, joints] or [joints]. `want` names the results that are worked
     out beside `value`.
@@ -60,6 +61,10 @@ class Robot(Handle):
     link_names: tuple[str, ...]
     spheres: NDArray[np.float32]  # [spheres, 4], each in its link's frame
     sphere_links: NDArray[np.int32]  # [spheres]: indices into link_names
+    solids: tuple[
+        Obstacle, ...
+    ]  # its other shapes, each posed in its link's frame; they are numbered after the spheres
+    solid_links: NDArray[np.int32]  # [solids]: indices into link_names
     checked_link_pairs: int  # the number of pairs of links that are checked against each other
 
     def __init__(self, model: Model | PathLike, srdf: PathLike | None = None, device: Device | str = "auto") -> None:
@@ -82,6 +87,9 @@ class Robot(Handle):
         self.limits = copied(info.limits, np.float32, info.joint_count, 2)
         self.spheres = copied(info.spheres, np.float32, info.sphere_count, 4)
         self.sphere_links = copied(info.sphere_links, np.int32, info.sphere_count)
+        solids = copied(info.solids, np.uintp, info.solid_count).tolist()
+        self.solids = tuple(from_def(LwObstacleDef.from_address(solid), self.device) for solid in solids)
+        self.solid_links = copied(info.solid_links, np.int32, info.solid_count)
         self.checked_link_pairs = info.checked_link_pairs
         self._runners = Runners("lw_robot_buffer", LwRobotQueryDef)
         self._counts: Counts = (
@@ -89,7 +97,7 @@ class Robot(Handle):
             ("links", info.link_count),
             ("spheres", info.sphere_count),
         )
-        self._shape_count = info.sphere_count
+        self._shape_count = info.sphere_count + info.solid_count
 
     def find_link(self, name: str) -> int:
         """The index of the link with this name."""
@@ -104,7 +112,7 @@ class Robot(Handle):
         want: Sequence[Want] = ("gradient",),
         **inputs: Unpack[RobotInputs],
     ) -> RobotResult:
-        """The least clearance of a sphere from an obstacle or from another sphere."""
+        """The least clearance of a shape of the robot from an obstacle or from another of its shapes."""
         return self._query(DISTANCE, world, configs, want, (0.0, 1.0, max_distance, 0.0, _TOLERANCE), inputs)
 
     def cost(
@@ -118,7 +126,7 @@ class Robot(Handle):
         want: Sequence[Want] = ("gradient",),
         **inputs: Unpack[RobotInputs],
     ) -> RobotResult:
-        """The sum of the costs of all spheres and all checked pairs."""
+        """The sum of the costs of every shape against every obstacle, and of all checked pairs."""
         numbers = activation, weight, math.inf, self_activation, _TOLERANCE
         return self._query(COST, world, configs, want, numbers, inputs)
 
@@ -206,7 +214,8 @@ class Robot(Handle):
         return _rebuild, (type(self), self._description, self.device)
 
     def __repr__(self) -> str:
-        return f"<leeway.Robot of {len(self.joint_names)} joints and {len(self.spheres)} spheres on {self.device.name}>"
+        shapes = f"{len(self.spheres)} spheres" + (f" and {len(self.solids)} solids" if self.solids else "")
+        return f"<leeway.Robot of {len(self.joint_names)} joints and {shapes} on {self.device.name}>"
 
 
 def _rebuild(kind: type[Robot], description: bytes, device: Device) -> Robot:
