@@ -99,13 +99,37 @@ LW_INLINE bool run_is_near(const SolidCheck *check, const SolidPairRun *run, boo
     return check->visit.members & lane_group_vote(gap_is_under(path_gap(&relative, edge, b.start), reach));
 }
 
+/* Whether a ball, with its self margin, is near a solid's capsule. Both are in the viewer's frame. */
+LW_INLINE bool ball_is_near(const SolidCheck *check, const RobotSolid *solid, const Path *axis, Float4 ball)
+{
+    Lanes reach = solid_reach(check_limit(check), most_length_in_self(check->rules));
+    float radii = solid->base.w + solid->self_margin + ball.w;
+    return check->visit.members &
+           lane_group_vote(gap_is_under(path_gap(axis, true, vec3_of(float4_xyz(ball))), reach + radii));
+}
+
 static void check_run(SolidCheck *check, const SolidPairRun *run)
 {
     const RobotParams *robot = &check->batch->args->robot;
     BodyPair bodies;
     see_bodies(check, run->a_body, run->b_body, &bodies);
-    for (const SolidPair *pair = robot->solids.pairs + run->first; pair < robot->solids.pairs + run->end; pair++) {
+    const SolidPair *first = robot->solids.pairs + run->first;
+    Path axis = {0};
+    bool is_near = true;
+    for (const SolidPair *pair = first; pair < robot->solids.pairs + run->end; pair++) {
         SolidShape a = robot_solid(robot, pair->a), b = robot_solid(robot, pair->b);
+        /* Within a fixed reach, most pairs end at a ball, which is cheaper than a second capsule. */
+        if (!check->variant.edge && check->variant.mode != MODE_DISTANCE) {
+            if (pair == first || pair->a != pair[-1].a) {
+                Segment ends = segment_moved(bodies.seen, axis_of(a.solid));
+                axis = (Path){ends.base, vec3_sub(ends.tip, ends.base)};
+                is_near = ball_is_near(check, a.solid, &axis, run->b_bound);
+            }
+            Float4 ball = b.solid->bound;
+            ball.w += b.solid->self_margin;
+            if (!is_near || !ball_is_near(check, a.solid, &axis, ball))
+                continue;
+        }
         Ruling ruling = check->rules ? ruling_for_links(check, a.solid->link, b.solid->link) : (Ruling){0};
         if (ruling.verdict == RULE_DEFAULT)
             check_two_solids(check, &bodies, a, b, ruling.length);
