@@ -52,15 +52,15 @@ LW_INLINE float depth_clearance(const PosedPair *pair, float depth)
 enum { DEPTH_MOST_ROUNDS = 16 };
 
 /* For outer convexes that overlap: minus the length of a move of `a` that parts them, and that no turn of its direction
- * would shorten. It stops early at `reach`.
+ * would shorten. It stops early at `reach`. `best` is the widest gap that GJK has seen.
  *
  * Each round moves `a` out past the last separating plane, where GJK finds a better plane. The first rounds move it
  * along the pair's axis, and so cast a ray: near a touch, that ray leaves the overlap at once, which makes the depth
  * continuous. The later rounds move it along the best normal. */
-LW_OUTLINE Separation outer_depth(PosedPair *pair, float reach)
+LW_OUTLINE Separation outer_depth(PosedPair *pair, Separation best, float reach)
 {
     Float3 home = {0.0f, 0.0f, 0.0f}, ray = float3_unit(pair_axis(pair));
-    Separation best = {-INFINITY, ray, home}, plane = best;
+    Separation plane = {-INFINITY, ray, home};
     bool casting = true;
     LW_NO_UNROLL
     for (int round = 0; round < DEPTH_MOST_ROUNDS && best.distance < reach; round++) {

@@ -88,11 +88,13 @@ LW_OUTLINE Separation escape_depth(PosedPair *pair, Separation outer, KeyStack *
     LW_NO_UNROLL
     while (refinements <= ESCAPE_MOST_REFINEMENTS && escape.length < -outer.distance) {
         pair_shift(pair, shift);
-        GjkGoal goal = {pair->rounding + (refinements ? 1.01f * float3_length(shift) : 0.0f), pair->rounding};
+        /* The caller has seen a touch, which this search must not lose to rounding. */
+        float touch = 3.0f * pair->rounding;
+        GjkGoal goal = {touch + (refinements ? 1.01f * float3_length(shift) : 0.0f), touch};
         SurfaceResult found =
             cores_search(pair, goal, 0.0f, escape.length > 0.0f ? PROBE_INSIDE : PROBE_SIGNED, stack, traversal);
         Separation plane = found.nearest;
-        bool overlaps = plane.distance < pair->rounding;
+        bool overlaps = plane.distance < touch;
         if (overlaps && !refinements) {
             if (escape.length == 0.0f)
                 best.point = plane.point;

@@ -66,10 +66,15 @@ LW_INLINE GjkResult gjk(const PosedPair *pair, const TriangleLanes *triangles, b
     simplex.normal = normal;
     simplex_start(&simplex, corner);
     float enough = larger(goal.enough, 0.5f * pair->rounding);
+    /* Between thin solids, the last simplex lies flat and its normal is the short way out. That gap is measured too. */
+    bool wants_depth = !triangles && goal.enough == 0.0f;
+    Mask holds = ints_of(0) != 0;
 
     LW_NO_UNROLL
     for (int step = 0; step < GJK_MOST_STEPS; step++) {
-        open = open & (simplex.distance >= enough);
+        Mask touching = holds | (simplex.distance < enough);
+        if (!wants_depth)
+            open = open & mask_not(touching);
         if (!mask_any(open))
             break;
         corner = lowest_corner(pair, triangles, swept, simplex.normal);
@@ -80,12 +85,11 @@ LW_INLINE GjkResult gjk(const PosedPair *pair, const TriangleLanes *triangles, b
         Mask better = open & ((gap > result.distance) | (settled & (gap > result.distance - pair->rounding)));
         result.distance = lanes_select(better, gap, result.distance);
         result.normal = vec3_select(better, simplex.normal, result.normal);
-        open = open & mask_not(settled) & (gap < goal.reach);
+        open = open & mask_not(settled | touching) & (gap < goal.reach);
         if (!mask_any(open))
             break;
-        Mask holds = simplex_add(&simplex, corner, open & (result.distance <= 0.0f));
+        holds = simplex_add(&simplex, corner, open & (result.distance <= 0.0f));
         result.point = vec3_select(open, simplex.on_a, result.point);
-        open = open & mask_not(holds);
     }
     return result;
 }

@@ -177,7 +177,7 @@ LW_INLINE void pair_init(PosedPair *pair, const SolidQuery *query, const SolidMo
     pair->frame = frame;
     pair->travel = travel;
     pair->chord_error = motion ? motion->chord_error : 0.0f;
-    pair->rounding = 3e-7f + 2e-7f * (extent + float3_largest(b.half_size)) + 1e-7f * float3_length(upright.origin);
+    pair->rounding = 4e-7f + 3e-7f * (extent + float3_length(upright.origin)) + 2e-7f * float3_largest(b.half_size);
     scratch_barrier();
 }
 

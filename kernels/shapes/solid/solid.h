@@ -48,13 +48,14 @@ LW_INLINE Separation concave_separation(const PosedPair *pair, Separation outer,
     GjkGoal nearer = {smaller(goal.reach, at_most + OUTER_TOLERANCE + 4.0f * pair->rounding), goal.enough};
     SurfaceResult result = cores_search(pair, nearer, outer.distance, PROBE_INSIDE, stack, traversal);
     if (!result.found) {
-        /* Rounding alone can hide the points that gave `at_most`. */
-        outer.distance = nearer.reach < goal.reach ? outer.distance : goal.reach;
         result.nearest = outer;
+        /* Rounding alone can hide the points that gave `at_most`. */
+        result.nearest.distance = nearer.reach < goal.reach ? outer.distance : goal.reach;
     }
-    if (!apart && result.nearest.distance >= larger(goal.enough, pair_margin(pair)) &&
+    float margin = pair_margin(pair);
+    if (outer.distance < margin && result.nearest.distance >= larger(goal.enough, margin) &&
         enters_a_hole(pair, stack, traversal))
-        result.nearest.distance = 0.0f;
+        return outer;
     return result.nearest;
 }
 
@@ -64,7 +65,7 @@ LW_INLINE Separation cores_separation(PosedPair *pair, Float3 guess, float reach
 {
     bool convex = pair->sides[SIDE_A].convex && pair->sides[SIDE_B].convex;
     GjkGoal goal = {reach, convex && boolean_only ? reach : 0.0f};
-    Separation found = outer_separation(pair, guess, goal);
+    Separation outer = outer_separation(pair, guess, goal), found = outer;
     if (found.distance >= reach)
         return found;
     if (!convex) {
@@ -74,7 +75,7 @@ LW_INLINE Separation cores_separation(PosedPair *pair, Float3 guess, float reach
     if (boolean_only || found.distance >= pair->rounding)
         return found;
 
-    Separation depth = outer_depth(pair, reach);
+    Separation depth = outer_depth(pair, outer, reach);
     if (!convex && depth.distance < smaller(reach, 0.0f)) {
         /* The outer convexes' depth will do if the solids themselves are a good part of it deep. */
         Float3 middle = float3_step(depth.point, depth.normal, -0.5f * depth.distance);

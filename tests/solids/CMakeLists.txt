@@ -1,0 +1,1 @@
+leeway_suite(solids leeway_support)
