@@ -202,7 +202,8 @@ LW_INLINE uint32_t use_upper_bound(SolidCheck *check, const NearSolids *near, La
 {
     if (check->variant.mode == MODE_DISTANCE && !check->variant.swept) {
         Lanes ceiling = lanes_positive(upper) * 1.00001f + (SOLID_DISTANCE_EXCESS - near->margin);
-        check->ceiling = lanes_select_bits(lanes, lanes_min(check->ceiling, ceiling), check->ceiling);
+        check->ceiling =
+            lanes_select_bits(lanes, lanes_min(check->ceiling, ceiling + check->batch->allowance), check->ceiling);
     }
     if (check->variant.mode != MODE_COLLIDE)
         return 0;

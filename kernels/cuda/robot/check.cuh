@@ -53,8 +53,13 @@ LW_INLINE void store_checks(const RobotWarp &warp, const ContactAccumulator &wor
     const RobotOutput &out = warp.args.out;
     const Mode mode = warp.variant.mode;
     if (mode == MODE_CONTACTS)
-        return store_contact_list(warp, usable);
+        return store_contact_list(warp, usable, usable ? allowance_of(warp) : 0.0f);
     float to_world = value_of(mode, world, usable), to_self = value_of(mode, self, usable);
+    if (warp.variant.scope != PRIMITIVES && mode == MODE_DISTANCE && robot_may_spread(&warp.args.robot) && usable) {
+        float allowance = allowance_of(warp);
+        to_world = world.witness_key < INFINITY ? to_world - allowance : warp.args.query.limit;
+        to_self = self.witness_key < INFINITY ? to_self - allowance : warp.args.self_limit;
+    }
     __syncwarp();
     if (warp_lane() == 0) {
         out.value[row_of(warp)] = reducer_merge(mode, to_world, to_self);
@@ -91,10 +96,12 @@ LW_INLINE void check_row(const RobotLaunch &launch, RobotVariant variant, CheckM
     if (usable) {
         start_checks(warp);
         place_balls(warp);
+        world.bound = first_bound(warp, false);
         check_in_world(warp, env, &world);
+        self.bound = first_bound(warp, true);
         /* What the world has settled is a bound, unless the robot's own answer is wanted. */
         if (!args.out.value_self && !args.out.self_contact)
-            self.bound = reducer_bound_at({mode, args.self_limit, 0.0f}, reducer_value(mode, world.bound, 0.0f));
+            self.bound = reducer_bound_at({mode, self.bound, 0.0f}, reducer_value(mode, world.bound, 0.0f));
         if (!is_settled(self))
             check_self(warp, &self);
         check_more(warp, env, &world, &self);

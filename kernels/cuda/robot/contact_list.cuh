@@ -171,7 +171,7 @@ LW_INLINE void store_jacobian_row(const RobotWarp &warp, int64_t place, const Co
 }
 
 /* Writes the list and `value`. */
-LW_INLINE void store_contact_list(const RobotWarp &warp, bool usable)
+LW_INLINE void store_contact_list(const RobotWarp &warp, bool usable, float allowance)
 {
     const ContactOutput &out = warp.args.query.contacts;
     const ContactTally tally = usable ? contact_tally() : ContactTally{0, 0};
@@ -182,7 +182,8 @@ LW_INLINE void store_contact_list(const RobotWarp &warp, bool usable)
         usable ? unused_rows(first + used, capacity - used, warp.args.query.limit) : bad_input_rows(&out, row_of(warp));
     float least = blank.distance;
     EACH_IN_LANES(rank, 0, used) {
-        const ContactRow row = list_row(warp, workspace_get<uint32_t>(warp, list_order_at(warp, rank)));
+        ContactRow row = list_row(warp, workspace_get<uint32_t>(warp, list_order_at(warp, rank)));
+        row.distance -= allowance;
         least = smaller(least, row.distance);
         store_contact_row(&out, first + rank, &row, vec3_first(warp.anchor));
         if (out.jacobian)

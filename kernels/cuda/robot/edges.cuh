@@ -69,9 +69,9 @@ template <typename CheckMore>
 LW_INLINE Round check_round(RobotWarp &warp, const EnvParams *env, CheckMore check_more)
 {
     place_balls(warp);
-    ContactAccumulator world = accumulator_start(false, warp.args.query.limit);
+    ContactAccumulator world = accumulator_start(false, first_bound(warp, false));
     check_in_world(warp, env, &world);
-    ContactAccumulator self = {true, warp.args.self_limit, world.sum, world.witness_key};
+    ContactAccumulator self = {true, first_bound(warp, true), world.sum, world.witness_key};
     if (!is_settled(world))
         check_self(warp, &self);
     check_more(warp, env, &world, &self);

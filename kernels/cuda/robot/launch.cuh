@@ -51,7 +51,8 @@ static inline Scope scope_needed(const RobotLaunch &launch)
 {
     if (launch.args.query.checkers != 1u << CHECKER_PRIM || workspace_bytes(launch.layout) > MOST_SHARED_WORKSPACE)
         return EVERYTHING;
-    return launch.args.held_count || launch.args.robot.joints.ball_count ? ATTACHMENTS : PRIMITIVES;
+    const JointParams &joints = launch.args.robot.joints;
+    return launch.args.held_count || joints.ball_count || joints.spread_rounding > 0.0f ? ATTACHMENTS : PRIMITIVES;
 }
 
 /* A robot too large for shared memory goes in slices of as many rows as `work_bytes` has workspaces for. */

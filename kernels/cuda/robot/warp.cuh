@@ -32,7 +32,7 @@ struct RobotLaunch {
 /* What a kernel can deal with; each also takes what those before it do. One that does less is faster. */
 enum Scope {
     PRIMITIVES,  /* a world of primitives, and a workspace that fits shared memory */
-    ATTACHMENTS, /* held spheres, and ball joints */
+    ATTACHMENTS, /* held spheres, ball joints, and shapes that lie far apart */
     EVERYTHING
 };
 
