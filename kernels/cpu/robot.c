@@ -58,13 +58,25 @@ LW_INLINE void store_answers(const RobotArgs *args, int64_t first, int count, Sa
         args->out.value[first + lane] = (float)(~answers.free >> lane & 1);
 }
 
+/* The sample kernel has one allowance for all the rows that it takes; see robot/spread.h. */
+static __attribute__((noinline)) const RobotArgs *with_allowance(const RobotArgs *args, RobotArgs *copy)
+{
+    float allowance = lanes_first(spread_allowance(&args->robot, lanes_of(args->robot.joints.sample_reach)));
+    *copy = *args;
+    copy->query.limit += allowance;
+    copy->self_limit += allowance;
+    return copy;
+}
+
 LW_INLINE void sample_rows(const RobotArgs *args, int64_t first, int64_t end, void *scratch)
 {
+    RobotArgs copy;
+    const RobotArgs *sampled = LW_UNLIKELY(robot_may_spread(&args->robot)) ? with_allowance(args, &copy) : args;
     for (int64_t row = first; args->task == TASK_EDGES && row < end; row++)
-        store_answers(args, row, 1, ISA_NAME(sample_edge)(args, row, scratch), scratch);
+        store_answers(args, row, 1, ISA_NAME(sample_edge)(sampled, row, scratch), scratch);
     for (int64_t row = first; args->task != TASK_EDGES && row < end; row += LW_LANES) {
         int count = end - row < LW_LANES ? (int)(end - row) : LW_LANES;
-        store_answers(args, row, count, ISA_NAME(sample_configs)(args, row, count, scratch), scratch);
+        store_answers(args, row, count, ISA_NAME(sample_configs)(sampled, row, count, scratch), scratch);
     }
 }
 

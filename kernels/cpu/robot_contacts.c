@@ -134,6 +134,8 @@ static uint32_t store_list(const RobotBatch *batch, ContactLists *lists, int lan
     const uint32_t capacity = (uint32_t)out.capacity, used = bad ? 0 : list->size < capacity ? list->size : capacity;
     sort_list(list, lists->room);
     const Float3 anchor = vec3_lane(&batch->anchor, (uint32_t)lane);
+    for (uint32_t rank = 0; LW_UNLIKELY(batch->allowance[lane] > 0.0f) && rank < used; rank++)
+        list->rows[list->order[rank]].distance -= batch->allowance[lane];
     for (uint32_t rank = 0; rank < used; rank++)
         store_contact_row(&out, first + rank, list->rows + list->order[rank], anchor);
     store_blank_rows(&out,

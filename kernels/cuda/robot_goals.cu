@@ -12,7 +12,7 @@ static __global__ void __launch_bounds__(SCRATCH_THREADS, blocks_with_registers(
         args.scratch + (size_t)blockIdx.x * SCRATCH_THREADS * robot_scratch_floats(&args.robot) + threadIdx.x;
     for (int64_t first = (int64_t)blockIdx.x * SCRATCH_THREADS + threadIdx.x - eight_lane(); first < args.query.count;
          first += (int64_t)gridDim.x * SCRATCH_THREADS) {
-        RobotBatch batch = {&args, scratch, first, args.query.count - 1, 0, 1.0f, false, vec3_zero()};
+        RobotBatch batch = {&args, scratch, first, args.query.count - 1, 0, 1.0f, false, vec3_zero(), 0.0f};
         batch.envs = load_by_entry(&batch, args.query.batch_env_idx);
         batch.bad = batch.envs < 0;
         place_root(&batch, 1);

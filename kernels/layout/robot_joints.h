@@ -20,6 +20,10 @@ typedef struct LW_ALIGN(16) Freedom {
 
 static_assert(sizeof(Freedom) == 32, "kernels load this record whole");
 
+/* Metres. If the last body is further than this from the anchor of robot/joints.h, as after a long slide, the anchor
+ * moves there. */
+#define ANCHOR_REACH 16.0f
+
 /* An edge's two quaternions count as half a turn apart if their dot product is within this share of the sum of its
  * terms' magnitudes. */
 #define HALF_TURN_ROUNDING 1e-6f
@@ -32,4 +36,5 @@ typedef struct JointParams {
     /* How much a distance can be out for each metre that a body is from the anchor; see robot/spread.h. It is 0 for a
      * robot whose shapes always stay near each other. */
     float spread_rounding;
+    float sample_reach; /* the CPU's sample kernel takes the rows whose shapes are this near the base */
 } JointParams;

@@ -21,7 +21,7 @@ typedef struct LW_ALIGN(16) Body {
     uint32_t slides;
     float length;  /* from its parent's origin at rest */
     uint32_t ball; /* q[column] and the next three numbers are its quaternion; see robot/ball_joint.h */
-    uint32_t unused;
+    float reach;   /* how far the centres of its shapes are from its origin; minus infinity if it has none */
 } Body;
 
 typedef struct LW_ALIGN(16) RobotLink {

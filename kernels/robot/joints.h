@@ -7,9 +7,6 @@
 
 #include "robot/ball_joint.h"
 
-/* Metres. If the last body is further than this from the anchor, as after a long slide, the anchor moves there. */
-#define ANCHOR_REACH 16.0f
-
 LW_INLINE Lanes joint_value(Body body, Lanes configuration_value)
 {
     return configuration_value * body.multiplier + body.offset;

@@ -22,7 +22,8 @@ typedef struct RobotBatch {
     Ints envs;
     Lanes dt;
     Mask bad;
-    Vec3 anchor; /* see joints.h */
+    Vec3 anchor;     /* see joints.h */
+    Lanes allowance; /* see spread.h */
 } RobotBatch;
 
 LW_INLINE int64_t row_of(const RobotBatch *batch, int lane)

@@ -1,6 +1,7 @@
 /* Turns a model into bodies, groups of spheres, and the pairs of groups to check. */
 #include "robot/balls.h"
 #include "robot/bodies.h"
+#include "robot/branches.h"
 #include "robot/clusters.h"
 
 typedef struct Grouper {
@@ -97,7 +98,8 @@ bool parts_build(const LwModel *model, const Layout *layout, Parts *parts)
 {
     Pose *poses = NEW_ARRAY(Pose, model->links.count);
     bool ready = poses && bodies_build(model, layout, parts, poses) && add_spheres(model, layout, parts, poses) &&
-                 add_partners(model, layout, parts) && clusters_build(model, layout, parts);
+                 branches_measure(model, layout, poses, parts) && add_partners(model, layout, parts) &&
+                 clusters_build(model, layout, parts);
     free(poses);
     return ready;
 }

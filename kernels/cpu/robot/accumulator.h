@@ -5,6 +5,7 @@
 #include "cpu/robot/contact_lists.h"
 #include "reduce/reducer.h"
 #include "robot/groups.h"
+#include "robot/spread.h"
 
 typedef struct ContactAccumulator {
     /* Only a distance under this matters: the least so far, or the activation distance. In collide mode, minus
@@ -32,6 +33,27 @@ LW_INLINE ContactAccumulator accumulator_start(float limit)
     return accumulator;
 }
 
+/* The bodies are placed at that many moments. */
+LW_OUTLINE Lanes measure_spread(const RobotBatch *batch, int moments)
+{
+    const RobotParams *robot = &batch->args->robot;
+    Lanes spread = lanes_of(0.0f);
+    for (int moment = 0; moment < moments; moment++)
+        for (int32_t body = 0; body < robot->body_count; body++)
+            spread = lanes_max(spread, body_spread(robot, body, body_transform(batch, moment, body).origin));
+    return spread;
+}
+
+/* Sets the batch's allowance, and raises both limits by it. */
+LW_INLINE void allow_for_spread(RobotBatch *batch, int moments, ContactAccumulator *world, ContactAccumulator *self)
+{
+    if (LW_UNLIKELY(robot_may_spread(&batch->args->robot))) {
+        batch->allowance = spread_allowance(&batch->args->robot, measure_spread(batch, moments));
+        world->limit += batch->allowance;
+        self->limit += batch->allowance;
+    }
+}
+
 LW_INLINE void name_pair(ContactAccumulator *accumulator, Mask lanes, const PairContact *pair)
 {
     accumulator->link = ints_select(lanes, ints_of(pair->link), accumulator->link);
@@ -57,7 +79,7 @@ LW_OUTLINE void reduce_cost(const RobotBatch *batch, KernelVariant variant, Cont
 {
     const RobotArgs *args = batch->args;
     Contact contact = pair->contact;
-    contact.distance = lanes_select(lanes, contact.distance, lanes_of(LARGEST_LENGTH));
+    contact.distance = lanes_select(lanes, contact.distance - batch->allowance, lanes_of(LARGEST_LENGTH));
     name_pair(accumulator, lanes & (contact.distance < accumulator->deepest), pair);
     accumulator->deepest = lanes_min(accumulator->deepest, contact.distance);
 

@@ -31,6 +31,7 @@ LW_INLINE Verdict certify_edge(RobotBatch *batch, KernelVariant variant, const f
             place_bodies_along_edge(batch, moment, start, moment ? ends : starts);
         *world = accumulator_start(args->query.limit);
         *self = accumulator_start(args->self_limit);
+        allow_for_spread(batch, 2, world, self);
         if (!lane_group_vote(batch->bad)) /* else the chord error may be NaN, which the broad phase cannot take */
             check_robot(batch, variant, width, world, self);
         if (lane_group_vote(batch->bad))

@@ -18,6 +18,7 @@
 
 #include "robot/chord_error.h"
 #include "robot/lane_batch.h"
+#include "robot/spread.h"
 
 /* A cluster's bound in the world, from the anchor. */
 typedef struct ClusterBall {
@@ -130,9 +131,20 @@ LW_OUTLINE uint32_t place_ball_joint_body(const Samples *samples, int32_t index,
     return mask_bits(mask_not(rotation.usable));
 }
 
-/* The lanes for which the general kernel would move the anchor. */
+LW_OUTLINE uint32_t spread_too_far(const Samples *samples)
+{
+    const RobotParams *robot = &samples->args->robot;
+    Lanes spread = lanes_of(0.0f);
+    for (int32_t body = 0; body < robot->body_count; body++)
+        spread = lanes_max(spread, body_spread(robot, body, samples->bodies[body].origin));
+    return bits_under(lanes_of(robot->joints.sample_reach), spread);
+}
+
+/* The lanes that need the general kernel, which can move the anchor. */
 LW_INLINE uint32_t far_from_anchor(const Samples *samples)
 {
+    if (LW_UNLIKELY(robot_may_spread(&samples->args->robot)))
+        return spread_too_far(samples);
     Vec3 last = samples->bodies[samples->args->robot.body_count - 1].origin;
     return bits_under(lanes_of(ANCHOR_REACH), vec3_largest(vec3_abs(last)));
 }

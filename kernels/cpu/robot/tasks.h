@@ -54,6 +54,7 @@ LW_INLINE void store_checks(RobotBatch *batch, KernelVariant variant)
     for (int moment = 0; moment < moments; moment++)
         clear_wrenches(batch, moment);
     ContactAccumulator world = accumulator_start(args->query.limit), self = accumulator_start(args->self_limit);
+    allow_for_spread(batch, 1 + (int)variant.swept, &world, &self);
     ContactLists lists;
     if (variant.mode == MODE_CONTACTS)
         world.lists = self.lists = contact_lists_start(&lists, batch);
@@ -63,6 +64,10 @@ LW_INLINE void store_checks(RobotBatch *batch, KernelVariant variant)
         return;
     }
 
+    if (variant.mode == MODE_DISTANCE && LW_UNLIKELY(robot_may_spread(&args->robot))) {
+        world.limit = lanes_select(world.link >= 0, world.limit - batch->allowance, lanes_of(args->query.limit));
+        self.limit = lanes_select(self.link >= 0, self.limit - batch->allowance, lanes_of(args->self_limit));
+    }
     Lanes to_world = value_of(batch, variant.mode, &world), to_self = value_of(batch, variant.mode, &self);
     store_column(batch, out->value, 1, 0, reducer_merge(variant.mode, to_world, to_self));
     store_column(batch, out->value_world, 1, 0, to_world);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/robot/screws.cuh"
+#include "robot/spread.h"
 
 /* The joint values that a warp places: `first` at moment 0 and `second` at moment 1, or for an edge those between the
  * two at the ends of the stretches that start at `from`. */
@@ -120,6 +121,27 @@ LW_INLINE uint32_t place_bodies(RobotWarp *warp, Configurations configurations)
         if (again || !follow_with_anchor(warp))
             return unusable;
     }
+}
+
+/* See robot/spread.h. The bodies are placed. It is worked out again wherever it is needed, which spares a register. */
+LW_INLINE float allowance_of(const RobotWarp &warp)
+{
+    const RobotParams &robot = warp.args.robot;
+    if (warp.variant.scope == PRIMITIVES || !robot_may_spread(&robot))
+        return 0.0f;
+    float spread = 0.0f;
+    EACH_IN_LANES(item, 0, robot.body_count * moments_of(warp)) {
+        auto [body, moment] = split_moment(warp, item);
+        spread = larger(spread, body_spread(&robot, (int32_t)body, body_transform(warp, body, moment).origin));
+    }
+    return spread_allowance(&robot, -warp_least(-spread));
+}
+
+/* The bound with which the check against the world, or against the robot itself, starts. */
+LW_INLINE float first_bound(const RobotWarp &warp, bool self)
+{
+    float limit = self ? warp.args.self_limit : warp.args.query.limit;
+    return warp.variant.scope == PRIMITIVES ? limit : limit + allowance_of(warp);
 }
 
 /* Makes a group of each held sphere. Returns whether they are all usable. */
