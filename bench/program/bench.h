@@ -72,6 +72,8 @@ Measure measure_load, measure_mesh_build, measure_build_growth, measure_mesh_byt
     measure_sharing, measure_one_move, measure_all_moves, measure_cloud_swap;
 /* growth.c */
 Measure measure_time_growth, measure_memory_growth;
+/* two_robots.c */
+Measure measure_two_robots;
 /* race.c */
 Measure measure_race;
 /* NULL if it is not built in. */

@@ -13,6 +13,7 @@
 #include <leeway/kinds.h>
 #include <leeway/map.h>
 #include <leeway/model.h>
+#include <leeway/mount.h>
 #include <leeway/query.h>
 #include <leeway/render.h>
 #include <leeway/robot.h>

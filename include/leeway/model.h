@@ -18,7 +18,7 @@ typedef enum LwJointOrder {
 /* The files that lw_model_create reads. */
 typedef struct LwModelDef {
     size_t size;
-    const char *path;         /* URDF, MJCF, cuRobo's robot YAML, or XRDF; recognised by content */
+    const char *path;         /* URDF, MJCF, cuRobo's robot YAML, XRDF or an assembly; recognised by content */
     const char *text;         /* read in place of the file; `path` then only names it, and may be NULL */
     const char *srdf;         /* path; without one, bodies joined by one movable joint are not checked */
     const char *urdf;         /* path: the kinematics for an XRDF, or in place of those that a YAML names */
@@ -72,9 +72,9 @@ LW_API LwStatus lw_model_add_shape(LwModel *model, const char *link, const LwObs
 /* Has a model of spheres use the shapes of `real`, matched by the links' names, in checks against itself and what it
  * holds. Its spheres then meet only the world. Fat spheres are fast there, but too fat between a robot's own links. */
 LW_API LwStatus lw_model_set_self_shapes(LwModel *model, const LwModel *real, LwError *error);
-/* Lists the pairs of the model's own shapes that are checked against each other, in ascending order. Shapes are numbered
- * as in LwRobotInfo: the spheres, then the solids. Writes up to `room` rows of `pairs` [room, 2], and returns how many
- * there are, or -1. */
+/* Lists the pairs of the model's own shapes that are checked against each other, in ascending order. Shapes are
+ * numbered as in LwRobotInfo: the spheres, then the solids. Writes up to `room` rows of `pairs` [room, 2], and returns
+ * how many there are, or -1. */
 LW_API int64_t lw_model_checked_pairs(const LwModel *model, int32_t *pairs, int64_t room, LwError *error);
 /* Never checks these two links against each other. */
 LW_API LwStatus lw_model_ignore_pair(LwModel *model, const char *link_a, const char *link_b, LwError *error);
@@ -104,7 +104,7 @@ typedef struct LwJointDef {
 LW_API LwStatus lw_model_add_joint(LwModel *model, const LwJointDef *def, LwError *error);
 /* Hangs the root link from a new root by a joint whose numbers come first in a configuration. `type` is
  * LW_JOINT_PLANAR, LW_JOINT_FLOATING, or 0 for the type of the SRDF's virtual joint. The new link and joint have the
- * SRDF's names, or else "world" and "root_joint". */
+ * SRDF's names, or else "world" and "root_joint". If the link's name is taken, it is "virtual_root". */
 LW_API LwStatus lw_model_add_virtual_joint(LwModel *model, uint32_t type, LwError *error);
 
 /* A planar joint consists of the joints NAME/x, NAME/y and NAME/theta, and a floating one of NAME/x, NAME/y, NAME/z and

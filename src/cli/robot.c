@@ -36,6 +36,7 @@ static LwStatus choose_results(RobotRun *run, LwError *error)
 {
     const RobotOptions *options = run->options;
     const LwRobotInfo *info = lw_robot_info(run->robot);
+    const int32_t columns = lw_robot_joints(run->robot)->derivative_count;
     const char *on_edges = options->edges ? "does not go with --edges" : NULL;
     const char *no_joints = info->joint_count ? NULL : "needs a robot with joints";
     const char *no_gradient = run->batch.mode != COLLIDE ? no_joints
@@ -48,9 +49,8 @@ static LwStatus choose_results(RobotRun *run, LwError *error)
         {OUTPUT(fraction, FROM_CHECKS), options->edges ? NULL : "needs --edges", .on_request = !options->fraction},
         {OUTPUT(value_world, FROM_CHECKS), on_edges},
         {OUTPUT(value_self, FROM_CHECKS), on_edges},
-        {OUTPUT(gradient, FROM_CHECKS), no_gradient, .shape = {info->joint_count}},
-        {OUTPUT(gradient_next, FROM_CHECKS), options->common.swept ? no_gradient : "needs --swept",
-         .shape = {info->joint_count}},
+        {OUTPUT(gradient, FROM_CHECKS), no_gradient, .shape = {columns}},
+        {OUTPUT(gradient_next, FROM_CHECKS), options->common.swept ? no_gradient : "needs --swept", .shape = {columns}},
         {OUTPUT(world_contact, FROM_CHECKS), .whole = true, .shape = {2}},
         {OUTPUT(self_contact, FROM_CHECKS), .whole = true, .shape = {2}},
         {OUTPUT(outside_limits, options->edges ? FROM_CHECKS : FROM_KINEMATICS), .whole = true},
@@ -58,13 +58,15 @@ static LwStatus choose_results(RobotRun *run, LwError *error)
          .on_request = !options->write_spheres, .shape = {info->sphere_count, 4}},
         {OUTPUT(link_poses, FROM_KINEMATICS), on_edges, .on_request = !options->write_poses,
          .shape = {info->link_count, 7}},
+        {OUTPUT(link_jacobians, FROM_KINEMATICS), on_edges ? on_edges : no_joints, .on_request = true,
+         .shape = {info->link_count, 6, columns}},
         {"goal_cost", FROM_GOALS, offsetof(LwRobotOutput, value), no_goals},
         {"goal_gradient", FROM_GOALS, offsetof(LwRobotOutput, gradient), no_goals ? no_goals : no_joints,
-         .shape = {info->joint_count}},
+         .shape = {columns}},
         {OUTPUT(goal_choice, FROM_GOALS), no_goals, .whole = true},
         SHARED_CONTACT_RESULTS(LwRobotOutput, FROM_CONTACTS, common),
         {OUTPUT(contact_jacobian, FROM_CONTACTS), common->contacts ? no_joints : "needs --contacts",
-         .shape = {common->contacts, info->joint_count}},
+         .shape = {common->contacts, columns}},
         {CONTACT_RESULT(LwRobotOutput, contact_links, FROM_CONTACTS, common), .whole = true,
          .shape = {common->contacts, 2}, .label = link_label},
         {CONTACT_RESULT(LwRobotOutput, contact_shapes, FROM_CONTACTS, common), .whole = true,
@@ -74,7 +76,7 @@ static LwStatus choose_results(RobotRun *run, LwError *error)
     TRY(results_choose(results, offered, COUNT_OF(offered), options->common.only, error));
     run->batch.row_weight = 2 + info->joint_count / 2 + common->contacts * (info->joint_count / 8);
     for (int i = 0; i < results->count; i++)
-        run->batch.row_weight += results->list[i].shape[1] ? results->list[i].shape[0] : 0;
+        run->batch.row_weight += results->list[i].shape[1] ? result_width(results->list + i) / 4 : 0;
     return LW_OK;
 }
 
@@ -170,10 +172,10 @@ static LwStatus open_configs(RobotRun *run, const char *path, LwError *error)
     batch->axes = array->axes - 1 - edges;
     if (batch->axes < 0 || array->shape[array->axes - 1] != info->joint_count ||
         (edges && array->shape[batch->axes] != 2))
-        return FAIL_INPUT(error,
-                          "%s: has shape %s; it must be [..., %s%d], for the robot's %d joints, the first being \"%s\"",
-                          batch->rows.name, shape_text(array->shape, array->axes).text, edges ? "2, " : "",
-                          info->joint_count, info->joint_count, info->joint_count ? info->joint_names[0] : "");
+        return FAIL_INPUT(
+            error, "%s: has shape %s; it must be [..., %s%d], for the robot's %d joints, the first being \"%s\"",
+            batch->rows.name, shape_text(array->shape, array->axes).text, edges ? "2, " : "", info->joint_count,
+            lw_robot_joints(run->robot)->count, info->joint_count ? info->joint_names[0] : "");
     batch->entries = batch->axes ? array->shape[0] : 1;
     batch->horizon = batch->per_step = 1;
     for (int axis = 1; axis < batch->axes; axis++)
@@ -222,8 +224,8 @@ static void summarise(const RobotRun *run)
     const Batch *batch = &run->batch;
     const LwRobotInfo *info = lw_robot_info(run->robot);
     FILE *stream = summary_stream(batch->options);
-    fprintf(stream, "robot: %d joints, %d spheres, %d pairs of links checked\n", info->joint_count, info->sphere_count,
-            info->checked_link_pairs);
+    fprintf(stream, "robot: %d joints, %d spheres, %d pairs of links checked\n", lw_robot_joints(run->robot)->count,
+            info->sphere_count, info->checked_link_pairs);
     if (batch_summarise(batch, run->options->edges ? "edge" : "configuration", stream)) {
         const int32_t *details = batch->tally.worst_details;
         if (details[0] >= 0) {
@@ -298,6 +300,7 @@ static LwStatus run_robot(const Options *common, LwError *error)
 // clang-format off
 static const Option robot_options[] = {
     MODEL_OPTIONS,
+    {"--derivatives", "numbers|mujoco|pinocchio", CHOICE, AT(derivatives), "by a configuration's numbers (default), or by that library's velocities"},
     {"--self-activation", "M", NOT_NEGATIVE, AT(self_activation), "as --activation, between the robot's own spheres (default 0)"},
     {"--write-spheres", "", FLAG, AT(write_spheres), "also write the spheres in the world"},
     {"--write-poses", "", FLAG, AT(write_poses), "also write the links' poses"},

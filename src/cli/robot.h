@@ -5,6 +5,7 @@
 typedef struct RobotOptions {
     Options common;
     const char *srdf, *urdf, *joints, *joint_order, *goals, *goal_idx, *link;
+    const char *virtual_joint, *quaternion_order, *derivatives;
     Texts locks;
     float self_activation, tolerance;
     bool write_spheres, write_poses, edges, fraction, per_link_pair;
@@ -17,5 +18,7 @@ typedef struct RobotOptions {
     {"--urdf", "FILE", TEXT, offsetof(RobotOptions, urdf), "the kinematics for an XRDF or a cuRobo robot file"}, \
     {"--joints", "A,B,...", TEXT, offsetof(RobotOptions, joints), "the joints of a configuration, in order (default the file's)"}, \
     {"--joint-order", "file|curobo", CHOICE, offsetof(RobotOptions, joint_order), "of a robot YAML or an XRDF: as it lists them (default), or as cuRobo orders them"}, \
-    {"--lock", "JOINT=VALUE", TEXTS, offsetof(RobotOptions, locks), "hold a joint still; may be repeated"}
+    {"--lock", "JOINT=VALUE", TEXTS, offsetof(RobotOptions, locks), "hold a joint still; put spaces between several numbers; may be repeated"}, \
+    {"--virtual-joint", "srdf|planar|floating", CHOICE, offsetof(RobotOptions, virtual_joint), "let the whole robot move, by numbers that come first"}, \
+    {"--quaternion-order", "wxyz|xyzw", CHOICE, offsetof(RobotOptions, quaternion_order), "in a configuration (default wxyz; Pinocchio and ROS have xyzw)"}
 // clang-format on

@@ -22,11 +22,19 @@ static LwStatus lock_joints(LwModel *model, char *list, LwError *error)
     char *rest = NULL;
     for (char *lock = strtok_r(list, ",", &rest); lock; lock = strtok_r(NULL, ",", &rest)) {
         char *equals = strrchr(lock, '=');
-        double value;
-        if (!equals || !word_number((Word){equals + 1, (int)strlen(equals + 1)}, &value))
+        float numbers[8]; /* one more than any joint has */
+        int32_t count = 0;
+        Scanner scanner = {equals ? equals + 1 : "", 1};
+        for (Word word; count < (int32_t)COUNT_OF(numbers) && (word = scan_any_word(&scanner)).length;) {
+            double value;
+            if (!word_number(word, &value))
+                return FAIL_ARGUMENT(error, "\"%s\" is not JOINT=VALUE", lock);
+            numbers[count++] = (float)value;
+        }
+        if (!count)
             return FAIL_ARGUMENT(error, "\"%s\" is not JOINT=VALUE", lock);
         *equals = 0;
-        TRY(lw_model_lock_joint(model, lock, (float)value, error));
+        TRY(lw_model_lock_joint_at(model, lock, numbers, count, error));
     }
     return LW_OK;
 }
@@ -42,12 +50,34 @@ static LwStatus apply(LwStatus (*edit)(LwModel *, char *, LwError *), const char
     return status;
 }
 
+static bool is_choice(const char *given, const char *choice)
+{
+    return given && strcmp(given, choice) == 0;
+}
+
+static LwStatus set_up_joints(const RobotOptions *options, LwModel *model, LwError *error)
+{
+    TRY(lw_model_set_conventions(model,
+                                 is_choice(options->quaternion_order, "xyzw") ? LW_QUATERNION_XYZW : LW_QUATERNION_WXYZ,
+                                 is_choice(options->derivatives, "mujoco")      ? LW_BY_MUJOCO_VELOCITIES
+                                 : is_choice(options->derivatives, "pinocchio") ? LW_BY_PINOCCHIO_VELOCITIES
+                                                                                : LW_BY_NUMBERS,
+                                 error));
+    uint32_t type = is_choice(options->virtual_joint, "planar")     ? LW_JOINT_PLANAR
+                    : is_choice(options->virtual_joint, "floating") ? LW_JOINT_FLOATING
+                                                                    : 0;
+    LwStatus status = options->virtual_joint ? lw_model_add_virtual_joint(model, type, error) : LW_OK;
+    if (status != LW_OK)
+        error_add_place(error, "--virtual-joint");
+    return status;
+}
+
 LwStatus load_model(const RobotOptions *options, const char *path, LwModel **model, LwError *error)
 {
     LwJointOrder order = options->joint_order || options->joints ? LW_JOINT_ORDER_FILE : LW_JOINT_ORDER_DEFAULT;
     if (options->joint_order && options->joints)
         return FAIL_ARGUMENT(error, "--joints gives the order itself, so it does not go with --joint-order");
-    if (options->joint_order && strcmp(options->joint_order, "curobo") == 0)
+    if (is_choice(options->joint_order, "curobo"))
         order = LW_JOINT_ORDER_CUROBO;
     *model = lw_model_create(LW_DEF(LwModelDef, .path = path, .srdf = options->srdf, .urdf = options->urdf,
                                     .package_path = options->common.package_path, .warn = print_warning,
@@ -55,6 +85,7 @@ LwStatus load_model(const RobotOptions *options, const char *path, LwModel **mod
                              error);
     if (!*model)
         return error->status;
+    TRY(set_up_joints(options, *model, error));
     if (options->joints)
         TRY(apply(choose_joints, "--joints", options->joints, *model, error));
     for (size_t i = 0; i < options->locks.count; i++)

@@ -35,7 +35,8 @@ static LwStatus add_robot(Picture *picture, float *config, LwError *error)
     const LwRenderDef *def = picture->def;
     const LwRobotInfo *info = lw_robot_info(def->robot);
     for (ptrdiff_t joint = 0; joint < info->joint_count; joint++)
-        config[joint] = fminf(fmaxf(0.0f, info->limits[2 * joint]), info->limits[2 * joint + 1]);
+        config[joint] = fminf(fmaxf(lw_robot_joints(def->robot)->neutral[joint], info->limits[2 * joint]),
+                              info->limits[2 * joint + 1]);
     LwRobotOutput wanted = {.size = sizeof wanted, .want = LW_WANT_SPHERES | LW_WANT_PARTS | LW_WANT_CONTACTS};
     LwRobotBuffer *buffer = lw_robot_buffer_create(
         def->robot, LW_DEF(LwRobotBufferDef, .configs = config, .batch = 1, .out_buffer = &wanted), error);

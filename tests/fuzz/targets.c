@@ -167,6 +167,20 @@ static LwStatus parse_config(File *file, LwError *error)
     return parse_model(file->data[strspn(file->data, " \t\r\n")] == '<' ? NULL : "robot.urdf", file, error);
 }
 
+/* What was mounted must also make a robot. */
+static LwStatus parse_assembly(File *file, LwError *error)
+{
+    TRY(file_to_text(file, error));
+    LwModel *model = lw_model_create(LW_DEF(LwModelDef, .text = file->data, .warn = check_warning), error);
+    if (!model)
+        return error->status;
+    LwDevice *device = open_cpu(NULL);
+    lw_robot_release(lw_robot_create(device, model, NULL, NULL));
+    lw_device_release(device);
+    lw_model_release(model);
+    return LW_OK;
+}
+
 static LwStatus parse_srdf(File *file, LwError *error)
 {
     TRY(file_to_text(file, error));
@@ -198,11 +212,23 @@ static LwStatus parse_model_bytes(File *file, LwError *error)
     return LW_OK;
 }
 
-const Target targets[] = {
-    {"stl", parse_stl},   {"obj", parse_obj},           {"ply", parse_ply},           {"pcd", parse_pcd},
-    {"msh", parse_msh},   {"npy", parse_npy},           {"table", parse_table},       {"json", parse_json},
-    {"yaml", parse_yaml}, {"scene", parse_other_scene}, {"mjcf", parse_mjcf},         {"urdf", parse_urdf},
-    {"srdf", parse_srdf}, {"config", parse_config},     {"model", parse_model_bytes}, {NULL}};
+const Target targets[] = {{"stl", parse_stl},
+                          {"obj", parse_obj},
+                          {"ply", parse_ply},
+                          {"pcd", parse_pcd},
+                          {"msh", parse_msh},
+                          {"npy", parse_npy},
+                          {"table", parse_table},
+                          {"json", parse_json},
+                          {"yaml", parse_yaml},
+                          {"scene", parse_other_scene},
+                          {"mjcf", parse_mjcf},
+                          {"urdf", parse_urdf},
+                          {"srdf", parse_srdf},
+                          {"config", parse_config},
+                          {"assembly", parse_assembly},
+                          {"model", parse_model_bytes},
+                          {NULL}};
 
 bool target_reads(const Target *target, const void *data, size_t size, LwError *error)
 {

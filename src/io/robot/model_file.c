@@ -19,8 +19,8 @@ LwStatus model_read_file(const LoadContext *load, const char *text, ModelReader 
     return status;
 }
 
-static LwStatus read_by_content(const LoadContext *load, const File *file, const LwModelDef *def, LwModel *model,
-                                LwError *error)
+static LwStatus read_by_content(const LoadContext *load, const File *file, const LwModelDef *def, bool is_part,
+                                LwModel *model, LwError *error)
 {
     if (is_xml(file->data)) {
         bool is_mjcf = xml_root_is(file->data, "mujoco");
@@ -37,18 +37,21 @@ static LwStatus read_by_content(const LoadContext *load, const File *file, const
     cJSON *root = NULL;
     TRY(document_parse(file, load->path, &root, error));
     const char *format = text_of(setting(root, "format"));
-    LwStatus status =
-        (format && strcasecmp(format, "xrdf") == 0 ? xrdf_read : curobo_read)(load, root, def, model, error);
+    LwStatus status = format && strcasecmp(format, "xrdf") == 0 ? xrdf_read(load, root, def, model, error)
+                      : !member(root, "robots")                 ? curobo_read(load, root, def, model, error)
+                      : is_part
+                          ? FAIL_INPUT(error, "is an assembly, which cannot be part of another; list its robots there")
+                          : assembly_read(load, root, def, model, error);
     cJSON_Delete(root);
     return status;
 }
 
-static LwStatus read_robot(const LoadContext *load, const LwModelDef *def, LwModel *model, LwError *error)
+static LwStatus read_robot(const LoadContext *load, const LwModelDef *def, bool is_part, LwModel *model, LwError *error)
 {
     File file = {0};
     LwStatus status = load_open(load, def->text, &file, error);
     if (status == LW_OK)
-        status = read_by_content(load, &file, def, model, error);
+        status = read_by_content(load, &file, def, is_part, model, error);
     file_close(&file);
     if (status != LW_OK)
         error_add_place(error, "%s", load->path);
@@ -74,7 +77,7 @@ void warn_of_visual_links(const LoadContext *load, LwModel *model)
              shown < count ? " and more" : "");
 }
 
-static LwStatus read_files(const LwModelDef *def, LwModel *model, LwError *error)
+LwStatus model_read_files(const LwModelDef *def, bool is_part, LwModel *model, LwError *error)
 {
     LoadContext load = {def->path ? def->path : "robot", def->package_path, def->warn, def->warn_context};
     if (def->joint_order > LW_JOINT_ORDER_CUROBO)
@@ -83,7 +86,7 @@ static LwStatus read_files(const LwModelDef *def, LwModel *model, LwError *error
     if (def->up_axis && !(model->up_axis = text_copy(def->up_axis)))
         return FAIL_MEMORY(error);
     if (def->path || def->text)
-        TRY(read_robot(&load, def, model, error));
+        TRY(read_robot(&load, def, is_part, model, error));
     else if (def->urdf)
         return FAIL_ARGUMENT(error, "urdf goes with a robot YAML or an XRDF; give a URDF alone as path");
     warn_of_visual_links(&load, model);
@@ -99,7 +102,7 @@ LwModel *lw_model_create(const LwModelDef *given, LwError *error)
     LwStatus status = model ? DEF_READ(LwModelDef, &def, given, error) : FAIL_MEMORY(error);
     locale_t locale = plain_numbers_begin();
     if (status == LW_OK)
-        status = read_files(&def, model, error);
+        status = model_read_files(&def, false, model, error);
     plain_numbers_end(locale);
     if (status != LW_OK)
         lw_model_release(model);

@@ -149,8 +149,11 @@ static LwStatus replace_geometry(Fitting *fitting, size_t sphere_count, LwError 
     /* Spheres that were fitted around padded ones need not cover the link once they are shrunk by that padding. */
     for (size_t i = 0; i < fitting->count; i++) {
         ModelLink *link = model->links.items + fitting->links[i];
-        if (fitting->parts[i].shape.world)
-            *link = (ModelLink){link->name, link->joint, larger(link->self_margin, 0.0f), .scale = 1.0f};
+        if (fitting->parts[i].shape.world) {
+            link->self_margin = larger(link->self_margin, 0.0f);
+            link->padding = 0.0f;
+            link->scale = 1.0f;
+        }
     }
     return LW_OK;
 }

@@ -15,6 +15,7 @@ from ._errors import (
     OutOfMemoryError,
 )
 from ._geometry import Cloud, Mesh, Voxels
+from ._joints import Joint
 from ._library import lib as _lib
 from ._map import Map, MapCounts, PosedRobot
 from ._model import Fit, Model, fit
@@ -46,6 +47,7 @@ __all__ = [
     "Goals",
     "InputError",
     "InputWarning",
+    "Joint",
     "Map",
     "MapCounts",
     "Mesh",

@@ -101,6 +101,7 @@ SIGNATURES = {
     "lw_model_lock_joint_at": "u32 pointer text pointer i32 pointer",
     "lw_model_add_joint": "u32 pointer pointer pointer",
     "lw_model_add_virtual_joint": "u32 pointer u32 pointer",
+    "lw_model_mount": "u32 pointer pointer pointer",
     "lw_model_set_limits": "u32 pointer text f32 f32 f32 pointer",
     "lw_model_set_conventions": "u32 pointer u32 u32 pointer",
     "lw_model_add_configuration": "u32 pointer text pointer i32 pointer",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from ctypes import addressof, byref
@@ -15,14 +16,13 @@ from numpy.typing import ArrayLike, NDArray
 from . import _calls, _mujoco
 from ._calls import IDENTITY, Handle, PathLike, call, choice, converted, copied, define, texts, warning_relay
 from ._errors import ArgumentError
+from ._joints import DERIVATIVES, JOINT_TYPES, QUATERNION_ORDERS, Derivatives, JointType, QuaternionOrder
 from ._library import lib
 from ._locks import new_lock, no_fork
 from ._obstacle import Obstacle, to_def
 from ._progress import Progress, progress_relay
-from ._structs import LwFitDef, LwFitInfo, LwLinkDef, LwModelDef, LwModelSaveDef
+from ._structs import LwFitDef, LwFitInfo, LwJointDef, LwLinkDef, LwModelDef, LwModelSaveDef, LwMountDef
 
-JointType = Literal["fixed", "revolute", "continuous", "prismatic", "planar", "floating", "ball"]
-_JOINT_TYPES = ("fixed", "revolute", "continuous", "prismatic", "planar", "floating", "ball")  # LwJointType
 JointOrder = Literal["file", "curobo"]
 _JOINT_ORDERS = ("file", "curobo")  # LwJointOrder, from 1
 
@@ -67,6 +67,23 @@ def fit(
     with warning_relay() as warn, progress_relay("fit", progress) as reports:
         definition = define(LwFitDef, sphere_count=sphere_count, bulge=bulge, threads=threads, warn=warn, **reports)
         return _read_fit(call(lib.lw_obstacle_fit, byref(to_def(obstacle)), byref(definition)))
+
+
+def _motion(
+    type: JointType,
+    axis: ArrayLike | None,
+    limits: tuple[float, float, float | None],
+    following: tuple[str | None, float, float],
+) -> dict[str, Any]:
+    """The fields that LwLinkDef and LwJointDef share."""
+    if following[1] == 0:
+        raise ArgumentError("multiplier is 0; to hold a joint still, lock it")
+    names = "type", "axis", "lower", "upper", "max_velocity", "mimic", "multiplier", "offset"
+    return dict(zip(names, (choice("joint type", type, JOINT_TYPES), axis, *limits, *following), strict=True))
+
+
+def _type_among(type: JointType, *allowed: JointType) -> int:
+    return JOINT_TYPES.index(allowed[choice("joint type", type, allowed)])
 
 
 class Model(Handle):
@@ -127,18 +144,58 @@ class Model(Handle):
         mimic: str | None = None,
         multiplier: float = 1.0,
         offset: float = 0.0,
+        max_velocity: float | None = None,
     ) -> None:
         """Adds a link and the joint that holds it to its parent, as LwLinkDef describes. The root comes first."""
-        if multiplier == 0:
-            raise ArgumentError("multiplier is 0; to hold a joint still, lock it")
         rows = None if spheres is None else converted("spheres", spheres, np.float32, ("spheres", 4))
         count = 0 if rows is None else len(rows)
         link = {"name": name, "parent": parent, "spheres": rows if count else None, "sphere_count": count}
-        motion = {"type": choice("joint type", type, _JOINT_TYPES), "axis": axis, "lower": lower, "upper": upper}
-        following = {"mimic": mimic, "multiplier": multiplier, "offset": offset}
-        self._call(
-            lib.lw_model_add_link, byref(define(LwLinkDef, joint=joint, pose=pose, **link, **motion, **following))
-        )
+        motion = _motion(type, axis, (lower, upper, max_velocity), (mimic, multiplier, offset))
+        self._call(lib.lw_model_add_link, byref(define(LwLinkDef, joint=joint, pose=pose, **link, **motion)))
+
+    def add_joint(
+        self,
+        name: str,
+        link: str,
+        type: JointType,
+        *,
+        axis: ArrayLike | None = None,
+        anchor: ArrayLike | None = None,
+        reference: float = 0.0,
+        lower: float = 0.0,
+        upper: float = 0.0,
+        mimic: str | None = None,
+        multiplier: float = 1.0,
+        offset: float = 0.0,
+        max_velocity: float | None = None,
+    ) -> None:
+        """Gives a link a joint, as LwJointDef describes: in place of a fixed one, or after those that it has."""
+        motion = _motion(type, axis, (lower, upper, max_velocity), (mimic, multiplier, offset))
+        definition = define(LwJointDef, name=name, link=link, anchor=anchor, reference=reference, **motion)
+        self._call(lib.lw_model_add_joint, byref(definition))
+
+    def add_virtual_joint(self, type: Literal["planar", "floating"] | None = None) -> None:
+        """Lets the whole robot move, by numbers that come first in a configuration. The default type is the SRDF's."""
+        self._call(lib.lw_model_add_virtual_joint, 0 if type is None else _type_among(type, "planar", "floating"))
+
+    def mount(
+        self,
+        part: Model,
+        prefix: str = "",
+        *,
+        link: str | None = None,
+        pose: ArrayLike = IDENTITY,
+        type: Literal["fixed", "planar", "floating"] = "fixed",
+    ) -> None:
+        """Adds a copy of another model at a pose on `link`, or on the root, with `prefix` before all its names.
+
+        Its joints follow this model's. Each part keeps its own pair rules, and every pair across parts is checked
+        unless it is rigidly connected.
+        """
+        _calls.expect("part", part, Model)
+        copy = deserialized(part._serialized())  # so that no thread ever holds two models' locks
+        place = {"link": link, "pose": pose, "type": _type_among(type, "fixed", "planar", "floating")}
+        self._call(lib.lw_model_mount, byref(define(LwMountDef, part=copy._handle, prefix=prefix, **place)))
 
     def add_shape(self, link: str, shape: Obstacle) -> None:
         """Gives a link a solid: a sphere, cuboid, cylinder, capsule, ellipsoid, mesh or convex hull, in its frame."""
@@ -161,9 +218,32 @@ class Model(Handle):
         """Never checks these two links against each other."""
         self._call(lib.lw_model_ignore_pair, _calls.text("link_a", link_a), _calls.text("link_b", link_b))
 
-    def lock_joint(self, joint: str, value: float) -> None:
-        """Holds a joint at a value, and takes it out of the configuration."""
-        self._call(lib.lw_model_lock_joint, _calls.text("joint", joint), float(value))
+    def lock_joint(self, joint: str, value: ArrayLike) -> None:
+        """Holds a joint at a value, or at its several numbers, and takes it out of the configuration."""
+        numbers = converted("value", value, np.float32).flatten()
+        self._call(lib.lw_model_lock_joint_at, _calls.text("joint", joint), numbers.ctypes.data, len(numbers))
+
+    def set_limits(
+        self, joint: str, lower: float | None = None, upper: float | None = None, *, max_velocity: float | None = None
+    ) -> None:
+        """Changes the limits that are given. Those of a planar or floating joint are its pieces', such as "base/x"."""
+        limits = (math.nan if limit is None else float(limit) for limit in (lower, upper, max_velocity))
+        self._call(lib.lw_model_set_limits, _calls.text("joint", joint), *limits)
+
+    def set_conventions(
+        self, *, quaternion_order: QuaternionOrder = "wxyz", derivatives: Derivatives = "numbers"
+    ) -> None:
+        """Sets the order of the quaternions in a configuration, and what gradients and Jacobians are derivatives by.
+
+        That is the configuration's "numbers", or velocities as "mujoco" or "pinocchio" defines them.
+        """
+        order = choice("quaternion order", quaternion_order, QUATERNION_ORDERS)
+        self._call(lib.lw_model_set_conventions, order, choice("derivatives", derivatives, DERIVATIVES))
+
+    def add_configuration(self, name: str, numbers: ArrayLike) -> None:
+        """Names a configuration, for Robot.configurations."""
+        row = converted("numbers", numbers, np.float32, ["numbers"])
+        self._call(lib.lw_model_add_configuration, _calls.text("name", name), row.ctypes.data, len(row))
 
     def choose_joints(self, joints: Sequence[str]) -> None:
         """Sets the joints of a configuration and their order. Every other movable joint must then be locked."""

@@ -43,19 +43,20 @@ ROBOT_OUTPUTS = (
     Output("value", "float32", (), None, (*_CHECKS, *_LISTS, "edges", "goal_cost")),
     Output("value_world", "float32", (), "parts", _CHECKS),
     Output("value_self", "float32", (), "parts", _CHECKS),
-    Output("gradient", "float32", ("joints",), "gradient", (*_SMOOTH, "goal_cost")),
-    Output("gradient_next", "float32", ("joints",), "gradient", _SMOOTH, needs_sweep=True),
+    Output("gradient", "float32", ("derivatives",), "gradient", (*_SMOOTH, "goal_cost")),
+    Output("gradient_next", "float32", ("derivatives",), "gradient", _SMOOTH, needs_sweep=True),
     Output("world_contact", "int32", (2,), "contacts", (*_CHECKS, "edges")),
     Output("self_contact", "int32", (2,), "contacts", (*_CHECKS, "edges")),
     Output("outside_limits", "int32", (), "limits", (*_POSED, "edges")),
     Output("link_poses", "float32", ("links", 7), "link_poses", _POSED),
+    Output("link_jacobians", "float32", ("links", 6, "derivatives"), "link_jacobians", _POSED),
     Output("spheres", "float32", ("spheres", 4), "spheres", _POSED),
     Output("fraction", "float32", (), "fraction", ("edges",)),
     Output("goal_choice", "int32", (), "goal_choice", ("goal_cost",)),
     *_CONTACT_LIST,
     Output("contact_links", "int32", ("contacts", 2), None, _LISTS),
     Output("contact_shapes", "int32", ("contacts", 2), None, _LISTS),
-    Output("contact_jacobian", "float32", ("contacts", "joints"), "contact_jacobian", _LISTS),
+    Output("contact_jacobian", "float32", ("contacts", "derivatives"), "contact_jacobian", _LISTS),
 )
 
 

@@ -133,8 +133,8 @@ class RobotResult(_Answer):
     value: Array = None  # the world and the robot itself combined; 1 for a blocked edge; or the goal cost
     value_world: Array = None
     value_self: Array = None
-    gradient: Array = None  # [joints]
-    gradient_next: Array = None  # [joints]: swept only; by the next step's joints
+    gradient: Array = None  # [derivatives]: see Robot.derivative_count
+    gradient_next: Array = None  # [derivatives]: swept only; by the next step's configuration
     world_contact: Array = None  # [2]: a link and the slot of an obstacle
     self_contact: Array = None  # [2]: two links
     outside_limits: Array = None  # 1 if some joint is outside its limits
@@ -150,7 +150,8 @@ class RobotResult(_Answer):
     contact_obstacle: Array = None  # [K]: the obstacle's slot, or -1
     contact_links: Array = None  # [K, 2]: two links, or a link and -1 against an obstacle
     contact_shapes: Array = None  # [K, 2]: their shapes, numbered as in sphere_mask
-    contact_jacobian: Array = None  # [K, joints]: the derivative of the distance by the configuration
+    contact_jacobian: Array = None  # [K, derivatives]: the distance's gradient
+    link_jacobians: Array = None  # [links, 6, derivatives]: each origin's velocity, then the angular one, in the world
 
     @property
     def world_contact_names(self) -> Names:

@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 
 from ._arrays import Array
 from ._batch import BoundBuffer, checked_capacity
-from ._calls import Handle, PathLike, call, copied, decode_all, define, expect, text, warning_relay
+from ._calls import PathLike, call, copied, decode_all, define, expect, text, warning_relay
 from ._device import Device, as_device
 from ._errors import ArgumentError
+from ._joints import Jointed
 from ._library import lib
 from ._model import Model, deserialized
 from ._obstacle import Obstacle, from_def
@@ -48,16 +49,16 @@ def _wanted(query: Query[RobotResult], want: tuple[str, ...] | str) -> tuple[str
     return tuple(name for name in names + _LISTED if name in query.writes)
 
 
-class Robot(Handle):
+class Robot(Jointed):
     """A robot, from a Model or the path of a file that Model reads. It never changes.
 
-    Queries take configurations [B, H, joints], [B, joints] or [joints]. `want` names the results that are worked
-    out beside `value`.
+    Queries take configurations [B, H, joints], [B, joints] or [joints], where "joints" counts the numbers in
+    `joint_names`. `want` names the results that are worked out beside `value`.
     """
 
     device: Device
-    joint_names: tuple[str, ...]  # in the order of a configuration
-    limits: NDArray[np.float32]  # [joints, 2]: lower, upper; infinite for a continuous joint
+    joint_names: tuple[str, ...]  # one for each number of a configuration, such as "elbow" or "base/qw"
+    limits: NDArray[np.float32]  # [numbers, 2]: lower, upper; infinite where there is none. Queries do not enforce them
     link_names: tuple[str, ...]
     spheres: NDArray[np.float32]  # [spheres, 4], each in its link's frame
     sphere_links: NDArray[np.int32]  # [spheres]: indices into link_names
@@ -91,9 +92,11 @@ class Robot(Handle):
         self.solids = tuple(from_def(LwObstacleDef.from_address(solid), self.device) for solid in solids)
         self.solid_links = copied(info.solid_links, np.int32, info.solid_count)
         self.checked_link_pairs = info.checked_link_pairs
+        self._read_joints()
         self._runners = Runners("lw_robot_buffer", LwRobotQueryDef)
         self._counts: Counts = (
             ("joints", info.joint_count),
+            ("derivatives", self.derivative_count),
             ("links", info.link_count),
             ("spheres", info.sphere_count),
         )
@@ -215,7 +218,7 @@ class Robot(Handle):
 
     def __repr__(self) -> str:
         shapes = f"{len(self.spheres)} spheres" + (f" and {len(self.solids)} solids" if self.solids else "")
-        return f"<leeway.Robot of {len(self.joint_names)} joints and {shapes} on {self.device.name}>"
+        return f"<leeway.Robot of {len(self.joints)} joints and {shapes} on {self.device.name}>"
 
 
 def _rebuild(kind: type[Robot], description: bytes, device: Device) -> Robot:

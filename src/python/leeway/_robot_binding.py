@@ -22,7 +22,16 @@ if TYPE_CHECKING:
     from ._robot import Robot
 
 Want = Literal[
-    "parts", "gradient", "contacts", "limits", "link_poses", "spheres", "fraction", "goal_choice", "contact_jacobian"
+    "parts",
+    "gradient",
+    "contacts",
+    "limits",
+    "link_poses",
+    "link_jacobians",
+    "spheres",
+    "fraction",
+    "goal_choice",
+    "contact_jacobian",
 ]
 
 Counts = tuple[tuple[str, int], ...]  # the lengths that the shapes of outputs name

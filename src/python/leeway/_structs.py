@@ -108,6 +108,7 @@ LwJointDef = _sized(
     """text name link mimic; u32 type; xyz axis anchor; f32 reference lower upper multiplier offset;
     f64 max_velocity""",
 )
+LwMountDef = _sized("LwMountDef", "pointer part; text prefix link; pose pose; u32 type")
 LwJointInfo = _sized(
     "LwJointInfo",
     """pointer names types first_numbers first_velocities velocity_limits neutral configuration_names configurations;
