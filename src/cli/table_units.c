@@ -5,7 +5,9 @@ static Quantity quantity_of(const Table *table, size_t column)
 {
     const Columns *columns = &table->columns;
     if (columns->joint_types && column < (size_t)columns->count)
-        return columns->joint_types[column] == LW_JOINT_PRISMATIC ? QUANTITY_LENGTH : QUANTITY_ANGLE;
+        return columns->joint_types[column] == LW_JOINT_PRISMATIC ? QUANTITY_LENGTH
+               : columns->joint_types[column] == LW_JOINT_BALL    ? QUANTITY_NONE
+                                                                  : QUANTITY_ANGLE;
     return column < (size_t)columns->lengths ? QUANTITY_LENGTH : QUANTITY_NONE;
 }
 

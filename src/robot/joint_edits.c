@@ -106,7 +106,8 @@ LwStatus lw_model_add_virtual_joint(LwModel *model, uint32_t type, LwError *erro
     size_t first = model->joints.count, pieces = (size_t)joint_piece_count(joint.type);
     if (!LIST_RESERVE(&model->chosen, model->chosen.count + pieces))
         return FAIL_MEMORY(error);
-    LwStatus status = model_add_link(model, given->name ? given->parent_frame : "world", error);
+    const char *frame = given->name ? given->parent_frame : "world";
+    LwStatus status = model_add_link(model, model_find_link(model, frame) < 0 ? frame : "virtual_root", error);
     if (status == LW_OK && (status = model_add_joint(model, joint, error)) != LW_OK)
         free(model->links.items[--model->links.count].name);
     if (status != LW_OK) {

@@ -50,7 +50,7 @@ static LwStatus find_columns(const LwModel *model, Layout *layout, LwError *erro
         add_columns(model, layout, model->chosen.items[i]);
     for (size_t i = 0; i < model->joints.count; i++) {
         const ModelJoint *joint = model->joints.items + i;
-        if (joint->type == LW_JOINT_FIXED || joint->mimic || joint->locked || layout->drives[i].column >= 0)
+        if (!joint_is_free(joint) || layout->drives[i].column >= 0)
             continue;
         if (model->has_chosen)
             return FAIL_ARGUMENT(error, "joint \"%s\" is not among the chosen joints; add it, or lock it at a value",
@@ -110,6 +110,7 @@ typedef struct LinkBody {
 
 static bool find_checked(const LwModel *model, Layout *layout)
 {
+    const ModelLink *links = model->links.items;
     size_t count = model->links.count;
     LinkBody *bodies = NEW_ARRAY(LinkBody, count);
     if (!bodies)
@@ -124,7 +125,8 @@ static bool find_checked(const LwModel *model, Layout *layout)
         for (size_t b = 0; b < count; b++) {
             bool *checked = layout->checked + a * count + b;
             bool neighbours = bodies[a].parent == bodies[b].own || bodies[b].parent == bodies[a].own;
-            *checked = bodies[a].own != bodies[b].own && (*checked || model->checks_neighbours || !neighbours);
+            bool skipped = neighbours && links[a].part == links[b].part && !link_checks_neighbours(model, links + a);
+            *checked = bodies[a].own != bodies[b].own && (*checked || !skipped);
         }
     }
     mark_pairs(&model->ignored, count, false, layout->checked);

@@ -100,6 +100,10 @@ static LwStatus add_link_and_joint(LwModel *model, const LwLinkDef *def, LwError
     if (def->spheres && !def->sphere_count)
         return FAIL_ARGUMENT(error, "spheres is given, but sphere_count is 0; set it, or pass NULL for no spheres");
     TRY(model_add_link(model, def->name, error));
+    if (parent >= 0) { /* it joins its parent's part */
+        model->links.items[link].part = model->links.items[parent].part;
+        model->links.items[link].checks_neighbours = model->links.items[parent].checks_neighbours;
+    }
     for (const float *sphere = def->spheres; sphere && sphere < def->spheres + 4 * (ptrdiff_t)def->sphere_count;
          sphere += 4)
         TRY(model_add_sphere(model, (ModelSphere){link, float3_at(sphere), sphere[3]}, error));

@@ -13,10 +13,12 @@ enum { MOST_LINKS = 4096, MOST_ROBOT_SPHERES = 1 << 16 };
 
 typedef struct ModelLink {
     char *name;
-    int32_t joint;        /* the last of those that hold it to its parent; -1 for the root */
-    float self_margin;    /* added to its spheres' radii in checks against other links */
-    float padding, scale; /* from MoveIt scenes; its spheres' radii already include them */
-    bool only_visual;     /* in the URDF it has a <visual> and no <collision>; known only while files are read */
+    int32_t joint;          /* the last of those that hold it to its parent; -1 for the root */
+    float self_margin;      /* added to its spheres' radii in checks against other links */
+    float padding, scale;   /* from MoveIt scenes; its spheres' radii already include them */
+    bool only_visual;       /* in the URDF it has a <visual> and no <collision>; known only while files are read */
+    int32_t part;           /* 0, or a number that the links of one mounted model share */
+    bool checks_neighbours; /* of a mounted link: what its own model had */
 } ModelLink;
 
 typedef struct ModelSphere {
@@ -71,6 +73,11 @@ struct LwModel {
     char *urdf_path, *urdf_text, *srdf_text, *package_path;
     char *up_axis; /* of the meshes' files; may be NULL */
 };
+
+static inline bool link_checks_neighbours(const LwModel *model, const ModelLink *link)
+{
+    return link->part ? link->checks_neighbours : model->checks_neighbours;
+}
 
 /* These return an index, or -1. */
 int32_t model_find_link(const LwModel *model, const char *name);

@@ -46,6 +46,12 @@ static inline int32_t joint_base_link(const ModelJoint *joint)
     return joint->stacked ? joint->child : joint->parent;
 }
 
+/* Whether a configuration must set it. */
+static inline bool joint_is_free(const ModelJoint *joint)
+{
+    return joint->type != LW_JOINT_FIXED && !joint->mimic && !joint->locked;
+}
+
 static inline int32_t joint_piece_count(LwJointType type)
 {
     return type == LW_JOINT_PLANAR ? 3 : type == LW_JOINT_FLOATING ? 4 : 1;

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import leeway
-from leeway import _batch, _geometry, _library, _model, _obstacle, _render, _robot_binding, _structs
+from leeway import _batch, _geometry, _joints, _library, _model, _obstacle, _render, _robot_binding, _structs
 from leeway._errors import BY_STATUS
 
 INCLUDE = Path(__file__).resolve().parents[2] / "include"
@@ -78,7 +78,10 @@ def test_constants_are_those_of_the_headers():
         "LW_VIEW_ANGLES": _render._VIEW_ANGLES,
         "LW_VIEW_SLICE_X": _render._VIEW_SLICE_X,
         "LW_RENDER_MAX_SIDE": _render._MAX_SIDE,
-        **{f"LW_JOINT_{kind.upper()}": number for number, kind in enumerate(_model._JOINT_TYPES)},
+        **{f"LW_JOINT_{kind.upper()}": number for number, kind in enumerate(_joints.JOINT_TYPES)},
+        **{f"LW_QUATERNION_{order.upper()}": number for number, order in enumerate(_joints.QUATERNION_ORDERS)},
+        "LW_BY_MUJOCO_VELOCITIES": _joints.DERIVATIVES.index("mujoco"),
+        "LW_BY_PINOCCHIO_VELOCITIES": _joints.DERIVATIVES.index("pinocchio"),
         **{f"LW_{kind.upper()}": number for number, kind in enumerate(_geometry._NUMBERS)},
         **{f"LW_CHECKER_{name.upper()}": _batch.checker_bits([name]) for name in _batch.CHECKERS},
         "LW_ERROR_SYSTEM": max(BY_STATUS),

@@ -30,6 +30,12 @@ typedef struct RobotConfig {
 LwStatus curobo_read(const LoadContext *load, const cJSON *root, const LwModelDef *def, LwModel *model, LwError *error);
 LwStatus xrdf_read(const LoadContext *load, const cJSON *root, const LwModelDef *def, LwModel *model, LwError *error);
 
+/* Likewise for several robots, whose own files it reads by model_read_files with `is_part`. */
+LwStatus assembly_read(const LoadContext *load, const cJSON *root, const LwModelDef *def, LwModel *model,
+                       LwError *error);
+/* What lw_model_create does with an empty model. */
+LwStatus model_read_files(const LwModelDef *def, bool is_part, LwModel *model, LwError *error);
+
 /* Reads the URDF at `path`, with the warnings and the package path of `load`. */
 LwStatus config_read_urdf(const LoadContext *load, const char *path, LwModel *model, LwError *error);
 LwStatus config_apply(const LoadContext *load, const RobotConfig *config, LwModel *model, LwError *error);

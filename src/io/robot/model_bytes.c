@@ -144,6 +144,14 @@ static LwStatus pass_version_3(Archive *archive, LwModel *model, LwError *error)
     model->spheres_for_world = pass_index(archive, model->spheres_for_world, 2);
     model->quaternion_order = (LwQuaternionOrder)pass_index(archive, model->quaternion_order, LW_QUATERNION_XYZW + 1);
     model->derivatives = (LwDerivatives)pass_index(archive, model->derivatives, LW_BY_PINOCCHIO_VELOCITIES + 1);
+    for (ModelLink *link = model->links.items; link < model->links.items + model->links.count; link++) {
+        int32_t part = pass_index(archive, (size_t)link->part, MOST_LINKS);
+        bool checks_neighbours = pass_index(archive, link->checks_neighbours, 2);
+        if (archive->from) {
+            link->part = part;
+            link->checks_neighbours = checks_neighbours;
+        }
+    }
     TRY(pass_list(archive, model, model->configuration_names.count, pass_configuration_name, error));
     TRY(pass_list(archive, model, model->named_values.count, pass_named_value, error));
     return pass_list(archive, model, model->solid_pairs.count, pass_solid_pair, error);

@@ -70,7 +70,7 @@ LwStatus pass_solid(Archive *archive, LwModel *model, size_t i, LwError *error)
     ModelSolid solid = archive->from ? (ModelSolid){0} : model->solids.items[i];
     LwObstacleDef *def = &solid.def;
     solid.link = pass_index(archive, (size_t)solid.link, model->links.count);
-    solid.part = pass_index(archive, (size_t)solid.part, INT32_MAX);
+    solid.part = pass_index(archive, (size_t)solid.part, MOST_LINKS);
     PASS(archive, solid.not_type);
     PASS(archive, solid.not_affinity);
     solid.file = pass_text(archive, solid.file);

@@ -36,7 +36,38 @@ static LwStatus check_request(const LwModel *model, const LwModelSaveDef *def, L
         return FAIL_ARGUMENT(error,
                              "%s is the URDF that was read, and would lose its collision geometry; write elsewhere",
                              model->urdf_path);
-    return LW_OK;
+    return def->urdf ? urdf_check_extra_names(model, error) : LW_OK;
+}
+
+/* Whether it has limits that a URDF's planar, floating or spherical joint has no place for. */
+static bool loses_limits(const ModelJoint *joint)
+{
+    return (joint->whole || joint->type == LW_JOINT_BALL) &&
+           (isfinite(joint->lower) || isfinite(joint->upper) ||
+            joint->max_velocity != (joint - joint->piece)->max_velocity);
+}
+
+static void warn_of_joints(const LoadContext *load, const LwModel *model, bool has_srdf)
+{
+    const ModelJoint *limited = NULL;
+    bool has_conventions = false, has_parts = false;
+    for (const ModelJoint *joint = model->joints.items; joint < model->joints.items + model->joints.count; joint++) {
+        limited = !limited && loses_limits(joint) ? joint : limited;
+        has_conventions |=
+            (joint->whole || joint->type == LW_JOINT_BALL) && (model->quaternion_order || model->derivatives);
+        has_parts |= model->links.items[joint->child].part != 0;
+    }
+    if (limited)
+        warn(load, "URDF cannot hold the limits of a ball, planar or floating joint, such as \"%s\"; they are left out",
+             limited->name);
+    if (has_conventions)
+        warn(load,
+             "URDF cannot hold the order of quaternions or the kind of derivatives; set them again after reading");
+    if (model->configuration_names.count)
+        warn(load, "URDF cannot hold named configurations, such as \"%s\"; they are left out",
+             model->configuration_names.items[0]);
+    if (has_parts && !has_srdf)
+        warn(load, "without an SRDF, mounted parts are not checked against each other next to a joint; save one too");
 }
 
 static void warn_of_losses(const LwModel *model, const LwModelSaveDef *def, const char *relative)
@@ -47,6 +78,7 @@ static void warn_of_losses(const LwModel *model, const LwModelSaveDef *def, cons
              "relative paths of visuals, such as %.200s, are kept as they were; to view the robot, move this "
              "file beside %s",
              relative, model->urdf_path);
+    warn_of_joints(&load, model, def->srdf != NULL);
     if (model->spheres_for_world)
         warn(&load, "URDF holds one set of shapes, so only the spheres are written, not the shapes for self checks");
     for (size_t i = 0; i < model->solids.count; i++) {

@@ -8,7 +8,7 @@ typedef struct SrdfWriter {
     PairRules wanted;  /* the model's rules */
     PairRules written; /* the rules that the copied text already states */
     Layout layout;
-    bool *has_spheres; /* [links] */
+    bool *has_shapes; /* [links] */
 } SrdfWriter;
 
 /* Copies the rules of the SRDF that was read, but for those that disable a pair which has since been enabled. */
@@ -45,7 +45,7 @@ static void write_missing_rule(const SrdfWriter *writer, LinkPair pair)
 {
     PairRule wanted = *pair_rule(&writer->wanted, pair.a, pair.b);
     bool checked = writer->layout.checked[(size_t)pair.a * writer->wanted.links + (size_t)pair.b];
-    if (wanted == PAIR_DEFAULT && !checked && writer->has_spheres[pair.a] && writer->has_spheres[pair.b])
+    if (wanted == PAIR_DEFAULT && !checked && writer->has_shapes[pair.a] && writer->has_shapes[pair.b])
         write_rule(writer, "disable_collisions", pair, "Adjacent");
     else if (wanted != PAIR_DEFAULT && wanted != *pair_rule(&writer->written, pair.a, pair.b))
         write_rule(writer, wanted == PAIR_IGNORED ? "disable_collisions" : "enable_collisions", pair, "User");
@@ -60,11 +60,13 @@ static LwStatus write_rules(SrdfWriter *writer, LwError *error)
     TRY(layout_build_unchosen(&saved, &writer->layout, error));
     TRY(pair_rules_read(model, &writer->wanted, error));
     writer->written = (PairRules){NEW_ARRAY(uint8_t, (links * links)), links};
-    writer->has_spheres = NEW_ARRAY(bool, links);
-    if (!writer->written.rules || !writer->has_spheres)
+    writer->has_shapes = NEW_ARRAY(bool, links);
+    if (!writer->written.rules || !writer->has_shapes)
         return FAIL_MEMORY(error);
     for (size_t i = 0; i < model->spheres.count; i++)
-        writer->has_spheres[model->spheres.items[i].link] |= model->spheres.items[i].radius >= 0.0f;
+        writer->has_shapes[model->spheres.items[i].link] |= model->spheres.items[i].radius >= 0.0f;
+    for (size_t i = 0; i < model->solids.count; i++)
+        writer->has_shapes[model->solids.items[i].link] = true;
     copy_rules(writer);
     xml_editor_enter(&writer->editor, writer->editor.root);
     for (int32_t a = 0; a < (int32_t)links; a++)
@@ -83,6 +85,6 @@ LwStatus srdf_write(const LwModel *model, FILE *stream, LwError *error)
     layout_free(&writer.layout);
     free(writer.wanted.rules);
     free(writer.written.rules);
-    free(writer.has_spheres);
+    free(writer.has_shapes);
     return status;
 }

@@ -39,6 +39,12 @@ bool urdf_has_shapes(const LwModel *model, int32_t link);
 void urdf_write_shapes(const UrdfSource *source, int32_t link, FILE *stream);
 void urdf_write_origin(Pose pose, FILE *stream);
 
+/* These take a joint, or the first piece of a planar or floating one. Writing fails only if memory runs out. */
+bool urdf_needs_extra_link(const LwModel *model, const ModelJoint *joint);
+bool urdf_write_joint(const LwModel *model, const ModelJoint *joint, FILE *stream);
+/* Fails if the model has a name that writing its joints would make up. */
+LwStatus urdf_check_extra_names(const LwModel *model, LwError *error);
+
 /* Sets *relative to the path of some mesh or texture that the URDF names relatively, if any. The caller frees it. */
 LwStatus urdf_write(const UrdfSource *source, FILE *stream, char **relative, LwError *error);
 LwStatus srdf_write(const LwModel *model, FILE *stream, LwError *error);

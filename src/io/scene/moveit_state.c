@@ -16,7 +16,8 @@ static Pose constrained(VirtualJointType type, Pose pose)
     return (Pose){.x = pose.x, .y = pose.y, .qw = cos(half_angle), .qz = sin(half_angle)};
 }
 
-/* Without an SRDF's virtual joint, a scene's only multi-DOF joint can be nothing else: a model has none of its own. */
+/* For a multi-DOF joint that the model lacks. Without an SRDF's virtual joint, a scene's only one can be nothing else.
+ */
 static LwStatus move_base(PlanningScene *scene, const char *name, Pose pose, bool is_only, LwError *error)
 {
     const LwModel *model = scene->model;
@@ -41,7 +42,30 @@ static LwStatus move_base(PlanningScene *scene, const char *name, Pose pose, boo
     return LW_OK;
 }
 
-static LwStatus read_multi_dof(PlanningScene *scene, const cJSON *state, LwError *error)
+/* A joint's value in the scene; NaN if it has none. A ball's is 0 if it has a rotation. */
+typedef struct JointState {
+    double value;
+    Pose rotation;
+    bool has_rotation;
+} JointState;
+
+/* The model's own planar, floating or ball joint places only the links that objects may be given in. */
+static void move_own_joint(const LwModel *model, JointRange pieces, Pose pose, JointState *values)
+{
+    for (int32_t i = pieces.first; i < pieces.first + pieces.count; i++) {
+        const ModelJoint *piece = model->joints.items + i;
+        const double *axis = piece->axis;
+        if (piece->type == LW_JOINT_BALL)
+            values[i] = (JointState){0.0, pose, true};
+        else if (piece->type == LW_JOINT_PRISMATIC)
+            values[i].value = axis[0] * pose.x + axis[1] * pose.y + axis[2] * pose.z;
+        else
+            values[i].value = 2.0 * atan2(axis[0] * pose.qx + axis[1] * pose.qy + axis[2] * pose.qz, pose.qw);
+    }
+}
+
+/* Here and below, `values` has a place for each of the model's joints, if there is a model. */
+static LwStatus read_multi_dof(PlanningScene *scene, const cJSON *state, JointState *values, LwError *error)
 {
     const cJSON *names, *transforms;
     if (state)
@@ -56,7 +80,10 @@ static LwStatus read_multi_dof(PlanningScene *scene, const cJSON *state, LwError
         Pose pose;
         TRY(read_text(cJSON_GetArrayItem(names, i), "each of joint_names", &name, error));
         TRY(moveit_read_pose(cJSON_GetArrayItem(transforms, i), &pose, error));
-        if (!moveit_is_identity(pose))
+        JointRange own = scene->model ? model_find_joints(scene->model, name) : (JointRange){0};
+        if (own.count > 1 || (own.count && scene->model->joints.items[own.first].type == LW_JOINT_BALL))
+            move_own_joint(scene->model, own, pose, values);
+        else if (!moveit_is_identity(pose))
             TRY(move_base(scene, name, pose, count == 1, error));
     }
     return LW_OK;
@@ -74,8 +101,7 @@ static bool moves_base(const char *name, double position)
     return false;
 }
 
-/* `values` has a place for each of the model's joints, if there is a model. */
-static LwStatus read_positions(const PlanningScene *scene, const cJSON *state, double *values, LwError *error)
+static LwStatus read_positions(const PlanningScene *scene, const cJSON *state, JointState *values, LwError *error)
 {
     const cJSON *names, *positions;
     if (state)
@@ -91,9 +117,9 @@ static LwStatus read_positions(const PlanningScene *scene, const cJSON *state, d
         float value;
         TRY(read_text(item, "each name", &name, error));
         TRY(read_number(position, "each position", &value, error));
-        int32_t joint = values ? model_find_joint(scene->model, name) : -1;
-        if (joint >= 0)
-            values[joint] = isfinite(value) ? position->valuedouble : NAN;
+        int32_t joint = scene->model ? model_find_joint(scene->model, name) : -1;
+        if (joint >= 0 && scene->model->joints.items[joint].type != LW_JOINT_BALL)
+            values[joint].value = isfinite(value) ? position->valuedouble : NAN;
         else if (moves_base(name, value))
             return FAIL_INPUT(error, "\"%.80s\" moves the robot's base; give its pose in multi_dof_joint_state", name);
     }
@@ -101,41 +127,42 @@ static LwStatus read_positions(const PlanningScene *scene, const cJSON *state, d
 }
 
 /* NaN if neither the scene nor a lock gives it. The layout has shown that every chain of mimics ends. */
-static double joint_value(const LwModel *model, const double *values, int32_t index)
+static double joint_value(const LwModel *model, const JointState *values, int32_t index)
 {
     const ModelJoint *joint = model->joints.items + index;
     if (joint->mimic && !joint->locked) {
         double leader = joint_value(model, values, model_find_joint(model, joint->mimic));
-        return isnan(leader) ? values[index] : joint->multiplier * leader + joint->offset;
+        return isnan(leader) ? values[index].value : joint->multiplier * leader + joint->offset;
     }
-    return isnan(values[index]) && joint->locked ? joint->value : values[index];
+    return isnan(values[index].value) && joint->locked ? joint->value : values[index].value;
 }
 
-static LwStatus place_links(PlanningScene *scene, const cJSON *state, double *values, LwError *error)
+static void place_links(PlanningScene *scene, const JointState *values)
 {
     const LwModel *model = scene->model;
-    for (size_t i = 0; i < model->joints.count; i++)
-        values[i] = NAN;
-    TRY(read_positions(scene, state, values, error));
     scene->link_poses[scene->layout.order[0]] = POSE_IDENTITY;
-    for (size_t i = 1; i < model->links.count; i++) {
-        int32_t index = model->links.items[scene->layout.order[i]].joint;
-        const ModelJoint *joint = model->joints.items + index;
-        scene->link_poses[joint->child] =
-            pose_times(scene->link_poses[joint->parent], joint_pose(joint, joint_value(model, values, index)));
+    for (size_t i = 0; i < model->joints.count; i++) {
+        int32_t index = scene->layout.joint_order[i];
+        ModelJoint joint = model->joints.items[index];
+        Pose turn = values[index].rotation;
+        if (values[index].has_rotation)
+            memcpy(joint.rotation, (double[]){turn.qw, turn.qx, turn.qy, turn.qz}, sizeof joint.rotation);
+        scene->link_poses[joint.child] = pose_times(scene->link_poses[joint_base_link(&joint)],
+                                                    joint_pose(&joint, joint_value(model, values, index)));
     }
-    return LW_OK;
 }
 
-static LwStatus read_joint_state(PlanningScene *scene, const cJSON *state, LwError *error)
+static LwStatus read_joints(PlanningScene *scene, const cJSON *state, JointState *values, LwError *error)
 {
+    const cJSON *multi_dof = member(state, "multi_dof_joint_state");
+    TRY(within("multi_dof_joint_state", read_multi_dof(scene, multi_dof, values, error), error));
+    TRY(within("joint_state", read_positions(scene, member(state, "joint_state"), values, error), error));
     if (!scene->model)
-        return read_positions(scene, state, NULL, error);
-    double *values = NEW_ARRAY(double, scene->model->joints.count);
-    scene->link_poses = NEW_ARRAY(Pose, scene->model->links.count);
-    LwStatus status = values && scene->link_poses ? place_links(scene, state, values, error) : FAIL_MEMORY(error);
-    free(values);
-    return status;
+        return LW_OK;
+    if (!(scene->link_poses = NEW_ARRAY(Pose, scene->model->links.count)))
+        return FAIL_MEMORY(error);
+    place_links(scene, values);
+    return LW_OK;
 }
 
 LwStatus moveit_read_state(PlanningScene *scene, const cJSON *state, LwError *error)
@@ -143,6 +170,11 @@ LwStatus moveit_read_state(PlanningScene *scene, const cJSON *state, LwError *er
     scene->urdf_root = POSE_IDENTITY;
     if (state)
         TRY(check_keys(state, "joint_state multi_dof_joint_state attached_collision_objects is_diff ", "", error));
-    TRY(within("multi_dof_joint_state", read_multi_dof(scene, member(state, "multi_dof_joint_state"), error), error));
-    return within("joint_state", read_joint_state(scene, member(state, "joint_state"), error), error);
+    size_t count = scene->model ? scene->model->joints.count : 0;
+    JointState *values = NEW_ARRAY(JointState, count);
+    for (size_t i = 0; values && i < count; i++)
+        values[i].value = NAN;
+    LwStatus status = values ? read_joints(scene, state, values, error) : FAIL_MEMORY(error);
+    free(values);
+    return status;
 }
