@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import leeway
-from leeway import _batch, _geometry, _joints, _library, _model, _obstacle, _render, _robot_binding, _structs
+from leeway import _batch, _geometry, _joints, _library, _obstacle, _render, _robot_binding, _structs
 from leeway._errors import BY_STATUS
 
 INCLUDE = Path(__file__).resolve().parents[2] / "include"

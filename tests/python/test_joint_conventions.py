@@ -6,11 +6,12 @@ import pytest
 import leeway
 
 MJCF = """<mujoco><worldbody><body name="trunk" pos="0 0 1" euler="10 20 30"><freejoint/><geom size="0.1"/>
-  <body name="arm" pos="0.3 0.1 0" euler="40 0 10"><joint type="ball" pos="0.05 0 0.02"/><geom size="0.08" pos="0.2 0 0"/>
+  <body name="arm" pos="0.3 0.1 0" euler="40 0 10"><joint type="ball" pos="0.05 0 0.02"/>
+    <geom size="0.08" pos="0.2 0 0"/>
     <body name="hand" pos="0.3 0 0"><joint type="slide" axis="1 2 0" ref="0.1"/><joint axis="0 1 1" pos="0 0.1 0"/>
       <geom size="0.06" pos="0 0.1 0"/></body></body>
-  <body name="leg" pos="-0.3 0 0" euler="0 50 0"><joint type="slide"/><joint type="ball"/><geom size="0.07" pos="0 0 0.2"/>
-  </body></body></worldbody></mujoco>"""
+  <body name="leg" pos="-0.3 0 0" euler="0 50 0"><joint type="slide"/><joint type="ball"/>
+    <geom size="0.07" pos="0 0 0.2"/></body></body></worldbody></mujoco>"""
 
 
 def check_derivatives(robot, world, config, link_jacobian):

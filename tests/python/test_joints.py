@@ -29,7 +29,7 @@ def test_a_robot_says_what_is_a_joint_and_what_is_a_number():
         leeway.Joint("elbow", "revolute", slice(7, 8), slice(6, 7)),
         leeway.Joint("reach", "prismatic", slice(8, 9), slice(7, 8)),
     )
-    assert robot.joint_names[2:8] == tuple(f"root_joint/{end}" for end in ("z", "qx", "qy", "qz", "qw")) + ("elbow",)
+    assert robot.joint_names[2:8] == (*(f"root_joint/{end}" for end in ("z", "qx", "qy", "qz", "qw")), "elbow")
     assert robot.limits[[2, 3, 7]].tolist() == [[0, 4], [-np.inf, np.inf], [-1, 2]]
     assert robot.velocity_limits.tolist() == [np.inf, np.inf, 0.5, np.inf, np.inf, np.inf, 3, np.inf]
     assert robot.neutral.tolist() == [0, 0, 0, 0, 0, 0, 1, 0, 0.25]
