@@ -147,13 +147,24 @@ static double skin_to_skin(Skin a, Skin b)
     return least - a.radius - b.radius;
 }
 
+/* The faces of a hull that is nearly a line do not show what is inside it, but its extent does. */
+static bool holds(const TestObstacle *solid, Point point)
+{
+    double distance = exact_distance(solid, point, point).high;
+    const Point axes[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {-1, 0, 0}, {0, -1, 0}, {0, 0, -1}};
+    for (int i = 0; i < LENGTH(axes) && distance < 0 && solid->def.kind == LW_CONVEX_HULL; i++)
+        if (dot(axes[i], minus(point, exact_support(solid, axes[i]))) > distance + 1e-9)
+            return false;
+    return distance < 0;
+}
+
 /* No test has a piece of under four triangles beside other pieces. */
 static bool has_a_piece_inside(const TestObstacle *inner, Skin skin, const TestObstacle *outer)
 {
     for (int i = 0; i < skin.count; i += inner->def.kind == LW_CLOUD ? 1 : inner->def.kind == LW_MESH ? 4 : skin.count)
-        if (exact_distance(outer, skin.triangles[i].at[0], skin.triangles[i].at[0]).high < 0)
+        if (holds(outer, skin.triangles[i].at[0]))
             return true;
-    return false;
+    return !skin.count && holds(outer, point_at(inner->def.pose));
 }
 
 double exact_gap(const TestObstacle *a, const TestObstacle *b)
@@ -163,12 +174,7 @@ double exact_gap(const TestObstacle *a, const TestObstacle *b)
     double gap = !a_skin.count   ? skin_to_round(b_skin, a)
                  : !b_skin.count ? skin_to_round(a_skin, b)
                                  : skin_to_skin(a_skin, b_skin);
-    Point a_centre = point_at(a->def.pose), b_centre = point_at(b->def.pose);
-    bool inside =
-        gap > 0 && (a_skin.count ? has_a_piece_inside(a, a_skin, b) : exact_distance(b, a_centre, a_centre).high < 0);
-    inside =
-        inside ||
-        (gap > 0 && (b_skin.count ? has_a_piece_inside(b, b_skin, a) : exact_distance(a, b_centre, b_centre).high < 0));
+    bool inside = gap > 0 && (has_a_piece_inside(a, a_skin, b) || has_a_piece_inside(b, b_skin, a));
     free(a_skin.triangles);
     free(b_skin.triangles);
     return inside ? 0 : fmax(gap, 0);

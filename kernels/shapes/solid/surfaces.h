@@ -160,6 +160,8 @@ LW_INLINE SurfaceResult surfaces_search(const PosedPair *pair, bool swept, GjkGo
         }
         if (result.found) {
             bound = result.nearest.distance - SURFACE_TOLERANCE - 2.0f * pair->rounding;
+            if (result.nearest.distance >= pair_margin(pair)) /* no tolerance may hide a touch */
+                bound = larger(bound, pair_margin(pair));
             if (result.nearest.distance < goal.enough || bound < floor)
                 break;
         }
