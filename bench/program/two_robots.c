@@ -43,8 +43,7 @@ static Workload doubled(const Bench *bench, const Row *row)
     Workload one = row_workload(bench, row, bench->device), two = one;
     two.robot = two_robots(bench, row);
     two.width *= 2;
-    two = workload_blank(two);
-    memcpy(two.env_idx, one.env_idx, (size_t)one.batch * sizeof *one.env_idx);
+    two.values = allocate(workload_count(&two) * two.width, sizeof(float));
     copy_obstacles_to_far_robot(two.world);
     const int64_t joints = lw_robot_info(one.robot)->joint_count;
     for (int64_t i = 0; i < workload_count(&one); i++) {
@@ -54,6 +53,7 @@ static Workload doubled(const Bench *bench, const Row *row)
                    one.values + sources[piece % 2] * one.width + piece / 2 * joints, (size_t)joints * sizeof(float));
     }
     one.world = NULL;
+    one.env_idx = NULL;
     workload_release(&one);
     return two;
 }
