@@ -180,6 +180,8 @@ inline ob::SpaceInformationPtr make_space(const Setting &setting)
     const LwRobotInfo *robot = lw_robot_info(setting.robot);
     auto joints = std::make_shared<ob::RealVectorStateSpace>();
     for (int32_t i = 0; i < robot->joint_count; i++) {
+        if (robot->joint_types[i] == LW_JOINT_BALL) // OMPL would move its numbers in a line, unlike leeway's edges
+            throw std::invalid_argument("this adapter takes no ball or floating joints");
         float lower = robot->limits[2 * i], upper = robot->limits[2 * i + 1];
         joints->addDimension(robot->joint_names[i], std::isinf(lower) ? -2 * M_PI : lower,
                              std::isinf(upper) ? 2 * M_PI : upper);
