@@ -93,15 +93,28 @@ typedef struct LwRobotOutput {
 
     /* [links, 6, derivatives]: the velocity of a link's origin, then its angular velocity, along the world's axes. */
     float *link_jacobians;
+    /* [attachments->count, 4], in the world; LW_WANT_SPHERES asks for these too. One that is off has the radius -1. */
+    float *held_spheres;
 } LwRobotOutput;
 
-/* Spheres that the robot holds, which differ between environments. To attach or detach, write the arrays. */
+/* Bits of LwAttachments.flags. */
+typedef enum LwAttachmentFlag {
+    /* world_contact and self_contact name held sphere i as LW_HELD_SPHERE - i, rather than by its link. */
+    LW_ATTACHMENTS_NAMED = 1,
+    LW_ATTACHMENTS_UNMASKED = 2 /* sphere_mask leaves out the held spheres, which meet every obstacle */
+} LwAttachmentFlag;
+
+enum { LW_HELD_SPHERE = -3 };
+
+/* Spheres that the robot holds, which differ between environments. To attach or detach, write the arrays. To hold an
+ * obstacle as it is, see lw_world_attach. */
 typedef struct LwAttachments {
     size_t size;
     const float *spheres;     /* [env_count, count, 4], in their link's frame; a negative radius is off */
     const int32_t *links;     /* [env_count, count] */
     const uint8_t *may_touch; /* [env_count, count, links]: 1 where that link is not checked; default none */
     int32_t env_count, count; /* later environments hold nothing */
+    uint64_t flags;           /* LwAttachmentFlag bits */
 } LwAttachments;
 
 /* The cost of a goal is the least, over its choices, of the sum over its links of the weighted squares of the

@@ -41,17 +41,16 @@ static bool suits_sample_kernel(const RobotArgs *args)
 {
     const RobotOutput *out = &args->out;
     return args->query.mode == MODE_COLLIDE && !args->query.next_rows && args->robot.cluster_count &&
-           !(args->query.extras & WORLD_RULED) &&
            !((uintptr_t)out->value_world | (uintptr_t)out->value_self | (uintptr_t)out->world_contact |
              (uintptr_t)out->self_contact | (uintptr_t)out->outside_limits | (uintptr_t)out->link_poses |
-             (uintptr_t)out->spheres | (uintptr_t)out->fraction | (uintptr_t)out->link_jacobians);
+             (uintptr_t)out->spheres | (uintptr_t)out->fraction | (uintptr_t)out->link_jacobians |
+             (uintptr_t)out->held_spheres);
 }
 
 /* Completes the sample kernel's answers for `count` rows, and stores them. */
 LW_INLINE void store_answers(const RobotArgs *args, int64_t first, int count, SampleAnswers answers, void *scratch)
 {
-    uint32_t general =
-        answers.unknown | (args->held_count | args->query.extras | args->robot.solids.count ? answers.free : 0);
+    uint32_t general = answers.unknown | (args->held_count || query_has_solids(args) ? answers.free : 0);
     if (LW_UNLIKELY(general))
         general_task(args)(args, first, scratch, !answers.unknown);
     EACH_BIT(lane, ((1u << count) - 1) & ~general)

@@ -53,7 +53,7 @@ SampleAnswers ISA_NAME(sample_configs)(const RobotArgs *args, int64_t first, int
         if (!samples_enter(&samples, env))
             continue;
         test_against_world(&samples, false);
-        live |= samples.live;
+        *(has_rules_in_self(&samples) ? &unknown : &live) |= samples.live;
     }
     samples.live = live;
     test_against_itself(&samples, false);

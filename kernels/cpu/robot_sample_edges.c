@@ -86,7 +86,10 @@ LW_OUTLINE uint64_t test_everything(Samples *samples)
     uint32_t listed_before = samples->suspect_count;
     samples->unsure_lanes[MOST_SUSPECTS] = 0;
     test_against_world(samples, true);
-    test_against_itself(samples, true);
+    if (has_rules_in_self(samples))
+        samples->gave_up = true;
+    else
+        test_against_itself(samples, true);
     return (((uint64_t)1 << samples->suspect_count) - ((uint64_t)1 << listed_before)) | UNLISTED_SUSPECTS;
 }
 
@@ -95,6 +98,7 @@ LW_OUTLINE void test_suspects(Samples *samples, uint64_t suspects)
     for (uint32_t placed = UINT32_MAX; suspects && samples->live; suspects &= suspects - 1) {
         int number = __builtin_ctzll(suspects);
         Suspect suspect = samples->suspects[number];
+        samples->limit = suspect.proxy ? suspect.limit : samples->limit;
         if (suspect.proxy && suspect.index != placed)
             place_ball(samples, placed = suspect.index, true);
         uint32_t unsure = suspect.proxy ? test_cluster_on_primitive(samples, suspect.proxy, suspect.index, true)

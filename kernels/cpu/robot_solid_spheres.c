@@ -49,7 +49,7 @@ void ISA_NAME(check_group_against_solid)(SolidCheck *check, const SphereGroup *g
         PairContact pair = {contact,
                             transform_point(&viewer, sphere.start),
                             vec3_zero(),
-                            group->link,
+                            group_name(batch->args, group),
                             solid->link,
                             group->body,
                             solid->body,

@@ -1,6 +1,5 @@
 /* The sphere query: one kernel for each checker, one sphere for each thread. */
-#include "cuda/spheres/direct.cuh"
-#include "cuda/spheres/queued.cuh"
+#include "cuda/spheres/check.cuh"
 
 /* The direct kernels have even work. The others' is very uneven, so a warp is a block, and leaves when it is done. */
 LW_ANYWHERE constexpr bool is_direct(Checker checker, Motion motion)
@@ -31,42 +30,8 @@ static __global__ void __launch_bounds__(threads_for(checker, motion), blocks_to
     __shared__ float4 gradients[motion == SWEPT ? 2 : 1][3 * threads / 4];
     const QueryArgs &args = launch.query;
     const SphereVariant variant = {checker, motion == SWEPT, {mode_among(modes, args.mode), args.limit, args.weight}};
-    const Mode mode = variant.reducer.mode;
-    uint32_t index = blockIdx.x * threads + threadIdx.x, count = launch.slice.count;
-    LaneSphere own = load_sphere(launch, index, variant.swept);
-
-    /* What the earlier checkers found is a bound, unless this one's own answer is wanted. */
-    const bool first = checker == CHECKER_PRIM || launch.first_checker, alone = args.alone[checker].value != nullptr;
-    SphereResult result = {args.limit, 0.0f, OBSTACLE_NONE, (float *)gradients[0] + 3 * threadIdx.x,
-                           (float *)gradients[motion == SWEPT] + 3 * threadIdx.x};
-    clear_gradients(variant, &result);
-    if (mode == MODE_CONTACTS && first)
-        start_contact_lists(args, index, count);
-    if (!first && !alone && !reducer_adds(mode) && index < count)
-        result.bound = reducer_bound_at(variant.reducer, __ldcg(args.combined.value + index));
-    TableVisit visit = visit_table(launch, checker, &own);
-    if constexpr (is_direct(checker, motion))
-        check_directly(launch, variant, own, visit, &result);
-    else
-        check_queued(launch, variant, own, visit, &result);
-
-    if (mode == MODE_CONTACTS) {
-        if (index < count)
-            finish_contact_list(args, own);
-        return;
-    }
-    result.value = reducer_value(mode, result.bound, result.value);
-    if (own.bad)
-        result.value = reducer_worst(mode), result.obstacle = OBSTACLE_BAD_INPUT;
-    __syncwarp();
-    if (!warp_any(index < count))
-        return;
-    if (alone)
-        store_results(args.alone[checker], index, count, variant, result);
-    if (first)
-        store_results(args.combined, index, count, variant, result);
-    else if (index < count)
-        merge_result(args.combined, index, variant, result);
+    check_sphere<is_direct(checker, motion)>(launch, variant, blockIdx.x * threads + threadIdx.x, gradients[0],
+                                             gradients[motion == SWEPT]);
 }
 
 template <Checker checker, Motion motion, Modes modes>
@@ -81,6 +46,8 @@ static int launch_variant(const SphereLaunch &args, void *stream)
 template <Checker checker>
 static int launch_checker(const SphereLaunch &args, void *stream)
 {
+    if (args.query.extras & WORLD_PADDED)
+        return launch_padded_query(args, checker, stream);
     if (args.query.next_rows)
         return launch_variant<checker, SWEPT, ANY_MODE>(args, stream);
     if (args.query.mode == MODE_CONTACTS)

@@ -3,10 +3,24 @@
 #include "cuda/robot/check.cuh"
 #include "cuda/robot/link_jacobians.cuh"
 
+LW_INLINE void store_held_spheres(const RobotWarp &warp, bool usable)
+{
+    EACH_IN_LANES(held, 0, warp.args.held_count) {
+        int32_t index;
+        Float4 local = held_sphere_on_body(&warp.args, warp.env, (int32_t)held, &index);
+        Transform body = body_transform(warp, index, 0);
+        float *sphere = warp.args.out.held_spheres + 4 * (row_of(warp) * warp.args.held_count + held);
+        store_three(sphere, vec3_add(transform_point(&body, vec3_of(float4_xyz(local))), warp.anchor), usable);
+        sphere[3] = local.w;
+    }
+}
+
 static __global__ void __launch_bounds__(WARP_SIZE) kinematics_kernel(const __grid_constant__ RobotLaunch launch)
 {
     RobotWarp warp = robot_warp_of(launch, {STILL, MODE_COST, EVERYTHING});
-    place_row(&warp);
+    bool usable = place_row(&warp);
+    if (launch.args.out.held_spheres)
+        store_held_spheres(warp, usable);
 }
 
 static auto kernel_for(const RobotLaunch &launch)
@@ -28,16 +42,21 @@ int launch_robot(const RobotArgs *args, size_t work_bytes, void *stream)
     if (args->task == TASK_EDGES)
         return launch_robot_edges(args, work_bytes, stream);
     int status = args->out.link_jacobians ? launch_link_jacobians(args, work_bytes, stream) : (int)cudaSuccess;
-    if (status != cudaSuccess)
+    /* The kernels that check write the other places themselves. */
+    bool places = args->task == TASK_KINEMATICS || args->out.held_spheres ||
+                  (args->task == TASK_GOALS && (args->out.link_poses || args->out.spheres));
+    RobotLaunch launch = robot_launch_of(args);
+    if (status == cudaSuccess && places)
+        status = launch_warps(kinematics_kernel, launch, work_bytes, stream);
+    if (status != cudaSuccess || args->task == TASK_KINEMATICS)
         return status;
+    if (args->task == TASK_GOALS)
+        return launch_robot_goals(args, work_bytes, stream);
+    if (args->task == TASK_CHECK && args->query.extras)
+        return launch_robot_ruled(args, work_bytes, stream);
     if (args->query.mode == MODE_CONTACTS)
         return launch_robot_contacts(args, work_bytes, stream);
-    RobotLaunch launch = robot_launch_of(args);
-    if (args->task == TASK_CHECK)
-        return launch_warps(kernel_for(launch), launch, work_bytes, stream);
-    if (args->task == TASK_KINEMATICS || args->out.link_poses || args->out.spheres)
-        status = launch_warps(kinematics_kernel, launch, work_bytes, stream);
-    return status == cudaSuccess && args->task == TASK_GOALS ? launch_robot_goals(args, work_bytes, stream) : status;
+    return launch_warps(kernel_for(launch), launch, work_bytes, stream);
 }
 
 /* Enough for `count` units of work at once, as far as the budget goes, and for one at least. */

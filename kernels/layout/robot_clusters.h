@@ -17,6 +17,9 @@ typedef struct LW_ALIGN(16) Cluster {
     float x[CLUSTER_SPHERES], y[CLUSTER_SPHERES], z[CLUSTER_SPHERES], radius[CLUSTER_SPHERES];
     float self_radius[CLUSTER_SPHERES]; /* against the robot itself: with the link's self margin */
     uint32_t index[CLUSTER_SPHERES];    /* in RobotParams.spheres */
+    uint16_t link[CLUSTER_SPHERES];
+    uint32_t first_of_links; /* a bit for each sphere that is the first of its link */
+    uint32_t unused[3];
 } Cluster;
 
 /* Two clusters with spheres that are checked against each other. `small` has no more spheres than `large`. */
@@ -27,7 +30,7 @@ typedef struct LW_ALIGN(16) ClusterPair {
     uint32_t spheres[CLUSTER_SPHERES]; /* likewise for spheres */
 } ClusterPair;
 
-static_assert(sizeof(Cluster) == 928 && sizeof(ClusterPair) == 144, "the records have no hidden padding");
+static_assert(sizeof(Cluster) == 1008 && sizeof(ClusterPair) == 144, "the records have no hidden padding");
 
 /* The sample kernel's scratch: each body's transform, each cluster's ball, and then each body's Chain or each number
  * of the configuration. A body has at most four numbers. */

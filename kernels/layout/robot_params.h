@@ -85,7 +85,7 @@ typedef struct RobotOutput {
     int32_t *world_contact, *self_contact, *outside_limits;
     float *link_poses, *spheres, *fraction;
     int32_t *goal_choice;
-    float *link_jacobians;
+    float *link_jacobians, *held_spheres;
 } RobotOutput;
 
 typedef struct RobotArgs {
@@ -100,6 +100,8 @@ typedef struct RobotArgs {
     const int32_t *held_links;
     const uint8_t *may_touch;
     int32_t held_env_count, held_count;
+    int32_t masked_held_count; /* held_count, or 0 if the masks leave out the held spheres */
+    uint32_t names_held;       /* see group_name; query.extras then has WORLD_RULED */
 
     const float *goal_poses, *goal_weights;
     const int32_t *goal_idx, *goal_links;

@@ -1,6 +1,7 @@
 /* The groups of spheres in one environment: the robot's own, then one for each sphere that it holds there. */
 #pragma once
 
+#include "layout/robot_masks.h"
 #include "robot/transform.h"
 
 LW_INLINE int32_t held_in(const RobotArgs *args, int32_t env)
@@ -35,6 +36,19 @@ LW_OUTLINE SphereGroup held_group(const RobotArgs *args, int32_t env, int32_t he
     group.first = (uint32_t)(robot->sphere_count + held);
     group.end = group.first + 1;
     return group;
+}
+
+/* Where a held sphere is on its body, for the output. One that is off has the radius -1, and one that is unusable NaN.
+ */
+LW_INLINE Float4 held_sphere_on_body(const RobotArgs *args, int32_t env, int32_t held, int32_t *body)
+{
+    Float4 none = {0.0f, 0.0f, 0.0f, -1.0f}, unusable = {NAN, NAN, NAN, NAN};
+    *body = 0;
+    if (env < 0 || !held_in(args, env))
+        return none;
+    SphereGroup group = held_group(args, env, held);
+    *body = group.body;
+    return group.link < 0 ? unusable : group.first < group.end ? group.bound : none;
 }
 
 LW_INLINE SphereGroup group_in(const RobotArgs *args, int32_t env, int32_t index)
@@ -75,11 +89,23 @@ LW_INLINE int32_t sphere_shape(const RobotArgs *args, uint32_t index)
                                                  : (int32_t)(index + robot->solids.count);
 }
 
+/* As LW_HELD_SPHERE. */
+enum { FIRST_HELD_NAME = -3 };
+
+/* What world_contact and self_contact call the group. A list of contacts names its shapes instead. */
+LW_INLINE int32_t group_name(const RobotArgs *args, const SphereGroup *group)
+{
+    int32_t held = (int32_t)group->first - args->robot.sphere_count;
+    return held >= 0 && args->names_held && args->query.mode != MODE_CONTACTS ? FIRST_HELD_NAME - held : group->link;
+}
+
 /* The mask of the sphere at this index, which says what groups of obstacles it meets. Its set starts at `first`. */
 LW_INLINE uint32_t sphere_mask_from(const RobotArgs *args, uint32_t first, uint32_t index)
 {
-    return args->query.masks.items ? lw_ldg_at(args->query.masks, first + (uint32_t)sphere_shape(args, index))
-                                   : UINT32_MAX;
+    if (!args->query.masks.items)
+        return UINT32_MAX;
+    uint32_t shape = (uint32_t)sphere_shape(args, index);
+    return shape < masks_in_set(args) ? lw_ldg_at(args->query.masks, first + shape) : UINT32_MAX;
 }
 
 #if !LW_CUDA

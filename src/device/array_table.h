@@ -32,6 +32,7 @@ typedef enum Extent {
     ROBOT_SPHERES,
     BASE_POSES,
     HELD_SPHERES,
+    HELD_IN_ENV,
     GOAL_POSES,
     GOAL_LINKS,
     CONTACT_DERIVATIVES
@@ -44,7 +45,8 @@ typedef enum Feature {
     IF_EDGES = 2,
     UNLESS_EDGES = 4,
     IF_GOALS = 8,
-    IF_CONTACTS = 16
+    IF_CONTACTS = 16,
+    IF_HELD = 32
 } Feature;
 
 /* An array is `length` items, each of `width` * `times` numbers. */
@@ -118,6 +120,7 @@ static const ArraySpec robot_outputs[] = {
     ROBOT_OUTPUT(outside_limits, int32_t, 1, ONE,           LW_WANT_LIMITS,      ALWAYS),
     ROBOT_OUTPUT(link_poses,     float,   7, LINKS,         LW_WANT_LINK_POSES,  UNLESS_EDGES),
     ROBOT_OUTPUT(spheres,        float,   4, ROBOT_SPHERES, LW_WANT_SPHERES,     UNLESS_EDGES),
+    ROBOT_OUTPUT(held_spheres,   float,   4, HELD_IN_ENV,   LW_WANT_SPHERES,     IF_HELD),
     ROBOT_OUTPUT(fraction,       float,   1, ONE,           LW_WANT_FRACTION,    IF_EDGES),
     ROBOT_OUTPUT(goal_choice,    int32_t, 1, ONE,           LW_WANT_GOAL_CHOICE, IF_GOALS),
     ROBOT_OUTPUT(link_jacobians, float,   6, LINK_DERIVATIVES, LW_WANT_LINK_JACOBIANS, UNLESS_EDGES),
@@ -169,6 +172,7 @@ static inline int64_t extent_of(const QueryArgs *query, Extent extent)
     case ROBOT_SPHERES: return args->robot.sphere_count;
     case BASE_POSES:    return args->base_count;
     case HELD_SPHERES:  return (int64_t)args->held_env_count * args->held_count;
+    case HELD_IN_ENV:   return args->held_count;
     case GOAL_POSES:    return (int64_t)args->goal_count * args->choice_count * args->goal_link_count;
     case GOAL_LINKS:    return args->goal_link_count;
     case CONTACT_DERIVATIVES: return (int64_t)query->contacts.capacity * args->robot.joints.derivative_count;

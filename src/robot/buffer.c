@@ -12,6 +12,10 @@ static LwStatus read_attachments(const LwAttachments *given, RobotArgs *args, Lw
         (has_shape ? !held.spheres || !held.links : held.spheres || held.links || held.may_touch))
         return FAIL_ARGUMENT(error,
                              "attachments need spheres and links, and a positive env_count and count for their shape");
+    if (held.flags & ~(uint64_t)(LW_ATTACHMENTS_NAMED | LW_ATTACHMENTS_UNMASKED))
+        return FAIL_ARGUMENT(error, "attachments.flags has bits that leeway %s does not know", lw_version());
+    args->masked_held_count = held.flags & LW_ATTACHMENTS_UNMASKED ? 0 : held.count;
+    args->names_held = (held.flags & LW_ATTACHMENTS_NAMED) != 0;
     args->held_spheres = held.spheres;
     args->held_links = held.links;
     args->may_touch = held.may_touch;
@@ -87,7 +91,8 @@ static LwStatus bind_output(Binding *binding, const LwRobotBufferDef *def, Robot
     /* The kernels write the gradients of a swept query together. */
     uint64_t wanted = out->want | (out->gradient || out->gradient_next ? LW_WANT_GRADIENT : 0);
     uint32_t features = (def->flags == LW_ROBOT_EDGES ? IF_EDGES : UNLESS_EDGES) |
-                        (def->flags == LW_ROBOT_SWEPT ? IF_SWEPT : 0) | (def->goals ? IF_GOALS : 0);
+                        (def->flags == LW_ROBOT_SWEPT ? IF_SWEPT : 0) | (def->goals ? IF_GOALS : 0) |
+                        (args->held_count && def->flags != LW_ROBOT_EDGES ? IF_HELD : 0);
     OutputRequest request = {robot_output_group(), out, wanted, .features = features, .owned = binding->batch->owned};
     TRY(binding_add_output(binding, &request, &args->query, error));
     return binding_add_contacts(binding, request, out->contact_capacity, &args->query, error);
@@ -103,6 +108,8 @@ static LwStatus bind(LwRobotBuffer *buffer, Binding *binding, const LwRobotBuffe
     binding->memory = (LwMemory)def.memory;
     TRY(read_inputs(&def, &args, error));
     TRY(bind_output(binding, &def, &args, &output, error));
+    if (args.names_held && (args.out.world_contact || args.out.self_contact))
+        args.query.extras |= WORLD_RULED;
     columns_of_robot(&args, &columns);
     TRY(binding_check_arrays(binding, &columns, error));
     LwDevice *device = buffer->batch.device;

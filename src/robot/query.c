@@ -17,7 +17,8 @@ static RobotOutput what_it_writes(RobotOutput all, RobotTask task, Mode mode)
     RobotOutput places = {.outside_limits = all.outside_limits,
                           .link_poses = all.link_poses,
                           .spheres = all.spheres,
-                          .link_jacobians = all.link_jacobians};
+                          .link_jacobians = all.link_jacobians,
+                          .held_spheres = all.held_spheres};
     if (task == TASK_KINEMATICS)
         return places;
     places.value = all.value;

@@ -1,5 +1,5 @@
 /* The contract for robots by brute force, and the comparison of answers with it. */
-#include "test_robot.h"
+#include "test_rules.h"
 
 Configuration configuration_at(const RobotCase *robot_case, int64_t row)
 {
@@ -89,17 +89,19 @@ static void count_in(ExpectedValues *expected_values, int side, Range clearance,
     expected_values->cost[side].high += weight * exact_hinge(clearance.low, activation);
 }
 
-static void judge_pairs(ExpectedValues *expected_values, const RobotCase *robot_case, const Ball *balls, int count,
-                        const int32_t *only)
+static void judge_pairs(ExpectedValues *expected_values, const RobotCase *robot_case, int32_t env, const Ball *balls,
+                        int count, const int32_t *only)
 {
     for (const Ball *a = balls; a < balls + count; a++)
         for (const Ball *b = balls; b < a; b++) {
             if (only && !(only[0] == a->link && only[1] == b->link) && !(only[1] == a->link && only[0] == b->link))
                 continue;
             double gap = norm(minus(a->centre, b->centre)) - a->radius - b->radius;
-            bool matters = gap < robot_case->query.self_activation || gap < expected_values->distance[1].low;
-            if (matters && exact_is_checked(robot_case->test_robot, a, b))
-                count_in(expected_values, 1, (Range){gap, gap}, robot_case->query.self_activation,
+            bool matters =
+                robot_case->rules || gap < robot_case->query.self_activation || gap < expected_values->distance[1].low;
+            double length = matters ? exact_length_in_self(robot_case, env, a, b) : INFINITY;
+            if (length < INFINITY)
+                count_in(expected_values, 1, (Range){gap - length, gap - length}, robot_case->query.self_activation,
                          robot_case->query.weight);
         }
 }
@@ -120,12 +122,15 @@ ExpectedValues exact_values(const RobotCase *robot_case, int64_t row, const Conf
                 !exact_meets(obstacle, env, input->sphere_mask ? input->sphere_mask[i] : UINT32_MAX,
                              input->enable_obs_env, input->enable_env_count, input->enable_slot_count))
                 continue;
+            double radius = from[i].radius + exact_length_in_world(robot_case, from + i, obstacle);
+            if (radius == INFINITY)
+                continue;
             Range centre = exact_distance(obstacle, from[i].centre, to[i].centre);
             double speed = input->dt ? norm(minus(to[i].centre, from[i].centre)) / input->dt[row / input->horizon] : 1;
-            count_in(&expected_values, 0, (Range){centre.low - from[i].radius, centre.high - from[i].radius},
+            count_in(&expected_values, 0, (Range){centre.low - radius, centre.high - radius},
                      robot_case->query.activation, robot_case->query.weight * speed);
         }
-    judge_pairs(&expected_values, robot_case, from, count, only ? only + 2 : NULL);
+    judge_pairs(&expected_values, robot_case, env, from, count, only ? only + 2 : NULL);
     return expected_values;
 }
 

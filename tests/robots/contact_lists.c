@@ -1,5 +1,7 @@
 #include "contact_lists.h"
 
+#include "test_rules.h"
+
 #include <stdlib.h>
 
 /* Radians or metres. */
@@ -9,6 +11,7 @@ typedef struct Pair {
     double distance;
     int link, other_link, shape, other_shape;
     const TestObstacle *obstacle; /* NULL between two shapes */
+    double length;                /* what rules take off the distance */
 } Pair;
 
 typedef struct Pairs {
@@ -20,8 +23,9 @@ static double pair_distance(const Pair *pair, const Ball *balls)
 {
     const Ball *own = balls + pair->shape;
     if (pair->obstacle)
-        return exact_distance(pair->obstacle, own->centre, own->centre).low - own->radius;
-    return norm(minus(own->centre, balls[pair->other_shape].centre)) - own->radius - balls[pair->other_shape].radius;
+        return exact_distance(pair->obstacle, own->centre, own->centre).low - own->radius - pair->length;
+    return norm(minus(own->centre, balls[pair->other_shape].centre)) - own->radius - balls[pair->other_shape].radius -
+           pair->length;
 }
 
 static int by_distance(const void *a, const void *b)
@@ -51,9 +55,11 @@ static Pairs near_pairs(const RobotCase *robot_case, int64_t row)
             if (j >= 0)
                 pair = balls[i].link < balls[j].link ? (Pair){0, balls[i].link, balls[j].link, i, j}
                                                      : (Pair){0, balls[j].link, balls[i].link, j, i};
+            pair.length = j >= 0 ? exact_length_in_self(robot_case, env, balls + i, balls + j)
+                                 : exact_length_in_world(robot_case, balls + i, pair.obstacle);
             bool checked =
-                j >= 0 ? exact_is_checked(robot_case->test_robot, balls + i, balls + j)
-                       : balls[i].radius >= 0 &&
+                j >= 0 ? pair.length < INFINITY
+                       : pair.length < INFINITY && balls[i].radius >= 0 &&
                              exact_meets(pair.obstacle, env, input->sphere_mask ? input->sphere_mask[i] : ~0u,
                                          input->enable_obs_env, input->enable_env_count, input->enable_slot_count);
             if (checked && (pair.distance = pair_distance(&pair, balls)) < robot_case->query.margin + ACCURACY)
@@ -97,11 +103,17 @@ static void check_geometry(const Pair *pair, const Ball *balls, const LwRobotOut
     const Ball *own = balls + pair->shape;
     NEAR(out->contact_distance[place], pair->distance, ACCURACY);
     NEAR(norm(normal), 1, 1e-5);
-    NEAR(norm(minus(plus(first, times(normal, own->radius)), own->centre)), 0, ACCURACY);
     NEAR(norm(minus(minus(first, second), times(normal, pair->distance))), 0, ACCURACY);
+    /* One of the two points stands off its shape by the pair's padding and margin. */
+    if (pair->obstacle || norm(minus(first, own->centre)) > own->radius + pair->length / 2)
+        first = plus(first, times(normal, pair->length));
+    else
+        second = minus(second, times(normal, pair->length));
+    NEAR(norm(minus(plus(first, times(normal, own->radius)), own->centre)), 0, ACCURACY);
     if (!pair->obstacle)
         NEAR(norm(minus(second, balls[pair->other_shape].centre)), balls[pair->other_shape].radius, ACCURACY);
-    else if (pair->obstacle->def.kind != LW_VOXELS && pair->distance + own->radius > 0) /* a field has no surface */
+    else if (pair->obstacle->def.kind != LW_VOXELS &&
+             pair->distance + pair->length + own->radius > 0) /* a field has no surface */
         NEAR(exact_distance(pair->obstacle, second, second).low, 0, 3 * ACCURACY);
 }
 

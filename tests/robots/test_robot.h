@@ -30,12 +30,15 @@ LwRobot *robot_from(LwDevice *device, LwModel *model);
 /* [batch, horizon, joints]: each step is within `stride` of the one before. */
 float *random_configs(const TestRobot *test_robot, int batch, int horizon, double stride);
 
+typedef struct TestRules TestRules;
+
 /* A query about configurations. Sizes and outputs are filled in on the way to the library. */
 typedef struct RobotCase {
     const TestRobot *test_robot;
     TestScene scene;
     LwRobotBufferDef input;
     LwRobotQueryDef query;
+    const TestRules *rules; /* [environments], or NULL; see test_rules.h */
 } RobotCase;
 
 RobotCase robot_case_of(const TestRobot *test_robot, TestScene scene, int batch, int horizon);

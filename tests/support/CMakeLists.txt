@@ -13,7 +13,7 @@ endif()
 # The tests of threads, without Criterion.
 if(LEEWAY_SANITIZE MATCHES thread)
   add_executable(test_races ${sources} plain/main.c ../api/threads.c ../robots/threads.c ../robots/test_robot.c
-                            ../robots/brute_force.c ../api/live_edits.c ../maps/threads.c)
+                            ../robots/brute_force.c ../robots/test_rules.c ../api/live_edits.c ../maps/threads.c)
   target_link_libraries(test_races PRIVATE leeway_tested)
   target_include_directories(test_races PRIVATE plain ${PROJECT_SOURCE_DIR}/tests)
   target_compile_definitions(test_races PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")

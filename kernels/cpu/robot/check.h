@@ -45,7 +45,7 @@ LW_INLINE void check_in_world(RobotBatch *batch, KernelVariant variant, float wi
             SphereGroup group = group_in(args, visit.env, index);
             usable = group.link >= 0;
             if (group.first < group.end && !is_settled(batch, variant, accumulator))
-                check_group_in_world(batch, variant, &visit, &group, accumulator);
+                check_group_in_world(batch, variant, &visit, NULL, &group, accumulator);
         }
         if (!usable)
             batch->bad = batch->bad | lane_group_mask(visit.members);
@@ -73,7 +73,11 @@ LW_INLINE void check_robot(RobotBatch *batch, KernelVariant variant, float width
 {
     const RobotArgs *args = batch->args;
     const bool has_solids = !variant.only_prims && query_has_solids(args);
-    check_in_world(batch, variant, width, world);
+    const bool ruled = !variant.only_prims && args->query.extras & WORLD_RULED;
+    if (LW_UNLIKELY(ruled))
+        ISA_NAME(check_ruled_in_world)(batch, variant, width, world);
+    else
+        check_in_world(batch, variant, width, world);
     if (LW_UNLIKELY(has_solids))
         ISA_NAME(check_solids_in_world)(batch, variant, width, world);
     bool both_wanted = args->out.value_self || args->out.self_contact;
@@ -82,12 +86,14 @@ LW_INLINE void check_robot(RobotBatch *batch, KernelVariant variant, float width
     if (variant.mode != MODE_COST && !variant.edge && !both_wanted)
         self->limit =
             lanes_min(self->limit, variant.mode == MODE_DISTANCE ? world->limit : world->limit + LARGEST_LENGTH);
-    if (args->held_count)
+    if (LW_UNLIKELY(ruled))
+        ISA_NAME(check_ruled_in_self)(batch, variant, width, self);
+    if (!ruled && args->held_count)
         check_all_held(batch, variant, width, self);
-    if (!variant.only_held) {
+    if (!ruled && !variant.only_held) {
         for (int moment = 0; moment <= (int)variant.edge; moment++)
             place_groups(batch, moment);
-        check_self(batch, variant, width, self);
+        check_self(batch, variant, width, NULL, self);
     }
     if (LW_UNLIKELY(has_solids))
         ISA_NAME(check_solids_in_self)(batch, variant, width, self);

@@ -18,6 +18,7 @@
 
 #include "robot/chord_error.h"
 #include "robot/lane_batch.h"
+#include "robot/rules.h"
 #include "robot/spread.h"
 
 /* A cluster's bound in the world, from the anchor. */
@@ -31,6 +32,7 @@ typedef struct ClusterBall {
 typedef struct Suspect {
     const ObstacleProxy *proxy; /* NULL for two clusters */
     uint32_t index;             /* of the cluster, or of the pair */
+    float limit;                /* see Samples */
 } Suspect;
 
 enum { MOST_SUSPECTS = 63 };
@@ -45,7 +47,9 @@ typedef struct Samples {
     Chain *chains;
 
     const EnvParams *env;
+    const RulesParams *rules; /* NULL if none bear on the robot's spheres */
     int32_t env_index;
+    float limit;     /* against the obstacle at work: the activation distance, with what the rules add */
     Float3 anchor;   /* see robot/joints.h */
     uint32_t live;   /* the lanes that are not known to collide */
     bool one_answer; /* the samples are of one edge, so a collision in any of them drops them all */
@@ -78,7 +82,15 @@ LW_INLINE bool samples_enter(Samples *samples, int32_t env)
     const QueryArgs *query = &samples->args->query;
     samples->env_index = env;
     samples->env = query_env(query, lw_ldg(query->world), env);
+    samples->rules = LW_UNLIKELY(query->extras & WORLD_RULED) && samples->env ? env_rules(samples->env) : NULL;
+    samples->limit = query->limit;
     return samples->env != NULL;
+}
+
+/* Whether rules change which pairs of the robot's own links are checked, or how. That is left to the general kernel. */
+LW_INLINE bool has_rules_in_self(const Samples *samples)
+{
+    return LW_UNLIKELY(self_rules_digest(samples->rules));
 }
 
 /* Drops the lanes that collide. Returns whether any are still live. */

@@ -34,6 +34,26 @@ LW_OUTLINE void store_places(const RobotBatch *batch)
     }
 }
 
+LW_OUTLINE void store_held_spheres(const RobotBatch *batch)
+{
+    const RobotArgs *args = batch->args;
+    for (uint32_t waiting = WHOLE_LANE_GROUP; waiting;) {
+        int32_t env, body;
+        uint32_t lanes = lane_group_next_env(batch->envs, &waiting, &env);
+        for (int32_t held = 0; held < args->held_count; held++) {
+            Float4 local = held_sphere_on_body(args, env, held, &body);
+            Vec3 centre = vec3_add(sphere_in_world(batch, false, body, local).start, batch->anchor);
+            centre = vec3_select(batch->bad, vec3_of(float3_of(NAN, NAN, NAN)), centre);
+            EACH_BIT(lane, lanes) {
+                const float sphere[] = {centre.x[lane], centre.y[lane], centre.z[lane], local.w};
+                if (batch->first + lane <= batch->last)
+                    memcpy(args->out.held_spheres + 4 * ((batch->first + lane) * args->held_count + held), sphere,
+                           sizeof sphere);
+            }
+        }
+    }
+}
+
 LW_OUTLINE void store_contact(const RobotBatch *batch, int32_t *array, Ints link, Ints other)
 {
     store_column(batch, array, 2, 0, lanes_from_bits(ints_select(batch->bad, ints_of(OBSTACLE_BAD_INPUT), link)));
@@ -65,8 +85,10 @@ LW_INLINE void store_checks(RobotBatch *batch, KernelVariant variant)
     }
 
     if (variant.mode == MODE_DISTANCE && LW_UNLIKELY(robot_may_spread(&args->robot))) {
-        world.limit = lanes_select(world.link >= 0, world.limit - batch->allowance, lanes_of(args->query.limit));
-        self.limit = lanes_select(self.link >= 0, self.limit - batch->allowance, lanes_of(args->self_limit));
+        world.limit =
+            lanes_select(world.link != OBSTACLE_NONE, world.limit - batch->allowance, lanes_of(args->query.limit));
+        self.limit =
+            lanes_select(self.link != OBSTACLE_NONE, self.limit - batch->allowance, lanes_of(args->self_limit));
     }
     Lanes to_world = value_of(batch, variant.mode, &world), to_self = value_of(batch, variant.mode, &self);
     store_column(batch, out->value, 1, 0, reducer_merge(variant.mode, to_world, to_self));
@@ -139,6 +161,8 @@ LW_INLINE void robot_task(const RobotArgs *args, RobotTask task, KernelVariant v
     store_places(&batch);
     if (args->out.link_jacobians)
         store_link_jacobians(&batch);
+    if (args->out.held_spheres)
+        store_held_spheres(&batch);
     if (variant.swept)
         place_rows(&batch, 1);
     if (task == TASK_CHECK)

@@ -88,7 +88,7 @@ LW_INLINE void check_row(const RobotLaunch &launch, RobotVariant variant, CheckM
     const RobotArgs &args = launch.args;
     const Mode mode = variant.mode;
     RobotWarp warp = robot_warp_of(launch, variant);
-    const EnvParams *env = query_env(&args.query, lw_ldg(args.query.world), warp.env);
+    const EnvParams *env = env_of(warp);
     bool usable = warp_any(place_row(&warp) && env) && gather_held(warp);
 
     ContactAccumulator world = accumulator_start(false, args.query.limit),
@@ -109,12 +109,14 @@ LW_INLINE void check_row(const RobotLaunch &launch, RobotVariant variant, CheckM
     store_checks(warp, world, self, usable);
 }
 
-template <Motion motion, Scope scope, Modes modes>
-static __global__ void __launch_bounds__(WARP_SIZE, blocks_with_registers(WARP_SIZE, registers_for(motion, scope)))
+template <Motion motion, Scope scope, Modes modes, bool ruled = false>
+static __global__ void __launch_bounds__(WARP_SIZE,
+                                         blocks_with_registers(WARP_SIZE, registers_for(motion, scope, ruled)))
     robot_kernel(const __grid_constant__ RobotLaunch launch)
 {
-    check_row(launch, {motion, mode_among(modes, launch.args.query.mode), scope}, SpheresOnly());
+    check_row(launch, {motion, mode_among(modes, launch.args.query.mode), scope, ruled}, SpheresOnly());
 }
 
-/* In robot_contacts.cu. */
+/* In robot_contacts.cu and robot_rules.cu. */
 int launch_robot_contacts(const RobotArgs *args, size_t work_bytes, void *stream);
+int launch_robot_ruled(const RobotArgs *args, size_t work_bytes, void *stream);

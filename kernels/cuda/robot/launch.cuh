@@ -5,8 +5,10 @@
 
 /* The most that a thread gets. The kernels are tuned on sm_90. Elsewhere, those that sweep through every kind of
  * obstacle would spill at its limit. */
-LW_ANYWHERE constexpr int registers_for(Motion motion, Scope scope)
+LW_ANYWHERE constexpr int registers_for(Motion motion, Scope scope, bool ruled)
 {
+    if (ruled)
+        return 168;
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ != 900
     if (motion != STILL && scope == EVERYTHING)
         return 168;

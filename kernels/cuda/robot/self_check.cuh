@@ -11,12 +11,30 @@ LW_INLINE bool moves_against_self(const RobotWarp &warp)
     return warp.variant.motion == EDGES;
 }
 
-/* Where the listing stands: among the robot's own pairs, or among the groups before a held sphere's. */
+/* Where the listing stands: among the robot's own pairs while `own` is 0, and then among the groups before group
+ * `own` - 1. */
 struct PairSearch {
-    uint32_t next, held;
+    uint32_t next, own;
 };
 
-LW_INLINE void queue_if_balls_near(const RobotWarp &warp, float bound, bool checked, WorkItem item, WarpQueue *queue)
+LW_INLINE Ruling ruling_for_item(const RobotWarp &warp, WorkItem item)
+{
+    SphereGroup a = group_at(warp, item_group(item.own)), b = group_at(warp, item_group(item.other));
+    return ruling_for_groups(rules_of(warp), &warp.args.robot, &a, &b);
+}
+
+/* The item's first group, whose self margin takes in the pair's margin. */
+LW_INLINE SphereGroup own_group_of(const RobotWarp &warp, WorkItem item)
+{
+    SphereGroup own = group_at(warp, item_group(item.own));
+    if (warp.variant.ruled)
+        own.self_margin += ruling_for_item(warp, item).length;
+    return own;
+}
+
+/* Under rules, a pair is queued only if it has this verdict. */
+LW_INLINE void queue_if_balls_near(const RobotWarp &warp, float bound, bool checked, RuleVerdict verdict, WorkItem item,
+                                   WarpQueue *queue)
 {
     const bool moves = moves_against_self(warp);
     uint32_t first = item_group(item.own), second = item_group(item.other), stretch = item_stretch(warp, item.own);
@@ -29,6 +47,8 @@ LW_INLINE void queue_if_balls_near(const RobotWarp &warp, float bound, bool chec
     bool near = checked & gap_is_under(path_gap(&path, moves, vec3_zero()), bound + a.w + b.w);
     if (!warp_any(near))
         return;
+    if (warp.variant.ruled)
+        near &= ruling_for_item(warp, item).verdict == verdict;
     /* The next step tests the first group's spheres against the second's ball, which culls best if that is the smaller.
      */
     uint32_t swap = a.w < b.w ? first ^ second : 0;
@@ -41,30 +61,36 @@ LW_INLINE bool list_near_pairs(const RobotWarp &warp, float bound, PairSearch *s
     const RobotParams &robot = warp.args.robot;
     const uint32_t stretch_bits = stretch_bits_of(warp), step = WARP_SIZE >> stretch_bits;
     const uint32_t place = warp_lane() >> stretch_bits, stretch = warp_lane() % (1u << stretch_bits);
-    if (!search->held) {
+    if (warp.variant.ruled)
+        bound += most_length_in_self(rules_of(warp));
+    if (!search->own) {
         for (; search->next < robot.partner_count; search->next += step) {
             if (queue->count >= WARP_SIZE)
                 return true;
             bool exists = search->next + place < robot.partner_count;
             Partner pair = lw_ldg(robot.partners + (exists ? search->next + place : 0));
-            queue_if_balls_near(warp, bound, exists,
+            queue_if_balls_near(warp, bound, exists, RULE_DEFAULT,
                                 {item_of(pair.owner, stretch), pair.group | (uint32_t)pair.common_body << GROUP_BITS},
                                 queue);
         }
-        *search = {0, 1};
+        /* A rule may forbid any two of the robot's links to touch. */
+        bool any_forbidden = forbidden_link_count(rules_of(warp)) && !robot.solids.spheres_for_world;
+        *search = {0, 1 + (any_forbidden ? 0 : (uint32_t)robot.group_count)};
     }
     if (warp.variant.scope == PRIMITIVES)
         return false;
-    for (; search->held <= held_count_of(warp); *search = {0, search->held + 1}) {
-        for (uint32_t own = robot.group_count + search->held - 1; search->next < own; search->next += step) {
+    for (; search->own <= group_count_of(warp); *search = {0, search->own + 1}) {
+        for (uint32_t own = search->own - 1; search->next < own; search->next += step) {
             if (queue->count >= WARP_SIZE)
                 return true;
             uint32_t before = search->next + place < own ? search->next + place : 0;
-            SphereGroup held = group_at(warp, own), other = group_at(warp, before);
-            bool checked = search->next + place < own && held.first < held.end &&
-                           held_is_checked(&warp.args, warp.env, &held, &other);
-            uint32_t common = checked && moves_against_self(warp) ? common_body_of(&robot, held.body, other.body) : 0;
-            queue_if_balls_near(warp, bound, checked, {item_of(own, stretch), before | common << GROUP_BITS}, queue);
+            SphereGroup group = group_at(warp, own), other = group_at(warp, before);
+            bool held = !warp.variant.ruled || own >= (uint32_t)robot.group_count;
+            bool checked = search->next + place < own && group.first < group.end &&
+                           (!held || held_is_checked(&warp.args, warp.env, &group, &other));
+            uint32_t common = checked && moves_against_self(warp) ? common_body_of(&robot, group.body, other.body) : 0;
+            queue_if_balls_near(warp, bound, checked, held ? RULE_DEFAULT : RULE_FORBID,
+                                {item_of(own, stretch), before | common << GROUP_BITS}, queue);
         }
     }
     return false;
@@ -119,8 +145,7 @@ LW_INLINE uint32_t spheres_near_ball(const RobotWarp &warp, const SphereGroup &g
 /* The second step. */
 LW_INLINE uint32_t spheres_near_partner(const RobotWarp &warp, float bound, SharedItem shared)
 {
-    SphereGroup own = group_at(warp, item_group(shared.item.own)),
-                other = group_at(warp, item_group(shared.item.other));
+    SphereGroup own = own_group_of(warp, shared.item), other = group_at(warp, item_group(shared.item.other));
     return spheres_near_ball(warp, own, ball_seen_from(warp, own, other, other.bound, shared.item), bound, shared,
                              false);
 }
@@ -129,8 +154,7 @@ LW_INLINE uint32_t spheres_near_partner(const RobotWarp &warp, float bound, Shar
 LW_INLINE void check_sphere_pairs(const RobotWarp &warp, WarpQueue *queue, ContactAccumulator *accumulator)
 {
     SharedItem shared = queue_pop_spread(queue);
-    SphereGroup own = group_at(warp, item_group(shared.item.own)),
-                other = group_at(warp, item_group(shared.item.other));
+    SphereGroup own = own_group_of(warp, shared.item), other = group_at(warp, item_group(shared.item.other));
     Float4 sphere = sphere_of(warp, own, item_sphere(shared.item.own));
     sphere.w += own.self_margin;
     SeenBall seen = ball_seen_from(warp, other, own, sphere, shared.item);
@@ -147,8 +171,8 @@ LW_INLINE void check_sphere_pairs(const RobotWarp &warp, WarpQueue *queue, Conta
         /* As on the CPU, a held sphere's link is named first, and otherwise that of the earlier group. */
         bool own_first = warp.variant.mode == MODE_CONTACTS ||
                          (is_held(warp, own) || is_held(warp, other)) == (own.first > other.first);
-        RobotContact result = {own_first ? own.link : other.link,
-                               own_first ? other.link : own.link,
+        RobotContact result = {own_first ? name_of(warp, own) : name_of(warp, other),
+                               own_first ? name_of(warp, other) : name_of(warp, own),
                                (uint32_t)own.body,
                                (uint32_t)other.body,
                                contact,

@@ -8,6 +8,7 @@
 #include "cuda/launch.cuh"
 #include "robot/chord_error.h"
 #include "robot/groups.h"
+#include "robot/rules.h"
 #include "simd/warp.cuh"
 
 /* Where each array of the workspace starts, in Float4s. The bodies' transforms come first: [bodies, moments, 3]. */
@@ -41,7 +42,10 @@ struct RobotVariant {
     Motion motion;
     Mode mode;
     Scope scope;
+    bool ruled; /* it obeys the world's rules; its scope is then EVERYTHING */
 };
+
+constexpr bool RULED = true;
 
 /* The same in every lane. */
 struct RowState {
@@ -115,6 +119,30 @@ LW_INLINE Float4 sphere_of(const RobotWarp &warp, const SphereGroup &group, uint
 LW_INLINE uint32_t group_count_of(const RobotWarp &warp)
 {
     return (uint32_t)warp.args.robot.group_count + held_count_of(warp);
+}
+
+/* NULL if there are none to obey. The environment must exist. They are looked up anew each time, to spare registers. */
+LW_INLINE const RulesParams *rules_of(const RobotWarp &warp)
+{
+    return warp.variant.ruled ? env_rules(world_env(lw_ldg(warp.args.query.world), warp.env)) : nullptr;
+}
+
+/* The row's environment; NULL if the row must read as bad input. A replayed graph may meet a world that the host would
+ * have refused, or given to another kernel. */
+LW_INLINE const EnvParams *env_of(const RobotWarp &warp)
+{
+    const WorldParams world = lw_ldg(warp.args.query.world);
+    const EnvParams *env = query_env(&warp.args.query, world, warp.env);
+    if (!warp.variant.ruled)
+        return world.extras ? nullptr : env;
+    const RulesParams *rules = env ? env_rules(env) : nullptr;
+    bool usable = robot_has_named_links(rules, &warp.args.robot, warp_lane(), WARP_SIZE) && !held_object_count(rules);
+    return warp_any(!usable) ? nullptr : env;
+}
+
+LW_INLINE int32_t name_of(const RobotWarp &warp, const SphereGroup &group)
+{
+    return warp.variant.ruled ? group_name(&warp.args, &group) : group.link;
 }
 
 /* ---- The workspace. A lane sees what another wrote after a __syncwarp. ---- */

@@ -30,6 +30,11 @@ LW_INLINE bool moves_in_world(const RobotWarp &warp)
     return warp.variant.motion != STILL;
 }
 
+LW_INLINE Party party_of_group(const RobotWarp &warp, const SphereGroup &group)
+{
+    return group_party(rules_of(warp), &warp.args.robot, &group);
+}
+
 /* Where the broad phase stands. It takes a warp's worth of balls at a time, each at one stretch. */
 struct BallSearch {
     WarpCandidates candidates;
@@ -56,7 +61,10 @@ LW_INLINE LaneBall ball_in_lane(const RobotWarp &warp, uint32_t first, float bou
     Float4 now = group_ball(warp, group, stretch),
            next = moves_in_world(warp) ? group_ball(warp, group, stretch + 1) : now;
     Vec3 start = vec3_of(float4_xyz(now));
-    return {{start, vec3_sub(vec3_of(float4_xyz(next)), start), now.w, warp.anchor, 0.0f},
+    float radius = now.w;
+    if (warp.variant.ruled)
+        radius += most_length_in_world(rules_of(warp), party_of_group(warp, group_at(warp, group)));
+    return {{start, vec3_sub(vec3_of(float4_xyz(next)), start), radius, warp.anchor, 0.0f},
             item_of(group, stretch),
             index < ball_count_of(warp) && now.w >= 0.0f ? bound : -INFINITY};
 }
@@ -109,16 +117,20 @@ struct PlacedGroup {
     SphereGroup group;
     Transform now, next;
     ChordBound chord;
+    Ruling ruling; /* for the group and one obstacle; the spheres grow by its length */
 };
 
-LW_INLINE PlacedGroup place_group(const RobotWarp &warp, WorkItem item)
+LW_INLINE PlacedGroup place_group(const RobotWarp &warp, WorkItem item, const ObstacleProxy *proxy)
 {
     uint32_t stretch = item_stretch(warp, item.own);
     SphereGroup group = group_at(warp, item_group(item.own));
     Transform now = body_transform(warp, group.body, stretch);
     return {group, now, moves_in_world(warp) ? body_transform(warp, group.body, stretch + 1) : now,
             warp.variant.motion == EDGES ? chord_bound_in_world(chain_to(warp, group.body), group.lever, warp.width)
-                                         : ChordBound{0.0f, 0.0f}};
+                                         : ChordBound{0.0f, 0.0f},
+            warp.variant.ruled
+                ? ruling_in_world(rules_of(warp), party_of_group(warp, group), lw_ldg(&proxy_detail(proxy)->slot))
+                : Ruling{RULE_DEFAULT, 0.0f}};
 }
 
 LW_INLINE Spheres sphere_in_world(const RobotWarp &warp, const PlacedGroup &placed, uint32_t place)
@@ -126,7 +138,8 @@ LW_INLINE Spheres sphere_in_world(const RobotWarp &warp, const PlacedGroup &plac
     Float4 local = sphere_of(warp, placed.group, place);
     Vec3 start = transform_point(&placed.now, vec3_of(float4_xyz(local)));
     Vec3 move = vec3_sub(transform_point(&placed.next, vec3_of(float4_xyz(local))), start);
-    return {start, moves_in_world(warp) ? move : vec3_zero(), local.w, warp.anchor, placed.chord.error};
+    return {start, moves_in_world(warp) ? move : vec3_zero(),
+            warp.variant.ruled ? local.w + placed.ruling.length : local.w, warp.anchor, placed.chord.error};
 }
 
 /* The second step. */
@@ -134,7 +147,7 @@ LW_INLINE uint32_t spheres_near_obstacle(const RobotWarp &warp, const Obstacles 
                                          SharedItem shared)
 {
     const ObstacleProxy *proxy = proxy_of(warp, obstacles, shared.item.other);
-    PlacedGroup placed = place_group(warp, shared.item);
+    PlacedGroup placed = place_group(warp, shared.item, proxy);
     /* A still sphere's bound against a primitive is its distance, so a distance query needs only the least. */
     const bool nearest_only = warp.variant.mode == MODE_DISTANCE && obstacles.checker == CHECKER_PRIM &&
                               !moves_in_world(warp) && !warp.args.query.masks.items;
@@ -149,7 +162,7 @@ LW_INLINE uint32_t spheres_near_obstacle(const RobotWarp &warp, const Obstacles 
         near = (nearest_only ? 0 : near) | 1u << place;
         bound = nearest_only ? at_least - sphere.radius : bound;
     }
-    return near;
+    return placed.ruling.verdict == RULE_ALLOW ? 0 : near;
 }
 
 /* What is needed again after the narrow phase. */
@@ -172,7 +185,7 @@ LW_INLINE void check_spheres_in_world(RobotWarp &warp, const Obstacles &obstacle
     const bool edge = warp.variant.motion == EDGES;
     SharedItem pair = queue_pop(queue, pair_spread(obstacles.checker));
     const ObstacleProxy *proxy = proxy_of(warp, obstacles, pair.item.other);
-    PlacedGroup placed = place_group(warp, pair.item);
+    PlacedGroup placed = place_group(warp, pair.item, proxy);
     uint32_t index = placed.group.first + item_sphere(pair.item.own);
     Spheres sphere = sphere_in_world(warp, placed, item_sphere(pair.item.own));
     bool wanted = pair.present;
@@ -189,9 +202,16 @@ LW_INLINE void check_spheres_in_world(RobotWarp &warp, const Obstacles &obstacle
     }
     float reach = accumulator->bound + sphere.radius + chord.error;
     Contact contact = {INFINITY, vec3_zero(), 0.0f};
-    WaitingPair own = {pair.part == 0, pair.item.own, placed.group.link, (uint32_t)placed.group.body,
-                       sphere.start,   sphere.move,   sphere.radius,     chord,
-                       *accumulator,   warp};
+    WaitingPair own = {pair.part == 0,
+                       pair.item.own,
+                       name_of(warp, placed.group),
+                       (uint32_t)placed.group.body,
+                       sphere.start,
+                       sphere.move,
+                       sphere.radius,
+                       chord,
+                       *accumulator,
+                       warp};
     with_parked(is_short_of_registers(warp), &own, [&]() LW_INLINED {
         if (wanted)
             contact = pair_narrow_phase(obstacles.checker, proxy, &sphere, moves_in_world(warp), reach,

@@ -4,6 +4,7 @@
 
 #include "cuda/launch.cuh"
 #include "reduce/reducer.h"
+#include "robot/rules.h"
 #include "shapes/narrow_phase.h"
 #include "simd/warp.cuh"
 
@@ -19,6 +20,7 @@ struct SphereVariant {
     Checker checker;
     bool swept;
     Reducer reducer;
+    bool padded; /* it obeys the obstacles' padding */
 };
 
 struct LaneSphere {
@@ -95,19 +97,22 @@ LW_INLINE bool sphere_meets(const SphereLaunch &launch, const LaneSphere &own, c
 struct TableVisit {
     const EnvParams *env;
     Table table;
-    bool shared; /* by the whole warp */
+    bool shared;              /* by the whole warp */
+    const RulesParams *rules; /* NULL if there is no padding to obey */
 };
 
-/* If the environment is unusable, the sphere becomes bad and there are no obstacles. */
-LW_INLINE TableVisit visit_table(const SphereLaunch &launch, Checker checker, LaneSphere *own)
+/* If the environment is unusable, the sphere becomes bad and there are no obstacles. So it does if a replayed graph
+ * meets padding that its kernel knows nothing of. */
+LW_INLINE TableVisit visit_table(const SphereLaunch &launch, SphereVariant variant, LaneSphere *own)
 {
-    TableVisit visit = {world_env(lw_ldg(launch.query.world), own->env),
-                        {0, 0, 0, 0.0f},
-                        !warp_any(own->env != warp_pick(own->env, 0))};
+    const WorldParams world = lw_ldg(launch.query.world);
+    TableVisit visit = {world_env(world, own->env), {0, 0, 0, 0.0f}, !warp_any(own->env != warp_pick(own->env, 0))};
     /* The table is loaded before it is known to be usable, since every warp waits for these loads. */
     if (visit.env)
-        visit.table = lw_ldg(visit.env->tables + checker);
-    bool usable = visit.env && query_can_check(&launch.query, visit.env);
+        visit.table = lw_ldg(visit.env->tables + variant.checker);
+    bool usable =
+        visit.env && query_can_check(&launch.query, visit.env) && (variant.padded || !(world.extras & WORLD_PADDED));
+    visit.rules = variant.padded && usable ? env_rules(visit.env) : nullptr;
     visit.table.count = usable ? visit.table.count : 0;
     own->bad |= !usable;
     return visit;

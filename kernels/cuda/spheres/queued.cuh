@@ -26,7 +26,7 @@ LW_INLINE void queue_if_close(const SphereLaunch &launch, SphereVariant variant,
 
 /* The narrow phase for the pairs at the head of the queue. Each lane then collects the contacts of its own sphere. */
 LW_INLINE void run_pairs(const SphereLaunch &launch, SphereVariant variant, const LaneSphere &own,
-                         const ObstacleProxy *proxies, PairQueue *queue, SphereResult *result)
+                         const ObstacleProxy *proxies, const RulesParams *rules, PairQueue *queue, SphereResult *result)
 {
     Mode mode = variant.reducer.mode;
     uint32_t spread = pair_spread(variant.checker), taken = WARP_SIZE >> spread;
@@ -37,8 +37,13 @@ LW_INLINE void run_pairs(const SphereLaunch &launch, SphereVariant variant, cons
     float reach = warp_pick(result->bound + own.sphere.radius, owner);
     const ObstacleProxy *proxy = warp_pick(proxies, owner) + pair.item.other;
     Contact contact = {INFINITY, vec3_zero(), 0.0f};
-    if (pair.present && reach > -INFINITY)
-        contact = pair_narrow_phase(variant.checker, proxy, &sphere, variant.swept, reach, mode == MODE_COLLIDE);
+    rules = variant.padded ? warp_pick(rules, owner) : nullptr;
+    if (pair.present && reach > -INFINITY) {
+        float padding = rules ? slot_party(rules, lw_ldg(&proxy_detail(proxy)->slot)).padding : 0.0f;
+        contact = pair_narrow_phase(variant.checker, proxy, &sphere, variant.swept, rules ? reach + padding : reach,
+                                    mode == MODE_COLLIDE);
+        contact.distance -= padding;
+    }
     int32_t slot = mode == MODE_DISTANCE || mode == MODE_CONTACTS ? lw_ldg(&proxy_detail(proxy)->slot) : 0;
 
     uint32_t places = (uint32_t)(queue->own_places & (((uint64_t)1 << taken) - 1));
@@ -64,7 +69,10 @@ LW_INLINE void check_queued(const SphereLaunch &launch, SphereVariant variant, c
     const Table table = visit.table;
     const ObstacleProxy *proxies = table_proxies(env, table);
     const bool least = variant.reducer.mode == MODE_DISTANCE;
-    auto bound = [&]() LW_INLINED { return lane_bound(own, *result); };
+    auto bound = [&]() LW_INLINED {
+        return variant.padded ? lane_bound(own, *result) + most_obstacle_padding(visit.rules)
+                              : lane_bound(own, *result);
+    };
     uint32_t guess = least && table.count ? candidates_guess(env, table, &own.sphere) : NO_CANDIDATE;
     __syncwarp();
     for (bool guessing = least;; guessing = false) {
@@ -81,7 +89,7 @@ LW_INLINE void check_queued(const SphereLaunch &launch, SphereVariant variant, c
                                    bound(), &queue);
             }
             if (queue.pairs.count)
-                run_pairs(launch, variant, own, proxies, &queue, result);
+                run_pairs(launch, variant, own, proxies, visit.rules, &queue, result);
         }
         if (!guessing)
             return;

@@ -19,7 +19,7 @@ from ._joints import Joint
 from ._library import lib as _lib
 from ._map import Map, MapCounts, PosedRobot
 from ._model import Fit, Model, fit
-from ._names import BAD_INPUT, NO_OBSTACLE
+from ._names import BAD_INPUT, HELD_SPHERE, NO_OBSTACLE
 from ._obstacle import Obstacle
 from ._render import Picture, render
 from ._results import Contact, Result, RobotResult
@@ -34,6 +34,7 @@ __version__: str = _lib.lw_version().decode()
 
 __all__ = [
     "BAD_INPUT",
+    "HELD_SPHERE",
     "NO_OBSTACLE",
     "ArgumentError",
     "Attachments",

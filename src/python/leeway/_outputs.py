@@ -51,6 +51,7 @@ ROBOT_OUTPUTS = (
     Output("link_poses", "float32", ("links", 7), "link_poses", _POSED),
     Output("link_jacobians", "float32", ("links", 6, "derivatives"), "link_jacobians", _POSED),
     Output("spheres", "float32", ("spheres", 4), "spheres", _POSED),
+    Output("held_spheres", "float32", ("held", 4), "spheres", _POSED),
     Output("fraction", "float32", (), "fraction", ("edges",)),
     Output("goal_choice", "int32", (), "goal_choice", ("goal_cost",)),
     *_CONTACT_LIST,
@@ -77,5 +78,7 @@ def layout_of(
     return tuple(
         (output.name, (*leading, *(counts[n] if isinstance(n, str) else n for n in output.row)), output.dtype)
         for output in table
-        if output.name in names and (swept or not output.needs_sweep)
+        if output.name in names
+        and (swept or not output.needs_sweep)
+        and ("held" not in output.row or counts.get("held"))
     )

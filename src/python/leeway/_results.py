@@ -140,6 +140,7 @@ class RobotResult(_Answer):
     outside_limits: Array = None  # 1 if some joint is outside its limits
     link_poses: Array = None  # [links, 7]
     spheres: Array = None  # [spheres, 4], in the world
+    held_spheres: Array = None  # [count, 4], in the world: those of `attachments`
     fraction: Array = None  # edges: the share that is free from the start; 1 for a free edge
     goal_choice: Array = None  # goals: which of the choices is nearest
     contact_count: Array = None  # contacts: of all pairs within the margin, so it may be over the capacity K

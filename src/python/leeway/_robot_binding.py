@@ -7,6 +7,8 @@ from collections.abc import Mapping, Sequence
 from ctypes import addressof, sizeof
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+import numpy as np
+
 from ._arrays import Array, Loan
 from ._batch import Selection, lend_mask, lend_selection
 from ._calls import choice, define, whole
@@ -44,6 +46,7 @@ ARRAYS_OF = {
 _OF_EDGES = written_by(ROBOT_OUTPUTS, "edges")
 _OF_CONFIGS = frozenset(output.name for output in ROBOT_OUTPUTS if set(output.queries) != {"edges"})
 _SWEPT, _EDGES = 1, 2
+_NAMED, _UNMASKED = 1, 2  # LwAttachmentFlag
 _BLANK_OUTPUT = bytes(define(LwRobotOutput))
 
 
@@ -66,6 +69,7 @@ class Goals(NamedTuple):
 class RobotInputs(Selection, total=False):
     base_poses: Array  # float32 [envs, 7]: the root link in each environment
     attachments: Attachments
+    held_contacts: bool  # world_contact and self_contact name a sphere of `attachments` as itself: see HELD_SPHERE
     goal_idx: Array  # int32 [B]: each batch entry's goal; default 0
 
 
@@ -138,6 +142,7 @@ def bind(
     sphere_mask: Array = None,
     base_poses: Array = None,
     attachments: Attachments | None = None,
+    held_contacts: bool = False,
     goal_idx: Array = None,
     contact_capacity: int = 0,
     **selection: Any,
@@ -146,7 +151,8 @@ def bind(
     counts, held, aims = robot._counts, None, None
     if attachments is not None:
         held = _lend_attachments(loan, robot, attachments)
-        counts += (("held", held.count),)
+        held.flags = _NAMED if held_contacts else 0
+        counts += (("held", held.count if held.env_count else 0),)
     if goals is not None:
         aims = _lend_goals(loan, robot, goals)
         counts += (("goal_links", aims.link_count),)
@@ -168,7 +174,11 @@ def bind(
     elif goal_idx is not None:
         raise ArgumentError("goal_idx needs goals")
     if sphere_mask is not None:
-        shape_count = robot._shape_count + (0 if held is None else held.count)
+        shape_count = robot._shape_count
+        if held is not None and np.shape(sphere_mask)[-1:] == (shape_count,):
+            held.flags |= _UNMASKED
+        elif held is not None:
+            shape_count += held.count
         lend_mask(loan, definition, sphere_mask, (*loan.shape[: -query.row_axes], shape_count))
     if base_poses is not None:
         address, (count, _) = loan.lend("base_poses", base_poses, ("envs", 7))

@@ -128,9 +128,9 @@ LwRobotOutput = _sized(
     """u64 want; pointer value value_world value_self gradient gradient_next world_contact self_contact
     outside_limits link_poses spheres fraction goal_choice; i64 contact_capacity; pointer contact_count
     contact_distance contact_points contact_normal contact_slope contact_jacobian contact_obstacle contact_links
-    contact_shapes link_jacobians""",
+    contact_shapes link_jacobians held_spheres""",
 )
-LwAttachments = _sized("LwAttachments", "pointer spheres links may_touch; i32 env_count count")
+LwAttachments = _sized("LwAttachments", "pointer spheres links may_touch; i32 env_count count; u64 flags")
 LwGoals = _sized("LwGoals", "pointer poses goal_idx links weights; i32 goal_count choice_count; i64 link_count")
 LwRobotBufferDef = _sized(
     "LwRobotBufferDef",
