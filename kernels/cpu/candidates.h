@@ -76,7 +76,7 @@ LW_INLINE Aabb table_aabb(const ObstacleTable *table, uint32_t index)
 /* Whether a proxy's distance is the very distance asked for, and not just a bound on it. */
 LW_INLINE bool proxies_are_exact(const Tile *tile)
 {
-    return !tile->swept && tile->checker == CHECKER_PRIM;
+    return !tile->swept && !tile->padded && tile->checker == CHECKER_PRIM;
 }
 
 /* Finds and reduces each sphere's seed, and leaves the runs and the reaches with which the rest are culled. */

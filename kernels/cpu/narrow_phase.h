@@ -12,7 +12,7 @@ LW_INLINE DistanceQuery pair_query(const Tile *tile, int pair, bool swept)
     const float *sphere = tile->spheres + 4 * (ptrdiff_t)index;
     return distance_query_for(pair_proxy(tile, pair), float3_at(sphere),
                               swept ? float3_at(tile->moves[index]) : float3_of(0.0f, 0.0f, 0.0f),
-                              tile->limits[index] + sphere[3], tile->args->mode == MODE_COLLIDE);
+                              tile->limits[index] + sphere[3], tile->args->mode == MODE_COLLIDE && !tile->padded);
 }
 
 /* `local` is in the geometry's own frame and units. */

@@ -116,11 +116,14 @@ void ISA_NAME(query_tile)(const QueryArgs *args, int64_t tile_index)
     tile.first = first;
     tile.count = (int)least(args->count - first, TILE_SPHERES);
     tile.swept = args->next_rows != NULL;
+    tile.padded = tile.world.extras & WORLD_PADDED;
     tile.spheres = args->rows + 4 * first;
     tile.out = output_from(args->combined, first);
     tile.pair_count = 0;
     tile.prefetched = first + TILE_SPHERES < args->count ? 0 : TILE_SPHERES;
     prepare_batch_entries(&tile, first);
+    if (LW_UNLIKELY(tile.padded))
+        ISA_NAME(grow_spheres)(&tile);
     if (query_filters(args))
         prepare_masks(&tile, first);
     prepare_padding(&tile);

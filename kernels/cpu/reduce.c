@@ -179,6 +179,8 @@ void ISA_NAME(reduce_pairs)(Tile *tile)
     pairs_store(tile, count, lanes_of(INFINITY), vec3_zero());
     lanes_store(tile->times + count, lanes_of(0.0f));
     narrow_phases[tile->checker](tile);
+    if (LW_UNLIKELY(tile->padded))
+        ISA_NAME(take_back_growth)(tile);
     for (int pair = 0; tile->out.obstacle && pair < count; pair++)
         tile->slots[pair] = lw_ldg(&proxy_detail(pair_proxy(tile, pair))->slot);
     ISA_NAME(reduce_contacts)(tile);

@@ -16,7 +16,7 @@ void ISA_NAME(contacts_insert)(const Tile *tile)
         ptrdiff_t index = tile->pair_spheres[pair];
         if (!(tile->distances[pair] < tile->limits[index]))
             continue;
-        const float *sphere = tile->spheres + 4 * index;
+        const float *sphere = tile->args->rows + 4 * (tile->first + index);
         insert_sphere_contact(&tile->args->contacts, tile->first + index,
                               (Float4){sphere[0], sphere[1], sphere[2], sphere[3]}, tile->distances[pair],
                               float3_of(tile->gradients[0][pair], tile->gradients[1][pair], tile->gradients[2][pair]),

@@ -9,6 +9,7 @@
  *     prim.c, mesh.c, voxel.c, cloud.c          the narrow phase: find the contact of each queued pair
  *     reduce.c      takes the contacts through the query's reducer into the output, in queue order
  *     sphere_contacts.c   does that for a query that lists contacts
+ *     padding.c     comes before and after those steps if some obstacles are padded
  *
  * Each step is a short loop that writes a list for the next. In one long loop, every packet would wait for a long chain
  * of arithmetic that ends in an unpredictable branch.
@@ -39,7 +40,7 @@ typedef struct Tile {
     WorldParams world;
     int64_t first; /* of the spheres, in the query */
     int count;
-    bool swept;
+    bool swept, padded;
     const float *spheres; /* [count, 4] */
     Output out;           /* where this tile's results go */
     Checker checker;      /* the one at work */
@@ -49,10 +50,11 @@ typedef struct Tile {
     /* For each sphere. `limits` has the reducer's early-out bounds: only a distance under its sphere's matters. */
     LW_ALIGN(64) float limits[TILE_ROOM];
     int32_t envs[TILE_ROOM];
-    uint32_t masks[TILE_ROOM];         /* if the query has filters */
-    float dts[TILE_ROOM];              /* if it has time steps */
-    float moves[TILE_ROOM][4];         /* if it is swept: x, y, z, and the summed magnitudes of the end */
-    float last_spheres[MOST_LANES][4]; /* a last vector that is not whole, padded with spheres that are off */
+    uint32_t masks[TILE_ROOM];            /* if the query has filters */
+    float dts[TILE_ROOM];                 /* if it has time steps */
+    float moves[TILE_ROOM][4];            /* if it is swept: x, y, z, and the summed magnitudes of the end */
+    float last_spheres[MOST_LANES][4];    /* a last vector that is not whole, padded with spheres that are off */
+    float grown_spheres[TILE_SPHERES][4]; /* if the world has padded obstacles: what `spheres` points to */
 
     /* The queue: pairs of a sphere and an obstacle that wait for the narrow phase. */
     ProxyId pair_proxies[QUEUE_ROOM];
@@ -113,6 +115,10 @@ void ISA_NAME(reduce_bad_input)(Tile *tile, int sphere);
 void ISA_NAME(reduce_finish)(Tile *tile);
 /* Merges one checker's finished output into the combined one, or copies it there if it is the first. */
 void ISA_NAME(reduce_output)(const Tile *tile, Output from, Output into, bool first);
+
+/* Once the tile's environments are known, and after the narrow phase of the queued pairs. */
+void ISA_NAME(grow_spheres)(Tile *tile);
+void ISA_NAME(take_back_growth)(Tile *tile);
 
 /* The lists of a contacts query: makes them empty, takes the queued pairs into them, and stores `value` from them. */
 void ISA_NAME(contacts_start)(const Tile *tile);

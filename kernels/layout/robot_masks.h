@@ -6,7 +6,7 @@
 /* Its spheres, its solids and its held spheres. */
 LW_ANYWHERE uint32_t masks_in_set(const RobotArgs *args)
 {
-    return (uint32_t)args->robot.sphere_count + (uint32_t)args->robot.solids.count + (uint32_t)args->held_count;
+    return (uint32_t)args->robot.sphere_count + (uint32_t)args->robot.solids.count + (uint32_t)args->masked_held_count;
 }
 
 LW_ANYWHERE bool masks_differ_by_row(const RobotArgs *args)

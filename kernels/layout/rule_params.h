@@ -1,7 +1,7 @@
 /* An environment's pair rules, padding and held objects as kernels read them, through robot/rules.h.
  *
  * A world serves any robot, so a link is known by the hash of its name. Each party to a rule, a link or an obstacle,
- * has a 64-bit key, and a pair has the sum of its parties' keys. One hash table holds both kinds of entry. */
+ * has a 64-bit key, and pair_key makes a pair's from those. One hash table holds both kinds of entry. */
 #pragma once
 
 #include "layout/world_params.h"
@@ -36,10 +36,12 @@ typedef struct LW_ALIGN(16) RulesParams {
     uint32_t held, held_count;
     uint32_t forbidden, forbidden_count;
     uint32_t links, link_count; /* the key of every link that is named here, once each */
-    uint32_t unused[2];
+    float most_link_padding;
+    uint32_t unused[3];
+    uint64_t self_digest; /* of the rules that name only links, but not their padding; 0 for none */
 } RulesParams;
 
-static_assert(sizeof(RuleEntry) == 16 && sizeof(HeldEntry) == 16 && sizeof(RulesParams) == 48, "whole 16-byte loads");
+static_assert(sizeof(RuleEntry) == 16 && sizeof(HeldEntry) == 16 && sizeof(RulesParams) == 64, "whole 16-byte loads");
 
 /* NULL if the environment has no rules, padding or held objects. */
 LW_INLINE const RulesParams *env_rules(const EnvParams *env)
@@ -48,12 +50,18 @@ LW_INLINE const RulesParams *env_rules(const EnvParams *env)
     return offset ? AT_OFFSET(const RulesParams, env, offset) : NULL;
 }
 
-/* Of an obstacle or a held object. The bits are mixed well, so that different pairs have different sums. */
+/* Of an obstacle or a held object. */
 LW_INLINE uint64_t slot_key(int32_t slot)
 {
     uint64_t key = ((uint64_t)(uint32_t)slot + 1) * 0x9e3779b97f4a7c15u;
     key = (key ^ key >> 32) * 0xd6e8feb86659fd93u;
     return key ^ key >> 29;
+}
+
+/* The same either way round, and `a` if `b` is 0. The product breaks up the patterns in the hashes of similar names. */
+LW_INLINE uint64_t pair_key(uint64_t a, uint64_t b)
+{
+    return a * b + a + b;
 }
 
 /* The key's entry, or the empty one where it belongs. */

@@ -113,7 +113,7 @@ enum { ENV_UNIT = 64 };
 
 /* The bits of WorldParams.extras: what some environment has beyond plain obstacles. See rule_params.h. */
 enum {
-    WORLD_RULED = 1,  /* pair rules, touch links or padding */
+    WORLD_RULED = 1,  /* rules or padding that bear on a robot's links */
     WORLD_HOLDS = 2,  /* held objects */
     WORLD_PADDED = 4, /* padded obstacles, which alone concern spheres that are no robot's */
     WORLD_EXTRA_COUNT = 3,

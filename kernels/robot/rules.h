@@ -40,6 +40,12 @@ LW_INLINE Party attachment_party(const RulesParams *rules, const RobotParams *ro
     return party;
 }
 
+LW_INLINE Party group_party(const RulesParams *rules, const RobotParams *robot, const SphereGroup *group)
+{
+    return group->first < (uint32_t)robot->sphere_count ? link_party(rules, robot, group->link)
+                                                        : attachment_party(rules, robot, group->link);
+}
+
 /* What the rules say of a pair. With RULE_ALLOW it is skipped. With RULE_FORBID it is checked even if the robot alone
  * would skip it. */
 typedef struct Ruling {
@@ -52,12 +58,24 @@ LW_INLINE Ruling ruling_in_self(const RulesParams *rules, Party a, Party b)
 {
     RuleEntry pair = {0, 0.0f, RULE_DEFAULT};
     if (rules && a.key && b.key)
-        pair = rule_entry(rules, a.key + b.key);
+        pair = rule_entry(rules, pair_key(a.key, b.key));
     Ruling ruling = {pair.verdict, pair.length};
     /* A party that may touch anything may still not touch a party that may touch nothing. */
     if (pair.verdict == RULE_DEFAULT && (a.verdict | b.verdict) == RULE_ALLOW)
         ruling.verdict = RULE_ALLOW;
     return ruling;
+}
+
+LW_INLINE Ruling ruling_for_groups(const RulesParams *rules, const RobotParams *robot, const SphereGroup *a,
+                                   const SphereGroup *b)
+{
+    return ruling_in_self(rules, group_party(rules, robot, a), group_party(rules, robot, b));
+}
+
+/* The same for two environments whose rules say the same of every pair of links. */
+LW_INLINE uint64_t self_rules_digest(const RulesParams *rules)
+{
+    return rules ? lw_ldg(&rules->self_digest) : 0;
 }
 
 /* Between a link or a held object, and the obstacle in this slot. */
@@ -67,6 +85,11 @@ LW_INLINE Ruling ruling_in_world(const RulesParams *rules, Party own, int32_t sl
     Ruling ruling = ruling_in_self(rules, own, obstacle);
     ruling.length += own.padding + obstacle.padding;
     return ruling;
+}
+
+LW_INLINE float most_obstacle_padding(const RulesParams *rules)
+{
+    return rules ? lw_ldg(&rules->most_padding) : 0.0f;
 }
 
 /* For culling: no Ruling of this party with an obstacle has a greater length. */
@@ -157,13 +180,4 @@ LW_INLINE bool held_object_is_checked(const RobotParams *robot, int32_t link, in
     return ruling.verdict == RULE_FORBID ||
            (ruling.verdict == RULE_DEFAULT &&
             lw_ldg(&robot->links[link].rigid_root) != lw_ldg(&robot->links[other_link].rigid_root));
-}
-
-/* ---- Graphs ---- */
-
-/* Whether a commit has given the world rules or held objects that the kernel was not chosen for. That happens only to a
- * replayed graph, whose rows must then read as bad input. */
-LW_INLINE bool robot_query_is_outdated(const QueryArgs *query, WorldParams world)
-{
-    return (world.extras & ~query->extras) != 0;
 }

@@ -109,6 +109,11 @@ static Cluster cluster_of(const Builder *builder, const Ranked *members, size_t 
         cluster.radius[i] = widest[i].w;
         cluster.self_radius[i] = self_radius_of(builder, index);
         widest[i].w = larger(cluster.radius[i], cluster.self_radius[i]);
+        cluster.link[i] = (uint16_t)link_of(builder, index);
+        size_t first = 0;
+        while (cluster.link[first] != cluster.link[i])
+            first++;
+        cluster.first_of_links |= 1u << first;
     }
     cluster.bound = padded_ball(widest, count);
     measure_centre(&cluster, cluster.bound);

@@ -86,7 +86,6 @@ static RuleEntry *add_entry(RulesParams *rules, uint64_t key)
 {
     RuleEntry *entry = (RuleEntry *)rule_place(rules, key);
     entry->key = key;
-    rules->extras |= WORLD_RULED;
     return entry;
 }
 
@@ -110,11 +109,11 @@ static void write_marked(const Packer *packer, RulesParams *rules, const Obstacl
     const Hold *hold = obstacle->hold;
     if (!hold) {
         rules->most_padding = larger(rules->most_padding, obstacle->padding);
-        rules->extras |= WORLD_PADDED;
+        rules->extras |= WORLD_RULED | WORLD_PADDED;
         return;
     }
     for (size_t i = 1; i <= hold->touch_count; i++)
-        add_entry(rules, key + hash_text(hold->links[i]))->verdict = RULE_ALLOW;
+        add_entry(rules, pair_key(key, hash_text(hold->links[i])))->verdict = RULE_ALLOW;
     uint32_t record = packer->env->poses.items[obstacle - packer->env->obstacles.items].record;
     HeldEntry *held = AT_OFFSET(HeldEntry, rules, rules->held);
     held[rules->held_count++] =
@@ -123,15 +122,27 @@ static void write_marked(const Packer *packer, RulesParams *rules, const Obstacl
     rules->extras |= WORLD_HOLDS;
 }
 
+static bool is_held(const Env *env, Subject subject)
+{
+    return subject.slot >= 0 && env->obstacles.items[env_find_slot(env, subject.slot)].hold;
+}
+
 /* After write_marked: a rule's verdict outranks a touch link, and a rule without one leaves it. */
-static void write_rule(RulesParams *rules, const Rule *rule)
+static void write_rule(const Env *env, RulesParams *rules, const Rule *rule)
 {
     uint64_t a = subject_key(rule->a), b = subject_key(rule->b);
-    RuleEntry *entry = add_entry(rules, a + b);
+    RuleEntry *entry = add_entry(rules, pair_key(a, b));
     entry->verdict = rule->verdict ? rule->verdict : entry->verdict;
     entry->length += rule->length;
-    if (!subject_is_anything(rule->b))
-        rules->most_margin = larger(rules->most_margin, rule->length);
+    float margin = subject_is_anything(rule->b) ? 0.0f : rule->length;
+    rules->most_margin = larger(rules->most_margin, margin);
+    rules->most_link_padding = larger(rules->most_link_padding, rule->length - margin);
+    /* The other rules matter only to held objects, whose loops always look for them. */
+    if ((rule->a.link || subject_is_anything(rule->b)) && !is_held(env, rule->a) && !is_held(env, rule->b))
+        rules->extras |= WORLD_RULED;
+    if (rule->a.link && rule->b.slot < 0 && (rule->verdict || margin > 0.0f))
+        rules->self_digest =
+            hash_bytes(hash_add(hash_add(rules->self_digest, entry->key), rule->verdict), &margin, sizeof margin);
     if (forbids_links(rule)) {
         ForbiddenLinks *pairs = AT_OFFSET(ForbiddenLinks, rules, rules->forbidden);
         pairs[rules->forbidden_count++] = (ForbiddenLinks){a, b};
@@ -156,7 +167,7 @@ void env_write_rules(const Packer *packer)
     for (size_t cursor = 0; (obstacle = next_marked(env, &cursor));)
         write_marked(packer, rules, obstacle);
     for (size_t cursor = 0; (rule = env_next_rule(env, &cursor));)
-        write_rule(rules, rule);
+        write_rule(env, rules, rule);
     env_each_link_name(env, list_link, rules);
     note_written(packer, rules, bytes);
 }

@@ -1,4 +1,4 @@
-#include "test_robot.h"
+#include "test_rules.h"
 
 /* The least clearance beyond the activation distances, of the world and of the robot itself. */
 static double margin_at(const RobotCase *robot_case, int64_t edge, double fraction)
@@ -82,6 +82,20 @@ Test(edges, agree_with_dense_sampling_among_primitives)
 {
     for (LwKind kind = LW_CUBOID; kind <= LW_CYLINDER; kind++) {
         RobotCase robot_case = edges_of(random_test_robot(5, 2), scene_around(kind, 5), 60);
+        check_edges(&robot_case);
+    }
+}
+
+Test(edges, agree_with_dense_sampling_under_rules)
+{
+    const struct {
+        LwKind kind;
+        RuleSorts sorts;
+    } cases[] = {{LW_CUBOID, RULES_IN_WORLD}, {LW_CAPSULE, RULES_ANYWHERE}, {LW_MESH, RULES_IN_WORLD}};
+    for (int i = 0; i < LENGTH(cases); i++) {
+        TestScene scene = scene_around(cases[i].kind, 4);
+        RobotCase robot_case = edges_of(random_test_robot(4, 2), scene, cases[i].kind == LW_MESH ? 16 : 48);
+        add_random_rules(&robot_case, cases[i].sorts);
         check_edges(&robot_case);
     }
 }

@@ -1,4 +1,4 @@
-#include "test_robot.h"
+#include "test_rules.h"
 
 #include <stdio.h>
 
@@ -163,6 +163,7 @@ Run run_start(LwDevice *device, const RobotCase *robot_case, uint64_t want)
     input.out_buffer = LW_DEF(LwRobotOutput, .want = want);
     Run run = {scene_world(device, &robot_case->scene), lw_robot_buffer_create(robot, &input, &last_error)};
     cr_assert(run.buffer, "%s", last_error.message);
+    set_test_rules(run.world, robot_case);
     lw_robot_release(robot);
     run.out = lw_robot_buffer_output(run.buffer);
     return run;

@@ -65,7 +65,7 @@ static Move move_of(const TestScene *scene, const SphereQuery *query, int64_t in
 static Range clearance(const TestObstacle *obstacle, const Move *move, int place)
 {
     Range range = exact_distance(obstacle, move->from[place], move->to[place]);
-    return (Range){range.low - move->radius, range.high - move->radius};
+    return (Range){range.low - move->radius - obstacle->def.padding, range.high - move->radius - obstacle->def.padding};
 }
 
 static int view_of(const TestObstacle *obstacle)

@@ -96,7 +96,7 @@ LW_INLINE uint32_t test_bunches_on_primitive(Samples *samples, uint32_t shape, c
 /* How far a sphere must stay from a primitive's core. */
 LW_INLINE float core_margin(uint32_t shape, const Samples *samples, const ObstacleProxy *proxy)
 {
-    return samples->args->query.limit + (shape == SHAPE_CAPSULE ? proxy->size.x : 0.0f);
+    return samples->limit + (shape == SHAPE_CAPSULE ? proxy->size.x : 0.0f);
 }
 
 /* The live samples in which the cluster's ball is near the primitive. */

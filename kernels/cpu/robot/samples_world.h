@@ -5,6 +5,33 @@
 #include "cpu/robot/samples_primitive.h"
 #include "robot/groups.h"
 
+LW_INLINE Ruling ruling_for_sphere(const Samples *samples, const Cluster *cluster, uint32_t sphere,
+                                   const ObstacleProxy *proxy)
+{
+    return ruling_in_world(samples->rules, link_party(samples->rules, &samples->args->robot, cluster->link[sphere]),
+                           proxy_detail(proxy)->slot);
+}
+
+/* Returns whether the rules say the same of all of the cluster's links, which is then in *ruling. */
+LW_OUTLINE bool ruling_for_cluster(const Samples *samples, const Cluster *cluster, const ObstacleProxy *proxy,
+                                   Ruling *ruling)
+{
+    *ruling = ruling_for_sphere(samples, cluster, 0, proxy);
+    EACH_BIT(sphere, cluster->first_of_links & ~1u) {
+        Ruling other = ruling_for_sphere(samples, cluster, sphere, proxy);
+        if ((other.verdict == RULE_ALLOW) != (ruling->verdict == RULE_ALLOW) || other.length != ruling->length)
+            return false;
+    }
+    return true;
+}
+
+/* For culling: the greatest limit of any sphere against any obstacle. */
+LW_INLINE Lanes greatest_limit(const Samples *samples)
+{
+    Party widest = {0, samples->rules ? samples->rules->most_link_padding : 0.0f, RULE_DEFAULT};
+    return lanes_of(samples->args->query.limit + most_length_in_world(samples->rules, widest));
+}
+
 /* For an obstacle of any kind, and for one that only some of the spheres meet. A voxel field is no distance, and the
  * distance to an open mesh jumps at a hole, so the test of samples.h does not hold. An edge is left to the general
  * kernel unless the obstacle's own bound clears all that is within half a chord of each sample. */
@@ -13,16 +40,17 @@ LW_OUTLINE void test_cluster_on_any(Samples *samples, Checker checker, const Obs
 {
     const RobotArgs *args = samples->args;
     const Cluster *cluster = args->robot.clusters + index;
-    Lanes limit = lanes_of(args->query.limit), spread = lanes_of(0.0f);
+    Lanes limit = greatest_limit(samples), spread = lanes_of(0.0f);
     if (proving)
         spread = 0.5f * cluster_chords(samples, index) + cluster_chord_error(samples, cluster);
     Spheres spheres = {.start = samples->balls[index].centre, .anchor = vec3_of(samples->anchor)};
     lanes &= bits_under(path_bound(checker, proxy, &spheres, false, spread + cluster->bound.w, limit), limit);
     for (uint32_t sphere = 0; sphere < cluster->count && lanes & samples->live; sphere++) {
-        if (!(sphere_mask(args, cluster->index[sphere]) & proxy_detail(proxy)->groups))
+        Ruling ruling = samples->rules ? ruling_for_sphere(samples, cluster, sphere, proxy) : (Ruling){RULE_DEFAULT};
+        if (ruling.verdict == RULE_ALLOW || !(sphere_mask(args, cluster->index[sphere]) & proxy_detail(proxy)->groups))
             continue;
         spheres.start = transform_point(samples->bodies + cluster->body, cluster_centre(cluster, sphere));
-        Lanes reach = limit + cluster->radius[sphere];
+        Lanes reach = lanes_of(args->query.limit + ruling.length + cluster->radius[sphere]);
         uint32_t near = lanes & samples->live;
         if (proving && !samples->gave_up)
             samples->gave_up = near & bits_under(path_bound(checker, proxy, &spheres, false, spread, reach), reach);
@@ -77,7 +105,7 @@ LW_INLINE void test_cluster_on_few_primitives(Samples *samples, uint32_t index, 
             uint32_t unsure = test_cluster_on_primitive(samples, proxy, index, proving);
             if (!samples->live)
                 return;
-            add_suspect(samples, (Suspect){proxy, index}, unsure);
+            add_suspect(samples, (Suspect){proxy, index, samples->limit}, unsure);
         }
     }
 }
@@ -87,24 +115,29 @@ LW_INLINE void test_cluster_on_table(Samples *samples, Checker checker, uint32_t
     const QueryArgs *query = &samples->args->query;
     const Cluster *cluster = samples->args->robot.clusters + index;
     Spheres balls = ball_spheres(samples, index);
+    const Lanes limit = greatest_limit(samples);
     Candidates candidates = candidates_start(samples->env, checker, samples->live);
     if (proving) /* the proof needs every sample's answer for an obstacle that is near any of them */
         candidates.table.packet_extent = INFINITY;
     for (const ObstacleProxy *proxy;
-         samples->live && (proxy = candidates_next(&candidates, &balls, false, lanes_of(query->limit), false));) {
-        if (is_switched_off(samples, proxy))
+         samples->live && (proxy = candidates_next(&candidates, &balls, false, limit, false));) {
+        Ruling ruling = {RULE_DEFAULT, 0.0f};
+        bool alike = !samples->rules || ruling_for_cluster(samples, cluster, proxy, &ruling);
+        if (is_switched_off(samples, proxy) || (alike && ruling.verdict == RULE_ALLOW))
             continue;
-        if (checker != CHECKER_PRIM || spheres_admitted(samples->args, cluster, proxy) < cluster->count)
+        samples->limit = query->limit + ruling.length;
+        if (!alike || checker != CHECKER_PRIM || spheres_admitted(samples->args, cluster, proxy) < cluster->count)
             test_cluster_on_any(samples, checker, proxy, index, candidates.members, proving);
         else
-            add_suspect(samples, (Suspect){proxy, index}, test_cluster_on_primitive(samples, proxy, index, proving));
+            add_suspect(samples, (Suspect){proxy, index, samples->limit},
+                        test_cluster_on_primitive(samples, proxy, index, proving));
     }
 }
 
 LW_INLINE bool has_only_few_primitives(const Samples *samples)
 {
     return !(samples->env->needs & ~(1u << CHECKER_PRIM)) && samples->env->tables[CHECKER_PRIM].count <= FLAT_BOXES &&
-           !query_filters(&samples->args->query);
+           !query_filters(&samples->args->query) && !samples->rules;
 }
 
 /* The rarer paths are kept out of the loops of the common one. */

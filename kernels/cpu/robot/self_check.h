@@ -2,7 +2,7 @@
  * spheres of the first group move in that frame. */
 #pragma once
 
-#include "cpu/robot/accumulator.h"
+#include "cpu/robot/rules_entry.h"
 #include "robot/pairs.h"
 
 LW_INLINE Path group_path(const RobotBatch *batch, bool moves, uint32_t group)
@@ -55,13 +55,16 @@ LW_INLINE void check_group_pair(const RobotBatch *batch, KernelVariant variant, 
 }
 
 /* On an edge, `width` is the share of the edge that each lane's stretch covers. */
-LW_INLINE void check_self(const RobotBatch *batch, KernelVariant variant, float width, ContactAccumulator *accumulator)
+LW_INLINE void check_self(const RobotBatch *batch, KernelVariant variant, float width, const Ruled *ruled,
+                          ContactAccumulator *accumulator)
 {
     const RobotParams *robot = &batch->args->robot;
     for (uint32_t index = 0; index < (uint32_t)robot->group_count; index++) {
         SphereGroup a = lw_ldg(robot->groups + index);
         Path own = group_path(batch, variant.edge, index);
         float own_radius = a.bound.w + (variant.edge ? group_chord_in_world(batch, &a, width).error : 0.0f);
+        if (ruled)
+            own_radius += most_length_in_self(ruled->rules);
         for (uint32_t row = a.first_partner; row < a.end_partner; row++) {
             Partner partner = lw_ldg(robot->partners + row);
             SphereGroup b = lw_ldg(robot->groups + partner.group);
@@ -69,8 +72,16 @@ LW_INLINE void check_self(const RobotBatch *batch, KernelVariant variant, float 
                  relative = {own.start, vec3_sub(own.move, other.move)};
             float radii = own_radius + b.bound.w + (variant.edge ? group_chord_in_world(batch, &b, width).error : 0.0f);
             Mask close = gap_is_under(path_gap(&relative, variant.edge, other.start), accumulator->limit + radii);
+            if (ruled)
+                close = close & lane_group_mask(ruled->lanes);
             if (!mask_any(close))
                 continue;
+            if (ruled) {
+                Ruling ruling = ruling_for_groups(ruled->rules, robot, &a, &b);
+                if (ruling.verdict != RULE_DEFAULT)
+                    continue;
+                a.self_margin = robot->groups[index].self_margin + ruling.length;
+            }
             ChordBound chord = {0.0f, 0.0f};
             if (variant.edge)
                 chord = group_chord_seen_from(batch, &a, b.body, partner.common_body, width);

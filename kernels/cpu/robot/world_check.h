@@ -2,7 +2,7 @@
 #pragma once
 
 #include "broadphase/candidates.h"
-#include "cpu/robot/accumulator.h"
+#include "cpu/robot/rules_entry.h"
 #include "shapes/voxel/local_bounds.h"
 
 /* The part of a lane group that is in one environment. */
@@ -39,13 +39,24 @@ typedef struct NearObstacle {
     const ObstacleProxy *proxy;
     const SphereGroup *group;
     ChordBound chord;
+    float length; /* as in a Ruling; the spheres grow by it */
 } NearObstacle;
+
+/* Adding minus zero changes no float, so unlike adding zero, it costs nothing. */
+#define NO_RULING ((Ruling){RULE_DEFAULT, -0.0f})
+
+LW_INLINE Float4 grown_sphere(const RobotBatch *batch, const NearObstacle *near, uint32_t index)
+{
+    Float4 sphere = group_sphere(&batch->args->robot, near->group, index);
+    sphere.w += near->length;
+    return sphere;
+}
 
 /* The narrow phase for one of the group's spheres, in the lanes that are `close`. */
 LW_INLINE void check_sphere(const RobotBatch *batch, KernelVariant variant, const NearObstacle *near, uint32_t index,
                             Mask close, ContactAccumulator *accumulator)
 {
-    Float4 own = group_sphere(&batch->args->robot, near->group, index);
+    Float4 own = grown_sphere(batch, near, index);
     Spheres sphere = sphere_in_world(batch, variant.swept, near->group->body, own);
     sphere.chord_error = near->chord.error;
     ChordBound felt = near->chord;
@@ -93,7 +104,7 @@ LW_INLINE void check_group_spheres(const RobotBatch *batch, KernelVariant varian
     for (uint32_t index = near->group->first; index < near->group->end; index++) {
         if (batch->args->query.masks.items && !(sphere_mask(batch->args, index) & proxy_detail(near->proxy)->groups))
             continue;
-        Float4 own = group_sphere(&batch->args->robot, near->group, index);
+        Float4 own = grown_sphere(batch, near, index);
         Mask close = lanes;
         if (by_distance) {
             Lanes distance = proxy_local_distance(*near->proxy, transform_point(&body, vec3_of(float4_xyz(own))));
@@ -105,7 +116,7 @@ LW_INLINE void check_group_spheres(const RobotBatch *batch, KernelVariant varian
 }
 
 LW_INLINE void check_group_in_world(const RobotBatch *batch, KernelVariant variant, const Visit *visit,
-                                    const SphereGroup *group, ContactAccumulator *accumulator)
+                                    const Ruled *ruled, const SphereGroup *group, ContactAccumulator *accumulator)
 {
     const QueryArgs *query = &batch->args->query;
     ChordBound chord = {0.0f, 0.0f};
@@ -113,6 +124,8 @@ LW_INLINE void check_group_in_world(const RobotBatch *batch, KernelVariant varia
         chord = group_chord_in_world(batch, group, visit->width);
     Spheres ball = sphere_in_world(batch, variant.swept, group->body, group->bound);
     ball.radius = ball.radius + chord.error;
+    if (ruled)
+        ball.radius = ball.radius + most_length_in_world(ruled->rules, ruled->own);
     EACH_BIT(bit, variant.only_prims ? 1u << CHECKER_PRIM : lw_ldg(&visit->params->needs)) {
         Checker checker = variant.only_prims ? CHECKER_PRIM : (Checker)bit;
         Candidates candidates =
@@ -124,8 +137,12 @@ LW_INLINE void check_group_in_world(const RobotBatch *batch, KernelVariant varia
             Mask close = lane_group_mask(candidates.members) &
                          (path_bound(checker, proxy, &ball, variant.swept, ball.radius, accumulator->limit) <
                           accumulator->limit);
-            if (lane_group_vote(close))
-                check_group_spheres(batch, variant, &(NearObstacle){checker, proxy, group, chord}, close, accumulator);
+            if (!lane_group_vote(close))
+                continue;
+            Ruling ruling = ruled ? ruling_in_world(ruled->rules, ruled->own, proxy_detail(proxy)->slot) : NO_RULING;
+            if (ruling.verdict != RULE_ALLOW)
+                check_group_spheres(batch, variant, &(NearObstacle){checker, proxy, group, chord, ruling.length}, close,
+                                    accumulator);
         }
     }
 }

@@ -132,7 +132,7 @@ LW_INLINE void certify_row(const RobotLaunch &launch, RobotVariant variant, Chec
 {
     const RobotArgs &args = launch.args;
     RobotWarp warp = robot_warp_of(launch, variant);
-    const EnvParams *env = query_env(&args.query, lw_ldg(args.query.world), warp.env);
+    const EnvParams *env = env_of(warp);
     Configurations edge = edge_from(warp, 0.0f);
     store_outside_limits(warp, edge.first, 2);
 

@@ -70,7 +70,7 @@ class RuledWorld(SharedWorld):
         self.set_rule(Rule(a, b, "allow"), robot=robot, env=env)
 
     def forbid(self, a: str, b: str | None = None, *, robot: Robot | None = None, env: Envs = None) -> None:
-        """Has a pair checked, even if the SRDF or a touch link skips it. Without `b`, outranks others' `allow(name)`."""
+        """Has a pair checked, even if the SRDF or a touch link skips it. Without `b`, outranks `allow(other)`."""
         self.set_rule(Rule(a, b, "forbid"), robot=robot, env=env)
 
     def set_margin(self, a: str, b: str, margin: float, *, robot: Robot | None = None, env: Envs = None) -> None:
