@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 NO_OBSTACLE = -1  # In Result.obstacle, in place of a slot: nothing is nearer than max_distance.
 BAD_INPUT = -2  # In Result.obstacle: the sphere or its environment is unusable, so it reads as colliding.
+HELD_SPHERE = -3  # With `held_contacts`, held sphere i is HELD_SPHERE - i in world_contact and self_contact.
 BAD_INPUT_NAME = "<bad input>"  # not None, which would read as free
 
 Names = NDArray[np.object_]  # of str, and None where there is nothing to name
@@ -125,6 +126,8 @@ class Origin(NamedTuple):
             raise ArgumentError(f"batch_env_idx has {len(envs)} entries, which is not the result's batch")
         names = np.full(numbers.shape, None, object)
         names[numbers == BAD_INPUT] = BAD_INPUT_NAME
+        held = numbers <= HELD_SPHERE
+        names[held] = [f"held sphere {HELD_SPHERE - number}" for number in numbers[held].tolist()]
         if (named := numbers >= 0).any():
             keys = (envs[:, None] << 32 | numbers.reshape(len(envs), -1)).reshape(numbers.shape)
             unique, places = np.unique(keys[named], return_inverse=True)
