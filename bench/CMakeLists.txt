@@ -1,5 +1,6 @@
 option(LEEWAY_BENCH_PEERS "Build Embree, FCL and nanoflann into leeway-bench" OFF)
 set(LEEWAY_VAMP_SOURCE "" CACHE PATH "With the peers: the unpacked source package of vamp-planner")
+set(LEEWAY_PINOCCHIO_PREFIX "" CACHE PATH "With the peers: the folder cmeel.prefix of PyPI's pin")
 
 # Whoever links this also links the library, real or simulated.
 leeway_sources(workload_sources workloads)

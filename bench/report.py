@@ -21,6 +21,7 @@ PEERS = {
     "embree": "Embree",
     "warp": "Warp",
     "nanoflann": "nanoflann",
+    "pinocchio": "Pinocchio with coal",
     "vamp": "VAMP",
     "vamp-cloud": "VAMP, an answer each",
     "vamp-eights": "VAMP, one answer for 8",

@@ -9,6 +9,9 @@ LW_BEGIN_C
 
 /* The activation distance of every cost and collide query against spheres, in metres. */
 #define WORKLOAD_ACTIVATION 0.025f
+/* A contacts query lists this many pairs, within this many metres. */
+enum { WORKLOAD_CONTACTS = 16 };
+#define WORKLOAD_MARGIN 0.05f
 
 typedef enum WorkloadInput { INPUT_SPHERES, INPUT_CONFIGS, INPUT_EDGES } WorkloadInput;
 
@@ -22,18 +25,20 @@ typedef struct Workload {
     float *values;
     int32_t *env_idx; /* [batch] */
     int64_t batch, horizon;
-    int64_t sphere_count; /* 1 for configurations and edges */
-    int64_t width;        /* floats in one sphere, configuration or edge */
-    bool one_a_call;      /* configurations or edges are asked for one at a time, as a planner asks */
+    int64_t sphere_count;    /* 1 for configurations and edges */
+    int64_t width;           /* floats in one sphere, configuration or edge */
+    bool one_a_call;         /* configurations or edges are asked for one at a time, as a planner asks */
+    const char *urdf, *srdf; /* of a robot of solids that was read from files; else NULL */
 } Workload;
 
 /* Zero takes the workload's own figure. */
 typedef struct WorkloadSize {
-    int64_t batch;     /* trajectories of 32 steps of 59 spheres, or rows of configurations or edges */
-    int32_t envs;      /* environments */
-    int32_t obstacles; /* in each environment */
-    int32_t detail;    /* triangles of a mesh, points of a cloud, or cells along one side of a grid */
-    bool quick;        /* a sixteenth of the batch and the environments, and less detail, for smoke runs */
+    int64_t batch;           /* trajectories of 32 steps of 59 spheres, or rows of configurations or edges */
+    int32_t envs;            /* environments */
+    int32_t obstacles;       /* in each environment */
+    int32_t detail;          /* triangles of a mesh, points of a cloud, or cells along one side of a grid */
+    bool quick;              /* a sixteenth of the batch and the environments, and less detail, for smoke runs */
+    const char *urdf, *srdf; /* a robot to take the built-in solid arm's place, if it has solids */
 } WorkloadSize;
 
 /* The names are:
@@ -47,10 +52,17 @@ typedef struct WorkloadSize {
  *   cloud      the same in 100,000 points on that scene's surfaces
  *   configs    256 configurations in each scene of `shelves`
  *   edges      64 moves of 1 rad in each scene of `shelves`
- *   problems   a start and a goal, as an edge, in each scene of `shelves`; the goal is deep in the shelves */
+ *   problems   a start and a goal, as an edge, in each scene of `shelves`; the goal is deep in the shelves
+ *   links      64 configurations of an arm of meshes, convex hulls and a box in each scene of `shelves`
+ *   link_edges 8 moves of 1 rad of that arm, from free configurations, in each scene of `shelves`
+ *   furnished  64 configurations of that arm in each of 64 scenes of 6 posed and scaled meshes */
 Workload workload_make(LwDevice *device, const char *name, WorkloadSize size);
 /* Reads scene.json, env_idx.npy, and spheres.npy or configs.npy. The last needs `urdf`; `srdf` may be NULL. */
 Workload workload_read(LwDevice *device, const char *folder, const char *urdf, const char *srdf);
+/* Fills in a workload of a robot of solids, from its world, input and batch, and its files if it has any. */
+Workload workload_of_solids(LwDevice *device, Workload shape);
+/* Allocates `values` for the caller to fill. Batch entries take the environments in turn. */
+Workload workload_blank(Workload shape);
 /* These two put the spheres of `base` in a sensor's picture of its first environment. */
 Workload workload_in_voxels(LwDevice *device, const Workload *base, int32_t side);
 Workload workload_in_cloud(LwDevice *device, const Workload *base, int32_t points);

@@ -5,12 +5,13 @@
 
 LW_BEGIN_C
 
-/* Cost and collide use WORKLOAD_ACTIVATION; touch is collide with none. Edges ignore the mode. */
-typedef enum Mode { MODE_COST, MODE_DISTANCE, MODE_COLLIDE, MODE_TOUCH, MODE_SWEPT_COST } Mode;
+/* Cost and collide use WORKLOAD_ACTIVATION; touch is collide with none; contacts are of robots alone. Edges ignore the
+ * mode. */
+typedef enum Mode { MODE_COST, MODE_DISTANCE, MODE_COLLIDE, MODE_TOUCH, MODE_SWEPT_COST, MODE_CONTACTS } Mode;
 
 static inline float mode_activation(Mode mode)
 {
-    return mode == MODE_TOUCH || mode == MODE_DISTANCE ? 0.0f : WORKLOAD_ACTIVATION;
+    return mode == MODE_TOUCH || mode == MODE_DISTANCE || mode == MODE_CONTACTS ? 0.0f : WORKLOAD_ACTIVATION;
 }
 
 /* How a peer's values differ from leeway's. */
@@ -40,7 +41,7 @@ typedef struct Peer {
     Solution (*solve)(void *state, int64_t problem);
 } Peer;
 
-extern const Peer plain_peer, embree_peer, fcl_peer, nanoflann_peer;
+extern const Peer plain_peer, embree_peer, fcl_peer, nanoflann_peer, pinocchio_peer;
 extern const Peer vamp_robot_peer, vamp_cloud_peer, vamp_cloud_eights_peer;
 
 /* Steps through an environment: start with `*slot` at -1. The scale is never left at its default of zero. */

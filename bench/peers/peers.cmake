@@ -13,6 +13,20 @@ target_compile_definitions(leeway-bench PRIVATE BENCH_PEERS)
 target_compile_definitions(leeway-bench PRIVATE EIGEN_MAX_ALIGN_BYTES=16 EIGEN_MAX_STATIC_ALIGN_BYTES=16)
 set_source_files_properties(peers/plain.c peers/embree.cpp peers/nanoflann.cpp PROPERTIES COMPILE_OPTIONS -march=native)
 
+# Pinocchio and coal come compiled too. Their own CMake packages need every build dependency, so they are not used.
+if(LEEWAY_PINOCCHIO_PREFIX)
+  target_sources(leeway-bench PRIVATE peers/pinocchio.cpp)
+  target_compile_definitions(leeway-bench PRIVATE BENCH_PINOCCHIO)
+  set(pinocchio_macros BOOST_MPL_LIMIT_LIST_SIZE=30 BOOST_MPL_LIMIT_VECTOR_SIZE=30 BOOST_MPL_CFG_NO_PREPROCESSED_HEADERS
+    BOOST_FUSION_INVOKE_MAX_ARITY=12 PINOCCHIO_ENABLE_TEMPLATE_INSTANTIATION PINOCCHIO_WITH_COLLISION)
+  set(pinocchio_headers -isystem${LEEWAY_PINOCCHIO_PREFIX}/include)
+  set_source_files_properties(peers/pinocchio.cpp PROPERTIES COMPILE_DEFINITIONS "${pinocchio_macros}"
+    COMPILE_OPTIONS "${pinocchio_headers};${pinocchio_headers}/urdfdom_headers;-fvisibility=default")
+  foreach(library pinocchio_default pinocchio_collision pinocchio_parsers coal)
+    target_link_libraries(leeway-bench PRIVATE ${LEEWAY_PINOCCHIO_PREFIX}/lib/lib${library}.so)
+  endforeach()
+endif()
+
 if(LEEWAY_VAMP_SOURCE)
   find_path(LEEWAY_PDQSORT_INCLUDE pdqsort.h REQUIRED)
   set(vamp_sources peers/vamp_cloud.cpp peers/vamp_robot.cpp)

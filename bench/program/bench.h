@@ -65,8 +65,8 @@ extern const Row rows[];
 extern const int row_count;
 
 /* queries.c */
-Measure measure_rate, measure_collide_gain, measure_swept_price, measure_two_threads, measure_small_call,
-    measure_sign_price;
+Measure measure_rate, measure_collide_gain, measure_swept_price, measure_contacts_price, measure_two_threads,
+    measure_small_call, measure_sign_price;
 /* worlds.c */
 Measure measure_load, measure_mesh_build, measure_build_growth, measure_mesh_bytes, measure_terrain_build,
     measure_sharing, measure_one_move, measure_all_moves, measure_cloud_swap;

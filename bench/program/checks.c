@@ -29,6 +29,8 @@ static bool value_fits(const Query *query, float value, float distance)
     float least_cost = hinge(distance + own_tolerance, query->activation);
     if (query->mode == MODE_DISTANCE)
         return isfinite(value);
+    if (query->mode == MODE_CONTACTS)
+        return fabsf(value - fminf(distance, WORKLOAD_MARGIN)) <= own_tolerance || (value < 0.0f && distance < 0.0f);
     if (query->mode == MODE_SWEPT_COST)
         return isfinite(value) && value >= least_cost;
     if (query->mode == MODE_COST && !(isfinite(value) && value >= least_cost))
@@ -110,6 +112,8 @@ static bool peer_fits(const Peer *peer, const Query *query, const float *distanc
     float radius = workload->input == INPUT_SPHERES ? workload->values[4 * i + 3] : 0.0f, distance = distances[i];
     if (query->mode == MODE_DISTANCE)
         return distance_fits(peer, theirs, distance, radius, INFINITY);
+    if (query->mode == MODE_CONTACTS)
+        return distance_fits(peer, theirs, distance, radius, WORKLOAD_MARGIN);
     if (query->mode == MODE_COST && (peer->limits & PEER_NO_COST))
         return distance_fits(peer, theirs, distance, radius, query->activation);
     if (query->mode == MODE_COST)

@@ -82,12 +82,32 @@ static bool is_made_from_shelves(const Bench *bench, const Row *row)
     return sensed && row->measure != measure_cloud_swap && !folder_for(bench, row->workload);
 }
 
+/* These put a robot of solids in the scenes of `shelves`. */
+static bool has_solids_in_shelves(const Bench *bench, const Row *row)
+{
+    return (strcmp(row->workload, "links") == 0 || strcmp(row->workload, "link_edges") == 0) &&
+           !folder_for(bench, row->workload);
+}
+
 const Folder *row_folder(const Bench *bench, const Row *row)
 {
-    if (is_made_from_shelves(bench, row))
+    if (is_made_from_shelves(bench, row) || has_solids_in_shelves(bench, row))
         return folder_for(bench, "shelves");
     bool sized = row->size.batch || row->size.envs || row->size.obstacles || row->size.detail;
     return sized || row->measure == measure_sign_price ? NULL : folder_for(bench, row->workload);
+}
+
+/* Takes the world of `base`, and releases the rest. */
+static Workload solids_in_world_of(const Bench *bench, const Row *row, LwDevice *device, Workload *base)
+{
+    Workload shape = {.world = base->world,
+                      .input = strcmp(row->workload, "link_edges") == 0 ? INPUT_EDGES : INPUT_CONFIGS,
+                      .batch = base->batch,
+                      .urdf = bench->urdf,
+                      .srdf = bench->srdf};
+    base->world = NULL;
+    workload_release(base);
+    return workload_of_solids(device, shape);
 }
 
 static Workload made_or_read(const Bench *bench, const Row *row, LwDevice *device)
@@ -95,11 +115,15 @@ static Workload made_or_read(const Bench *bench, const Row *row, LwDevice *devic
     const Folder *folder = row_folder(bench, row);
     WorkloadSize size = row->size;
     size.quick = bench->quick;
+    size.urdf = bench->urdf;
+    size.srdf = bench->srdf;
     if (!folder)
         return workload_make(device, row->workload, size);
     Workload read = workload_read(device, folder->path, bench->urdf, bench->srdf);
     if (bench->quick)
         workload_thin(&read, 16);
+    if (has_solids_in_shelves(bench, row))
+        return solids_in_world_of(bench, row, device, &read);
     if (!is_made_from_shelves(bench, row))
         return read;
     Workload sensed = strcmp(row->workload, "voxels") == 0 ? workload_in_voxels(device, &read, size.detail)

@@ -18,7 +18,7 @@ static const char usage[] =
     "  --rows A,B,...          only the rows whose names start so; * and ? match as in a shell\n"
     "  --list                  name the rows, and run none\n"
     "  --peers                 also race the peers that are built in, and compare their answers\n"
-    "  --robot URDF            the robot of configs.npy\n"
+    "  --robot URDF            the robot of configs.npy; one with solids also takes the solid arm's place\n"
     "  --srdf FILE             the pairs of its links that are not checked\n"
     "  --device NAME           cpu (default), cuda[:N] or auto; a GPU's times include copying the arrays\n"
     "  --threads N             default 1; 0 is every core\n"

@@ -9,7 +9,7 @@ static double percent_near(const Query *query)
     const float *values = query_values(query);
     int64_t count = workload_count(query->workload), near = 0;
     for (int64_t i = 0; i < count; i++)
-        near += query->mode == MODE_DISTANCE ? values[i] < 0.0f : values[i] > 0.0f;
+        near += query->mode == MODE_DISTANCE || query->mode == MODE_CONTACTS ? values[i] < 0.0f : values[i] > 0.0f;
     return 100.0 * (double)near / (double)count;
 }
 
@@ -60,6 +60,11 @@ Figure measure_collide_gain(const Bench *bench, const Row *row)
 Figure measure_swept_price(const Bench *bench, const Row *row)
 {
     return mode_ratio(bench, row, MODE_SWEPT_COST, MODE_COST, "x as long");
+}
+
+Figure measure_contacts_price(const Bench *bench, const Row *row)
+{
+    return mode_ratio(bench, row, MODE_CONTACTS, MODE_COST, "x as long");
 }
 
 Figure measure_two_threads(const Bench *bench, const Row *row)

@@ -23,10 +23,12 @@ Query query_create(const Workload *workload, Mode mode)
         bound.batch = bound.horizon = 1;
         query.values = allocate(workload_count(workload), sizeof(float));
     }
+    LwRobotOutput output = {sizeof output, smooth ? LW_WANT_GRADIENT : 0};
+    if (mode == MODE_CONTACTS)
+        output = (LwRobotOutput){sizeof output, LW_WANT_CONTACT_JACOBIAN, .contact_capacity = WORKLOAD_CONTACTS};
     const LwRobotBufferDef *def =
         LW_DEF(LwRobotBufferDef, .configs = bound.values, .batch = bound.batch, .horizon = bound.horizon,
-               .batch_env_idx = bound.env_idx, .flags = edges ? LW_ROBOT_EDGES : 0,
-               .out_buffer = LW_DEF(LwRobotOutput, .want = smooth ? LW_WANT_GRADIENT : 0));
+               .batch_env_idx = bound.env_idx, .flags = edges ? LW_ROBOT_EDGES : 0, .out_buffer = &output);
     query.robot_buffer = must_have(lw_robot_buffer_create(workload->robot, def, &last_error));
     return query;
 }
@@ -47,6 +49,9 @@ static LwStatus run_robot(const Query *query)
         LW_DEF(LwRobotQueryDef, .activation = query->activation, .self_activation = query->activation);
     if (query->workload->input == INPUT_EDGES)
         return lw_robot_edges(query->workload->world, query->robot_buffer, def, &last_error);
+    if (query->mode == MODE_CONTACTS)
+        return lw_robot_contacts(query->workload->world, query->robot_buffer,
+                                 LW_DEF(LwRobotQueryDef, .margin = WORKLOAD_MARGIN), &last_error);
     if (query->mode == MODE_DISTANCE)
         return lw_robot_distance(query->workload->world, query->robot_buffer, def, &last_error);
     if (query->mode == MODE_COLLIDE || query->mode == MODE_TOUCH)

@@ -9,6 +9,9 @@ static const Peer *const peers[] = {
 #ifdef BENCH_PEERS
     &embree_peer,     &fcl_peer,        &nanoflann_peer,
 #endif
+#ifdef BENCH_PINOCCHIO
+    &pinocchio_peer,
+#endif
 #ifdef BENCH_VAMP
     &vamp_robot_peer, &vamp_cloud_peer, &vamp_cloud_eights_peer,
 #endif

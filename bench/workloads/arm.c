@@ -1,5 +1,7 @@
 #include "workloads/arm.h"
 
+#include "workloads/scenes.h"
+
 /* Each link runs along its z axis to the next joint, with rows of spheres across it. */
 typedef struct Link {
     const char *name;
@@ -65,13 +67,13 @@ void arm_trajectory(const ArmConfig *start, const ArmConfig *end, float *spheres
     }
 }
 
-LwModel *arm_model(void)
+static LwModel *model_of_links(bool with_spheres)
 {
     LwModel *model = must_have(lw_model_create(NULL, &last_error));
     for (int i = 0; i <= ARM_JOINTS; i++) {
         float spheres[ARM_SPHERES * 4];
-        LwLinkDef def = {.size = sizeof def, .name = links[i].name, .spheres = spheres};
-        def.sphere_count = link_spheres(&links[i], POSE_IDENTITY, spheres);
+        LwLinkDef def = {.size = sizeof def, .name = links[i].name, .spheres = with_spheres ? spheres : NULL};
+        def.sphere_count = with_spheres ? link_spheres(&links[i], POSE_IDENTITY, spheres) : 0;
         if (i > 0) {
             def.parent = links[i - 1].name;
             def.type = LW_JOINT_REVOLUTE;
@@ -84,5 +86,28 @@ LwModel *arm_model(void)
         for (int back = 1; back <= 2 && back <= i; back++)
             must(lw_model_ignore_pair(model, links[i].name, links[i - back].name, &last_error));
     }
+    return model;
+}
+
+LwModel *arm_model(void)
+{
+    return model_of_links(true);
+}
+
+LwModel *solid_arm_model(void)
+{
+    LwModel *model = model_of_links(false);
+    LwMesh *lump = surface_mesh(SURFACE_LUMP, 300);
+    for (const Link *link = links; link <= links + ARM_JOINTS; link++) {
+        float half_width = link->radius * (1.0f + 0.625f * (float)(link->across - 1));
+        LwObstacleDef shape = {sizeof shape, .kind = link->bends ? LW_CONVEX_HULL : LW_MESH, .mesh = lump,
+                               .scale = {link->radius / 0.6f, half_width / 0.6f, 0.65f * link->length}};
+        if (link == links + ARM_JOINTS)
+            shape = (LwObstacleDef){sizeof shape, .kind = LW_CUBOID,
+                                    .dims = {2.0f * link->radius, 2.0f * half_width, link->length}};
+        shape.pose[2] = 0.5f * link->length;
+        must(lw_model_add_shape(model, link->name, &shape, &last_error));
+    }
+    lw_mesh_release(lump);
     return model;
 }

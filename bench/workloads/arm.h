@@ -15,3 +15,6 @@ ArmConfig arm_reaching(Random *random, double bearing);
 /* Writes [ARM_STEPS, ARM_SPHERES, 4]. */
 void arm_trajectory(const ArmConfig *start, const ArmConfig *end, float *spheres);
 LwModel *arm_model(void);
+/* The same joints, with a solid for each link: a box for the hand, and else meshes and convex hulls of 300 triangles.
+ */
+LwModel *solid_arm_model(void);

@@ -6,8 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The caller fills `values`. Batch entries take the environments in turn. */
-static Workload blank_workload(Workload shape)
+Workload workload_blank(Workload shape)
 {
     shape.values = allocate(workload_count(&shape) * shape.width, sizeof(float));
     shape.env_idx = allocate(shape.batch, sizeof(int32_t));
@@ -19,7 +18,7 @@ static Workload blank_workload(Workload shape)
 static Workload trajectories_in(LwWorld *world, int64_t batch, bool into_shelves)
 {
     Random random = {4};
-    Workload made = blank_workload(
+    Workload made = workload_blank(
         (Workload){.world = world, .batch = batch, .horizon = ARM_STEPS, .sphere_count = ARM_SPHERES, .width = 4});
     for (int64_t entry = 0; entry < batch; entry++) {
         double bearing = shelves_bearing(made.env_idx[entry]);
@@ -40,7 +39,7 @@ static Workload scattered(LwDevice *device, WorkloadSize size)
     Workload ordered = shelves(device, size);
     int64_t count = workload_count(&ordered);
     Workload made =
-        blank_workload((Workload){.world = ordered.world, .batch = count, .horizon = 1, .sphere_count = 1, .width = 4});
+        workload_blank((Workload){.world = ordered.world, .batch = count, .horizon = 1, .sphere_count = 1, .width = 4});
     Random random = {6};
     for (int64_t i = 0; i < count; i++) {
         int64_t place = random_below(&random, i + 1);
@@ -89,7 +88,7 @@ static Workload all_in_one_environment(const Workload *base, LwWorld *world)
 {
     Workload made = *base;
     made.world = world;
-    made = blank_workload(made);
+    made = workload_blank(made);
     memcpy(made.values, base->values, (size_t)workload_count(base) * sizeof(float[4]));
     return made;
 }
@@ -142,7 +141,7 @@ static Workload arm_in_shelves(LwDevice *device, WorkloadSize size, WorkloadInpu
     LwModel *model = arm_model();
     LwRobot *robot = must_have(lw_robot_create(device, model, NULL, &last_error));
     lw_model_release(model);
-    return blank_workload((Workload){.world = shelves_world(device, size.envs, size.obstacles),
+    return workload_blank((Workload){.world = shelves_world(device, size.envs, size.obstacles),
                                      .robot = robot,
                                      .input = input,
                                      .batch = size.batch,
@@ -224,6 +223,27 @@ static Workload problems(LwDevice *device, WorkloadSize size)
     return made;
 }
 
+static Workload solids_in(LwDevice *device, LwWorld *world, WorkloadSize size, WorkloadInput input)
+{
+    return workload_of_solids(
+        device, (Workload){.world = world, .input = input, .batch = size.batch, .urdf = size.urdf, .srdf = size.srdf});
+}
+
+static Workload links(LwDevice *device, WorkloadSize size)
+{
+    return solids_in(device, shelves_world(device, size.envs, size.obstacles), size, INPUT_CONFIGS);
+}
+
+static Workload link_edges(LwDevice *device, WorkloadSize size)
+{
+    return solids_in(device, shelves_world(device, size.envs, size.obstacles), size, INPUT_EDGES);
+}
+
+static Workload furnished(LwDevice *device, WorkloadSize size)
+{
+    return solids_in(device, meshes_world(device, size.envs, size.obstacles, size.detail), size, INPUT_CONFIGS);
+}
+
 static const struct {
     const char *name;
     Workload (*make)(LwDevice *device, WorkloadSize size);
@@ -241,6 +261,9 @@ static const struct {
     {"configs", configs, {.batch = 700, .envs = 700}},
     {"edges", edges, {.batch = 700, .envs = 700}},
     {"problems", problems, {.batch = 700, .envs = 700}},
+    {"links", links, {.batch = 700, .envs = 700}},
+    {"link_edges", link_edges, {.batch = 700, .envs = 700}},
+    {"furnished", furnished, {.batch = 64, .envs = 64, .obstacles = 6}},
 };
 
 Workload workload_make(LwDevice *device, const char *name, WorkloadSize size)
