@@ -2,6 +2,7 @@
 #include "base/pool.h"
 #include "cpu/kernels.h"
 #include "cpu/map.h"
+#include "cpu/solid_pair.h"
 #include "device/cpu_masks.h"
 #include "device/device.h"
 
@@ -23,6 +24,7 @@ typedef struct InstructionSet {
     CpuKernel *kernel;
     CpuRobotKernel *robot_kernel;
     CpuMapKernel *map_kernel;
+    CpuSolidKernel *solid_kernel;
     bool present;
 } InstructionSet;
 
@@ -34,7 +36,7 @@ static LwStatus choose_instruction_set(const char *name, InstructionSet *chosen,
 #define HAS(feature) (__builtin_cpu_supports(feature) != 0)
 #define HAS_AVX2 (HAS("avx2") && HAS("fma") && HAS("bmi") && HAS("bmi2"))
     // clang-format off
-#define SET(name, present) {#name, query_tile_##name, robot_tile_##name, map_task_##name, present}
+#define SET(name, present) {#name, query_tile_##name, robot_tile_##name, map_task_##name, solid_distance_one_##name, present}
     const InstructionSet best_first[] = {
 #ifdef WITH_avx512
         SET(avx512, HAS_AVX2 && HAS("avx512f") && HAS("avx512dq") && HAS("avx512vl") && HAS("avx512bw")),
@@ -58,6 +60,12 @@ static LwStatus choose_instruction_set(const char *name, InstructionSet *chosen,
     return FAIL(error, LW_ERROR_NO_DEVICE,
                 "this CPU has no instruction set \"%.60s\"; leave it unset to get the best there is",
                 name ? name : chosen->name);
+}
+
+CpuSolidKernel *cpu_solid_kernel(void)
+{
+    InstructionSet best;
+    return choose_instruction_set(NULL, &best, NULL) == LW_OK ? best.solid_kernel : NULL;
 }
 
 static int64_t threads_worth_waking(const QueryArgs *args)
