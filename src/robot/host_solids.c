@@ -4,28 +4,15 @@
 
 #include "broadphase/refit.h"
 #include "geometry/envelope.h"
+#include "robot/proxy_pose.h"
 #include "robot/robot.h"
 #include "robot/solid_bounds.h"
-#include "robot/transform.h"
 #include "world/kinds.h"
 
 static const LwMesh *mesh_of(const RobotSolids *solids, size_t index)
 {
     const Geometry *geometry = solids->shapes.obstacles.items[index].geometry;
     return geometry ? (const LwMesh *)geometry->bulk : NULL;
-}
-
-static Frame3 frame_of_transform(Transform transform)
-{
-    Axes axes = transform.axes;
-    return (Frame3){{axes.x.x, axes.x.y, axes.x.z, transform.origin.x},
-                    {axes.y.x, axes.y.y, axes.y.z, transform.origin.y},
-                    {axes.z.x, axes.z.y, axes.z.z, transform.origin.z}};
-}
-
-static Transform transform_of_proxy(ObstacleProxy proxy)
-{
-    return transform_of((Frame3){proxy.x_axis, proxy.y_axis, proxy.z_axis});
 }
 
 /* The solid without its bounding volumes. */
@@ -43,8 +30,7 @@ static RobotSolid describe_solid(const RobotSolids *solids, size_t index, int32_
     solid.proxy.link |= offsetof(RobotSolid, detail);
     proxy_place(&solid.proxy, &local_pose, solids->shapes.poses.items[index].pose);
     Transform body_from_link = transform_of(parts->links.items[link].frame);
-    Frame3 frame = frame_of_transform(transform_compose(&body_from_link, transform_of_proxy(solid.proxy)));
-    solid.proxy.x_axis = frame.x_axis, solid.proxy.y_axis = frame.y_axis, solid.proxy.z_axis = frame.z_axis;
+    solid.proxy = proxy_moved(&body_from_link, solid.proxy);
     return solid;
 }
 
@@ -57,7 +43,7 @@ static Float4 ball_moved(const Transform *transform, Float4 ball, float growth)
 /* Takes the bounding volumes from the proxy's frame to the body's, with room for the kinematics' rounding. */
 static void place_bounds(const SolidBounds *bounds, RobotSolid *solid, SolidCover *cover)
 {
-    Transform frame = transform_of_proxy(solid->proxy);
+    Transform frame = proxy_transform(solid->proxy);
     float rounding = 4e-6f * (1.0f + vec3_length(frame.origin) + bounds->bound.w);
     solid->bound = ball_moved(&frame, bounds->bound, rounding);
     solid->base = ball_moved(&frame, bounds->base, rounding);
