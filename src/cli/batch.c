@@ -41,6 +41,12 @@ const char *batch_obstacle_name(const void *context, int64_t row, int32_t slot)
     return obstacle_name(batch->world, env_of(batch, row), slot);
 }
 
+const char *batch_link_name(const void *context, int64_t row, int32_t link)
+{
+    const Batch *batch = context;
+    return link_name((Namer){batch->world, batch->robot, env_of(batch, row)}, link);
+}
+
 static void tally_stretch(Batch *batch)
 {
     Tally *tally = &batch->tally;
@@ -57,19 +63,15 @@ static void tally_stretch(Batch *batch)
         tally->worst = badness;
         tally->worst_row = batch->stretch.first_row + row;
         tally->worst_env = env_of(batch, row);
-        batch->describe(batch, row, tally->worst_details);
+        tally->worst_sides = batch->describe(batch, row);
     }
 }
 
 static void tally_contacts(Batch *batch)
 {
-    Tally *tally = &batch->tally;
-    for (int64_t row = 0; batch->contact_counts && row < batch->stretch.rows; row++) {
-        int32_t count = batch->contact_counts[row];
-        tally->listed += least(count, batch->options->contacts);
-        tally->overflows += count > batch->options->contacts;
-        tally->most_contacts = count > tally->most_contacts ? count : tally->most_contacts;
-    }
+    for (int64_t row = 0; batch->contacts.count && row < batch->stretch.rows; row++)
+        contact_tally_add(&batch->tally.contacts, &batch->contacts, batch->options->contacts, row,
+                          batch->stretch.first_row + row, env_of(batch, row));
 }
 
 static void warn_of_far_spheres(Batch *batch)
@@ -161,15 +163,6 @@ static double best_seconds(const Batch *batch)
     return best;
 }
 
-static void summarise_contacts(const Batch *batch, const char *noun, FILE *stream)
-{
-    const Tally *tally = &batch->tally;
-    fprintf(stream, "contacts listed within %g m: %lld\n", batch->options->margin, (long long)tally->listed);
-    if (tally->overflows)
-        fprintf(stream, "%ss with more than the %lld that a list holds: %lld; the highest count is %d\n", noun,
-                (long long)batch->options->contacts, (long long)tally->overflows, tally->most_contacts);
-}
-
 bool batch_summarise(const Batch *batch, const char *noun, FILE *stream)
 {
     const Tally *tally = &batch->tally;
@@ -178,8 +171,9 @@ bool batch_summarise(const Batch *batch, const char *noun, FILE *stream)
     fprintf(stream, "%lld %s%s, %d environment%s, %.3g ms on %s (%s)\n", rows, noun, rows == 1 ? "" : "s", envs,
             envs == 1 ? "" : "s", 1e3 * best_seconds(batch), batch->device.name,
             batch->device.gpu < 0 ? batch->device.instruction_set : batch->device.model);
-    if (batch->contact_counts)
-        summarise_contacts(batch, noun, stream);
+    if (batch->contacts.count)
+        contact_tally_write(stream, &tally->contacts, batch->options, (Namer){batch->world, batch->robot}, noun,
+                            rows ? place_text(tally->contacts.row, batch->rows.array.shape, batch->axes).text : "");
     if (rows && !batch->values)
         return false;
     fprintf(stream, "%s: %lld (%.3g%%)\n", batch->mode == COST ? "with a cost" : "colliding", (long long)tally->hits,

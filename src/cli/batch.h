@@ -1,6 +1,7 @@
 /* What `query` and `robot` share: a batch of rows that streams through in stretches, timed and summed up. */
 #pragma once
 
+#include "cli/contact_summary.h"
 #include "cli/input.h"
 #include "cli/results.h"
 
@@ -18,9 +19,8 @@ typedef struct Tally {
     float worst;
     int64_t worst_row; /* -1 until a row is found */
     int32_t worst_env;
-    int32_t worst_details[3];
-    int64_t listed, overflows; /* contacts in the lists; rows that have more than their lists hold */
-    int32_t most_contacts;
+    Sides worst_sides;
+    ContactTally contacts;
 } Tally;
 
 typedef struct Batch Batch;
@@ -28,6 +28,7 @@ struct Batch {
     const Options *options;
     Mode mode;
     LwWorld *world;
+    const LwRobotInfo *robot; /* NULL for plain spheres */
     LwDeviceInfo device;
     Input rows, env_idx;
     Switches switches;
@@ -41,25 +42,26 @@ struct Batch {
     float *floats, *dts;
     int32_t *envs;
     Results results;
-    const float *values;           /* of the stretch, for the summary; NULL if no collision query runs */
-    const int32_t *contact_counts; /* likewise; NULL if no contacts are listed */
+    const float *values;   /* of the stretch, for the summary; NULL if no collision query runs */
+    ContactLists contacts; /* likewise */
     Tally tally;
     double *seconds; /* for each repeat */
     bool warned_far;
 
-    /* Binds the stretch and the chosen results, and sets `values` and `contact_counts`. */
+    /* Binds the stretch and the chosen results, and sets `values` and `contacts`. */
     LwStatus (*bind)(Batch *batch, LwError *error);
     LwStatus (*query)(Batch *batch, LwError *error);
-    /* Notes the obstacle and links that the summary names for the worst row so far. */
-    void (*describe)(const Batch *batch, int64_t row, int32_t details[3]);
+    /* What the summary names for the worst row so far. All is negative if the chosen results do not tell. */
+    Sides (*describe)(const Batch *batch, int64_t row);
 };
 
 /* Queries every row and writes the results. Call it once the world, the rows and their shape are set. */
 LwStatus batch_run(Batch *batch, LwError *error);
 void batch_close(Batch *batch);
 
-/* A Result's label; the context is the batch. */
+/* A Result's labels; the context is the batch. */
 const char *batch_obstacle_name(const void *context, int64_t row, int32_t slot);
+const char *batch_link_name(const void *context, int64_t row, int32_t link);
 
 // clang-format off
 /* The results of --contacts that spheres and robots both have. `Output` is LwOutput or LwRobotOutput. */

@@ -1,5 +1,4 @@
 /* leeway query */
-#include "base/escape.h"
 #include "cli/batch.h"
 
 typedef struct Query {
@@ -69,7 +68,7 @@ static LwStatus bind_spheres(Batch *batch, LwError *error)
                        error));
     const LwOutput *bound = lw_buffer_output(query->buffer, LW_CHECKER_COMBINED);
     batch->values = query->runs_mode ? bound->value : NULL;
-    batch->contact_counts = bound->contact_count;
+    batch->contacts = (ContactLists){bound->contact_count, bound->contact_distance, bound->contact_obstacle};
     return LW_OK;
 }
 
@@ -83,7 +82,7 @@ static LwStatus query_spheres(Batch *batch, LwError *error)
                       options->max_distance,
                       LW_QUERY_WEIGHT_GIVEN | LW_QUERY_MAX_DISTANCE_GIVEN,
                       .margin = options->margin};
-    if (batch->contact_counts) /* first, since the mode's `value` is the one to write */
+    if (batch->contacts.count) /* first, since the mode's `value` is the one to write */
         TRY(lw_query_contacts(batch->world, query->buffer, &def, error));
     if (!query->runs_mode)
         return LW_OK;
@@ -92,10 +91,10 @@ static LwStatus query_spheres(Batch *batch, LwError *error)
                                     : lw_query_collide)(batch->world, query->buffer, &def, error);
 }
 
-static void describe_row(const Batch *batch, int64_t row, int32_t details[3])
+static Sides describe_row(const Batch *batch, int64_t row)
 {
     const int32_t *obstacles = lw_buffer_output(((const Query *)batch)->buffer, LW_CHECKER_COMBINED)->obstacle;
-    details[0] = obstacles ? obstacles[row] : -1;
+    return (Sides){-1, obstacles ? obstacles[row] : -1, -1};
 }
 
 static void read_shape(Batch *batch)
@@ -124,10 +123,11 @@ static LwStatus run(Query *query, LwError *error)
 
     FILE *stream = summary_stream(batch->options);
     if (batch_summarise(batch, "sphere", stream)) {
-        int32_t slot = batch->tally.worst_details[0];
-        fputs(slot >= 0 ? ", to \"" : "", stream);
-        write_plain_text(stream, obstacle_name(batch->world, batch->tally.worst_env, slot));
-        fputs(slot >= 0 ? "\"\n" : "\n", stream);
+        if (batch->tally.worst_sides.obstacle >= 0) {
+            fputs(", to ", stream);
+            write_sides(stream, (Namer){batch->world, NULL, batch->tally.worst_env}, batch->tally.worst_sides);
+        }
+        fputc('\n', stream);
     }
     batch_print_timing(batch, stream);
     return LW_OK;

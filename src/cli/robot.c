@@ -1,6 +1,5 @@
 /* leeway robot */
 #include "cli/robot.h"
-#include "base/escape.h"
 #include "base/text.h"
 #include "cli/batch.h"
 #include "cli/robot_model.h"
@@ -24,13 +23,6 @@ typedef struct RobotRun {
 enum { FROM_CHECKS, FROM_KINEMATICS, FROM_GOALS, FROM_CONTACTS };
 
 #define OUTPUT(field, source) #field, source, offsetof(LwRobotOutput, field)
-
-/* A Result's label; the context is the run. */
-static const char *link_label(const void *context, int64_t row, int32_t link)
-{
-    (void)row;
-    return link < 0 ? "" : lw_robot_info(((const RobotRun *)context)->robot)->link_names[link];
-}
 
 static LwStatus choose_results(RobotRun *run, LwError *error)
 {
@@ -68,7 +60,7 @@ static LwStatus choose_results(RobotRun *run, LwError *error)
         {OUTPUT(contact_jacobian, FROM_CONTACTS), common->contacts ? no_joints : "needs --contacts",
          .shape = {common->contacts, columns}},
         {CONTACT_RESULT(LwRobotOutput, contact_links, FROM_CONTACTS, common), .whole = true,
-         .shape = {common->contacts, 2}, .label = link_label},
+         .shape = {common->contacts, 2}, .label = batch_link_name},
         {CONTACT_RESULT(LwRobotOutput, contact_shapes, FROM_CONTACTS, common), .whole = true,
          .shape = {common->contacts, 2}},
     };
@@ -106,8 +98,10 @@ static LwStatus bind_configs(Batch *batch, LwError *error)
                                                              : 0,
                             .out_buffer = &out};
     TRY(lw_robot_buffer_bind(run->checks, &def, error));
-    batch->values = run->runs_checks ? lw_robot_buffer_output(run->checks)->value : NULL;
-    batch->contact_counts = lw_robot_buffer_output(run->checks)->contact_count;
+    const LwRobotOutput *bound = lw_robot_buffer_output(run->checks);
+    batch->values = run->runs_checks ? bound->value : NULL;
+    batch->contacts =
+        (ContactLists){bound->contact_count, bound->contact_distance, bound->contact_obstacle, bound->contact_links};
     if (!run->runs_goals)
         return LW_OK;
     indices_read(&run->goal_idx, batch->stretch.first_entry, batch->stretch.entries, run->goal_indices);
@@ -130,7 +124,7 @@ static LwStatus query_configs(Batch *batch, LwError *error)
                            run->options->self_activation,
                            run->options->tolerance,
                            .margin = common->margin};
-    if (batch->contact_counts) /* first, since the mode's `value` is the one to write */
+    if (batch->contacts.count) /* first, since the mode's `value` is the one to write */
         TRY(lw_robot_contacts(batch->world, run->checks, &def, error));
     if (run->runs_checks)
         TRY((run->options->edges       ? lw_robot_edges
@@ -142,21 +136,16 @@ static LwStatus query_configs(Batch *batch, LwError *error)
     return run->runs_goals ? lw_robot_goal_cost(run->goals, NULL, error) : LW_OK;
 }
 
-/* The details are {link, obstacle's slot, -1} or {link, -1, other link}. The link is -1 if the chosen results do not
- * tell which pair is the worst. */
-static void describe_row(const Batch *batch, int64_t row, int32_t details[3])
+static Sides describe_row(const Batch *batch, int64_t row)
 {
     const LwRobotOutput *out = lw_robot_buffer_output(((const RobotRun *)batch)->checks);
-    details[0] = -1;
     if (!out->world_contact || !out->self_contact || (batch->mode != COLLIDE && !(out->value_world && out->value_self)))
-        return;
+        return (Sides){-1, -1, -1};
     const int32_t *world = out->world_contact + 2 * row, *self = out->self_contact + 2 * row;
     bool own =
         world[0] < 0 || (batch->mode == DISTANCE ? out->value_self[row] < out->value_world[row]
                                                  : batch->mode == COST && out->value_self[row] > out->value_world[row]);
-    details[0] = own ? self[0] : world[0];
-    details[1] = own ? -1 : world[1];
-    details[2] = own ? self[1] : -1;
+    return own ? (Sides){self[0], -1, self[1]} : (Sides){world[0], world[1], -1};
 }
 
 static LwStatus open_configs(RobotRun *run, const char *path, LwError *error)
@@ -224,17 +213,14 @@ static void summarise(const RobotRun *run)
     const Batch *batch = &run->batch;
     const LwRobotInfo *info = lw_robot_info(run->robot);
     FILE *stream = summary_stream(batch->options);
-    fprintf(stream, "robot: %d joints, %d spheres, %d pairs of links checked\n", lw_robot_joints(run->robot)->count,
-            info->sphere_count, info->checked_link_pairs);
+    fprintf(stream, "robot: %d joints, %d spheres, ", lw_robot_joints(run->robot)->count, info->sphere_count);
+    if (info->solid_count)
+        fprintf(stream, "%lld solids, ", (long long)info->solid_count);
+    fprintf(stream, "%d pairs of links checked\n", info->checked_link_pairs);
     if (batch_summarise(batch, run->options->edges ? "edge" : "configuration", stream)) {
-        const int32_t *details = batch->tally.worst_details;
-        if (details[0] >= 0) {
-            fputs(", link \"", stream);
-            write_plain_text(stream, info->link_names[details[0]]);
-            fputs(details[2] >= 0 ? "\" and link \"" : "\" and \"", stream);
-            write_plain_text(stream, details[2] >= 0 ? info->link_names[details[2]]
-                                                     : obstacle_name(batch->world, batch->tally.worst_env, details[1]));
-            fputc('"', stream);
+        if (batch->tally.worst_sides.link >= 0) {
+            fputs(", ", stream);
+            write_sides(stream, (Namer){batch->world, info, batch->tally.worst_env}, batch->tally.worst_sides);
         }
         fputc('\n', stream);
     }
@@ -263,6 +249,7 @@ static LwStatus run_steps(RobotRun *run, LwError *error)
     TRY(check_options(run->options, error));
     TRY(load_robot_and_world(run->options, &run->loaded, &batch->world, &batch->device, error));
     run->robot = run->loaded.robot;
+    batch->robot = lw_robot_info(run->robot);
     TRY(choose_results(run, error));
     TRY(open_configs(run, files->items[files->count - 1], error));
     if (run->options->goals)
