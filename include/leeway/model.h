@@ -34,6 +34,18 @@ LW_API LwModel *lw_model_create(const LwModelDef *def, LwError *error);
 /* Frees a model. Robots that were made from it stay usable. */
 LW_API void lw_model_release(LwModel *model);
 
+/* What a model has so far. */
+typedef struct LwModelInfo {
+    size_t size;
+    const char *name; /* from its file, or NULL; lent until the model changes */
+    int32_t link_count;
+    int32_t joint_count; /* of those that are not fixed, with locked joints and mimics */
+    int32_t sphere_count, solid_count;
+} LwModelInfo;
+
+/* Fills `info`, whose `size` the caller has set. */
+LW_API LwStatus lw_model_info(const LwModel *model, LwModelInfo *info, LwError *error);
+
 /* The kinds of joint. A joint of the first four kinds is one number of a configuration, or none if it is fixed. The
  * others are several numbers, each named after its joint, such as "base/x" or "base/qw". */
 typedef enum LwJointType {

@@ -224,13 +224,3 @@ const LwJointInfo *lw_robot_joints(const LwRobot *robot)
 {
     return robot ? &robot->joints.joints : NULL;
 }
-
-int32_t lw_robot_find_link(const LwRobot *robot, const char *name, LwError *error)
-{
-    for (int32_t link = 0; robot && name && link < robot->info.link_count; link++)
-        if (strcmp(robot->info.link_names[link], name) == 0)
-            return link;
-    return index_or_none(robot ? FAIL_ARGUMENT(error, "the robot has no link \"%s\"", name ? name : "(NULL)")
-                               : fail_missing(error, "the robot"),
-                         -1, error);
-}

@@ -19,6 +19,7 @@ from ._errors import ArgumentError
 from ._library import lib
 from ._locks import no_fork
 from ._progress import interruptibly
+from ._reprs import counted, extent
 from ._structs import (
     LwCloudDef,
     LwCloudInfo,
@@ -159,6 +160,11 @@ class Mesh(Geometry):
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.vertices, self.faces)
 
+    def __repr__(self) -> str:
+        (low, high), edges = self.bounds, self.boundary_edge_count
+        rim = f"open along {counted(edge=edges)}" if edges else "closed"
+        return f"<leeway.Mesh of {counted(triangle=self._info.face_count)}, {extent(high - low)} m, {rim}>"
+
 
 def triangles_of(mesh: Any) -> tuple[ArrayLike, ArrayLike]:
     if not hasattr(mesh, "faces") and hasattr(mesh, "to_mesh"):
@@ -232,6 +238,10 @@ class Cloud(Geometry):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.points,)
+
+    def __repr__(self) -> str:
+        count = LwCloudInfo.from_address(lib.lw_cloud_info(self._handle)).point_count
+        return f"<leeway.Cloud of {counted(point=count)}>"
 
 
 def _make_cloud(pose: ArrayLike | None, exclude: ArrayLike | None, margin: float, **source: Any) -> int:
@@ -316,3 +326,6 @@ class Voxels(Geometry):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.get(), self.voxel_size, self.unobserved, self.device)
+
+    def __repr__(self) -> str:
+        return f"<leeway.Voxels of {extent(self.shape)} cells of {self.voxel_size:.4g} m on {self.device.name}>"

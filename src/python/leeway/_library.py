@@ -92,6 +92,7 @@ SIGNATURES = {
     "lw_query_contacts": "u32 pointer pointer pointer pointer",
     "lw_model_create": "pointer pointer pointer",
     "lw_model_release": "void pointer",
+    "lw_model_info": "u32 pointer pointer pointer",
     "lw_model_add_link": "u32 pointer pointer pointer",
     "lw_model_add_shape": "u32 pointer text pointer pointer",
     "lw_model_set_self_shapes": "u32 pointer pointer pointer",

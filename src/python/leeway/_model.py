@@ -21,7 +21,8 @@ from ._library import lib
 from ._locks import new_lock, no_fork
 from ._obstacle import Obstacle, to_def
 from ._progress import Progress, progress_relay
-from ._structs import LwFitDef, LwFitInfo, LwJointDef, LwLinkDef, LwModelDef, LwModelSaveDef, LwMountDef
+from ._reprs import counted
+from ._structs import LwFitDef, LwFitInfo, LwJointDef, LwLinkDef, LwModelDef, LwModelInfo, LwModelSaveDef, LwMountDef
 
 JointOrder = Literal["file", "curobo"]
 _JOINT_ORDERS = ("file", "curobo")  # LwJointOrder, from 1
@@ -291,6 +292,14 @@ class Model(Handle):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return deserialized, (self._serialized(),)
+
+    def __repr__(self) -> str:
+        info = define(LwModelInfo)
+        with self._lock:
+            self._call(lib.lw_model_info, byref(info))
+            name = f" {_calls.decode(info.name)!r}" if info.name else ""
+        counts = {"link": info.link_count, "joint": info.joint_count}
+        return f"<leeway.Model{name} of {counted(**counts, sphere=info.sphere_count, solid=info.solid_count)}>"
 
 
 def deserialized(data: bytes) -> Model:

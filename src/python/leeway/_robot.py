@@ -22,6 +22,7 @@ from ._model import Model, deserialized
 from ._obstacle import Obstacle, from_def
 from ._outputs import ROBOT_OUTPUTS, always_listed
 from ._queries import NO_NUMBERS, NONE_GIVEN, Family, Numbers, Query, ask
+from ._reprs import counted
 from ._results import RobotResult
 from ._robot_binding import Counts, Goals, RobotInputs, Want, array_names, bind
 from ._runner import Runners
@@ -217,8 +218,8 @@ class Robot(Jointed):
         return _rebuild, (type(self), self._description, self.device)
 
     def __repr__(self) -> str:
-        shapes = f"{len(self.spheres)} spheres" + (f" and {len(self.solids)} solids" if self.solids else "")
-        return f"<leeway.Robot of {len(self.joints)} joints and {shapes} on {self.device.name}>"
+        parts = counted(joint=len(self.joints), sphere=len(self.spheres), solid=len(self.solids))
+        return f"<leeway.Robot of {parts} on {self.device.name}>"
 
 
 def _rebuild(kind: type[Robot], description: bytes, device: Device) -> Robot:

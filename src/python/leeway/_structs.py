@@ -98,6 +98,7 @@ LwModelDef = _sized(
     "LwModelDef",
     "text path text srdf urdf package_path; warn warn; pointer warn_context; u64 joint_order; text up_axis",
 )
+LwModelInfo = _sized("LwModelInfo", "text name; i32 link_count joint_count sphere_count solid_count")
 LwLinkDef = _sized(
     "LwLinkDef",
     """text name parent joint mimic; u32 type; pose pose; xyz axis; f32 lower upper multiplier offset;
