@@ -91,7 +91,7 @@ def test_a_pickle_has_only_the_arrays_and_can_be_given_its_names_again(slider, r
 def test_poses_are_found_by_name(slider, ball):
     result = slider.kinematics([[1, 2], [3, 4]])
     assert_allclose(result.link_pose("carriage"), [[1, 0, 0, 1, 0, 0, 0], [3, 0, 0, 1, 0, 0, 0]], atol=1e-6)
-    with pytest.raises(leeway.ArgumentError, match='no link "hend"'):
+    with pytest.raises(leeway.ArgumentError, match='no link "hend"; did you mean "hand"'):
         result.link_pose("hend")
     with pytest.raises(leeway.ArgumentError, match='add "link_poses" to `want`'):
         slider.distance(ball, FAR).link_pose("hand")
@@ -105,3 +105,31 @@ def test_results_print_with_names(slider, ball):
     many = repr(ball.distance(np.float32([[x, 0, 0, 0] for x in range(2, 1002)])))
     assert "value: float32 [1000], from 1 to 1000" in many and "ball and 992 more" in many and len(many) < 300
     assert "float32 [0]" in repr(ball.distance(np.zeros((0, 4))))
+
+
+def test_a_held_object_goes_by_its_own_name(slider, ball):
+    ball.add(Obstacle("sphere", name="can", radius=0.1, pose=[2, 0, 0, 1, 0, 0, 0]))
+    ball.attach("can", "hand", [3, 0], robot=slider)
+    result = nearest(slider, ball, [2.5, 0])
+    assert result.world_contact_names.tolist() == ["can", "ball"]
+    (contact,) = slider.contacts(ball, [2.5, 0], margin=1).contacts()
+    assert contact[:3] == ("can", "ball", pytest.approx(0.4, abs=1e-5)) and not contact.is_self
+    assert_allclose(contact.jacobian, [1, 0], atol=1e-6)
+    ball.detach("can", [2.5, 0], robot=slider)
+    assert result.world_contact_names.tolist() == ["can", "ball"]
+
+
+def test_models_and_geometry_print_what_they_have():
+    model = leeway.Model()
+    assert repr(model) == "<leeway.Model of 0 links>"
+    model.add_link("base", spheres=np.ones((1200, 4)))
+    model.add_link("drone", "base", "floating")
+    model.add_shape("drone", Obstacle("cuboid", dims=[1, 1, 1]))
+    assert repr(model) == "<leeway.Model of 2 links, 1 joint, 1,200 spheres and 1 solid>"
+    assert repr(leeway.Model(text="<robot name='r2'><link name='a'/></robot>")) == "<leeway.Model 'r2' of 1 link>"
+    corners = [[0, 0, 0], [1, 0, 0], [0, 2, 0], [0, 0, 0.5]]
+    assert repr(leeway.Mesh.convex_hull(corners)) == "<leeway.Mesh of 4 triangles, 1 x 2 x 0.5 m, closed>"
+    assert repr(leeway.Mesh(corners[:3])) == "<leeway.Mesh of 1 triangle, 1 x 2 x 0 m, open along 3 edges>"
+    assert repr(leeway.Cloud(corners)) == "<leeway.Cloud of 4 points>"
+    field = leeway.Voxels(np.zeros((2, 3, 4)), 0.01, device="cpu")
+    assert repr(field) == "<leeway.Voxels of 2 x 3 x 4 cells of 0.01 m on cpu>"

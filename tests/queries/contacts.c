@@ -20,6 +20,12 @@ static void check_contact(const TestObstacle *obstacle, const float *sphere, con
     double distance = clearance(obstacle, sphere);
     NEAR(out->contact_distance[place], distance, ACCURACY);
     NEAR(norm(normal), 1, 1e-5);
+    double beside[2], nudge = 1e-4;
+    for (int side = 0; side < 2; side++) {
+        Point moved = plus(point_at(sphere), times(normal, side ? nudge : -nudge));
+        beside[side] = exact_distance(obstacle, moved, moved).low - sphere[3];
+    }
+    cr_assert(in_range(out->contact_slope[place], slopes_around(beside[0], distance, beside[1], nudge), 4e-3));
     NEAR(norm(minus(plus(first, times(normal, sphere[3])), point_at(sphere))), 0, ACCURACY);
     NEAR(norm(minus(minus(first, second), times(normal, distance))), 0, ACCURACY);
     if (obstacle->def.kind != LW_VOXELS && distance + sphere[3] > 0) /* a field has no surface */

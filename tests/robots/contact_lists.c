@@ -194,8 +194,8 @@ bool same_contact_lists(const LwRobotOutput *a, const LwRobotOutput *b, int64_t 
 {
     size_t bytes = sizeof(float) * (size_t)(rows * a->contact_capacity);
 #define SAME(array, width) !memcmp(a->contact_##array, b->contact_##array, bytes *(width))
-    return SAME(distance, 1) && SAME(points, 6) && SAME(normal, 3) && SAME(jacobian, (size_t)joints) &&
-           SAME(obstacle, 1) && SAME(links, 2) && SAME(shapes, 2) &&
+    return SAME(distance, 1) && SAME(points, 6) && SAME(normal, 3) && SAME(slope, 1) &&
+           SAME(jacobian, (size_t)joints) && SAME(obstacle, 1) && SAME(links, 2) && SAME(shapes, 2) &&
            !memcmp(a->contact_count, b->contact_count, sizeof(int32_t) * (size_t)rows);
 #undef SAME
 }
