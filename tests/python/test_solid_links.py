@@ -24,7 +24,7 @@ def test_a_robot_lists_its_solids(carriage):
     assert (cube.kind, cube.name, cube.enable) == ("cuboid", "cube", True)
     assert_allclose(cube.dims, 0.2)
     assert carriage.solid_links.tolist() == [carriage.find_link("carriage")]
-    assert "1 solids" in repr(carriage)
+    assert "1 solid on" in repr(carriage)
 
 
 def test_a_listed_solid_serves_as_an_obstacle_after_its_robot_is_gone(data):
