@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define ROUNDING 1e-4f /* metres, or a share of a larger value */
 #define SLOPE_ROUNDING 0.02f
@@ -132,6 +133,20 @@ static bool is_excused(Judge *judge, OutputKind kind, int64_t row, float got)
     return fabsf(judge->clearances[row] - expected->spec.activation) <= ROUNDING + caution;
 }
 
+/* Contacts that are equally near may come in either order, and the last may tie with one that is not listed. Those are
+ * judged by their distances alone, so the rest of them is replaced with the CPU's. */
+static void excuse_ties(const Query *expected, const Output *wanted, Word *got)
+{
+    const float *distances = expected->outputs[1].array;
+    int64_t width = wanted->width / CONTACT_ROWS, count = workload_count(&expected->batch->shape) * CONTACT_ROWS;
+    for (int64_t i = 0; i < count; i++) {
+        int64_t rank = i % CONTACT_ROWS;
+        if (rank == CONTACT_ROWS - 1 || distances[i + 1] - distances[i] < ROUNDING ||
+            (rank && distances[i] - distances[i - 1] < ROUNDING))
+            memcpy(got + i * width, (const Word *)wanted->array + i * width, (size_t)width * sizeof *got);
+    }
+}
+
 static bool output_agrees(const char *who, Judge *judge, const Output *wanted, const Word *got)
 {
     int64_t rows = workload_count(&judge->expected->batch->shape), wrong = 0, first = 0;
@@ -161,6 +176,8 @@ bool outputs_agree(const char *who, const Output *outputs, int count, int64_t fi
         got[i] = allocate(rows * wanted->width, sizeof(Word));
         copy_bytes(got[i], (const Word *)outputs[i].array + first_row * wanted->width,
                    (size_t)(rows * wanted->width) * sizeof(Word));
+        if (wanted->is_list)
+            excuse_ties(expected, wanted, got[i]);
         judge.verdicts = got[0];
         agree &= output_agrees(who, &judge, wanted, got[i]);
         judge.part += wanted->kind == VERDICT;

@@ -49,6 +49,8 @@ void bench_batch_release(Batch *batch)
 
 QuerySpec spec_of(const Workload *workload, QueryMode mode, bool swept)
 {
+    if (mode == CONTACTS)
+        return (QuerySpec){mode, .activation = CONTACT_MARGIN};
     return (QuerySpec){mode, swept,
                        .activation = workload->input == INPUT_SPHERES || mode == COST ? WORKLOAD_ACTIVATION : 0};
 }
@@ -57,13 +59,14 @@ bool spec_suits(QuerySpec spec, const Workload *workload)
 {
     if (spec.swept && (spec.mode > COLLIDE || workload->horizon < 2))
         return false;
-    return workload->input == INPUT_SPHERES ? spec.mode <= COLLIDE
+    return workload->input == INPUT_SPHERES ? spec.mode <= CONTACTS
                                             : (spec.mode == EDGES) == (workload->input == INPUT_EDGES);
 }
 
 SpecName spec_name(QuerySpec spec)
 {
-    static const char *const modes[MODE_COUNT] = {"cost", "distance", "collide", "edges", "kinematics", "goals"};
+    static const char *const modes[MODE_COUNT] = {"cost",  "distance",   "collide", "contacts",
+                                                  "edges", "kinematics", "goals"};
     SpecName name;
     snprintf(name.text, sizeof name.text, "%s%s%s", spec.swept ? "swept " : "", modes[spec.mode],
              spec.laden        ? " with a load"
@@ -109,12 +112,31 @@ static void list_output(Query *query, bool written, Output output)
         query->outputs[query->output_count++] = output;
 }
 
+/* What the lists of spheres and of a robot have alike. The distances must be the second output. */
+#define LIST_CONTACT_OUTPUTS(query, out)                                                                        \
+    do {                                                                                                        \
+        list_output(query, true, (Output){"value", MEASURE, (out)->value, 1});                                  \
+        list_output(query, true, (Output){"contact_distance", MEASURE, (out)->contact_distance, CONTACT_ROWS}); \
+        list_output(query, true, (Output){"contact_count", IDENTITY, (out)->contact_count, 1});                 \
+        list_output(query, true, of_list("contact_points", SLOPE, (out)->contact_points, 6));                   \
+        list_output(query, true, of_list("contact_normal", SLOPE, (out)->contact_normal, 3));                   \
+        list_output(query, true, of_list("contact_slope", SLOPE, (out)->contact_slope, 1));                     \
+        list_output(query, true, of_list("contact_obstacle", IDENTITY, (out)->contact_obstacle, 1));            \
+    } while (0)
+
+static Output of_list(const char *name, OutputKind kind, const void *array, int64_t width)
+{
+    return (Output){name, kind, array, width * CONTACT_ROWS, .is_list = true};
+}
+
 static void bind_spheres(Query *query)
 {
     const Workload *shape = &query->batch->shape;
     QuerySpec spec = query->spec;
     bool smooth = spec.mode != COLLIDE;
     LwOutput wanted = {sizeof wanted, .omit = smooth ? 0 : LW_OMIT_GRADIENT};
+    if (spec.mode == CONTACTS)
+        wanted = (LwOutput){sizeof wanted, .omit = LW_OMIT_GRADIENT, .contact_capacity = CONTACT_ROWS};
     LwBufferDef def = {sizeof def,
                        shape->values,
                        shape->batch,
@@ -126,9 +148,14 @@ static void bind_spheres(Query *query)
                        .out_buffer = &wanted};
     if (spec.everything) {
         ADD_SWITCHES(query, def, shape->sphere_count);
-        def.out_buffer_prim = def.out_buffer_mesh = def.out_buffer_voxel = def.out_buffer_cloud = &wanted;
+        if (spec.mode != CONTACTS)
+            def.out_buffer_prim = def.out_buffer_mesh = def.out_buffer_voxel = def.out_buffer_cloud = &wanted;
     }
     query->spheres = must_have(lw_buffer_create(query->scenario->workload.world, &def, &last_error));
+    if (spec.mode == CONTACTS) {
+        LIST_CONTACT_OUTPUTS(query, lw_buffer_output(query->spheres, LW_CHECKER_COMBINED));
+        return;
+    }
     for (unsigned checker = LW_CHECKER_COMBINED; checker <= LW_CHECKER_CLOUD; checker = checker ? 2 * checker : 1) {
         const LwOutput *out = lw_buffer_output(query->spheres, (LwChecker)checker);
         if (!out)
@@ -145,6 +172,13 @@ static void list_robot_outputs(Query *query, const LwRobotInfo *robot)
 {
     const LwRobotOutput *out = lw_robot_buffer_output(query->robot);
     QueryMode mode = query->spec.mode;
+    if (mode == CONTACTS) {
+        LIST_CONTACT_OUTPUTS(query, out);
+        list_output(query, true, of_list("contact_jacobian", SLOPE, out->contact_jacobian, robot->joint_count));
+        list_output(query, true, of_list("contact_links", IDENTITY, out->contact_links, 2));
+        list_output(query, true, of_list("contact_shapes", IDENTITY, out->contact_shapes, 2));
+        return;
+    }
     bool checks = mode <= EDGES, smooth = mode == COST || mode == DISTANCE || mode == GOALS;
     bool places = mode != EDGES && mode != GOALS;
     list_output(query, mode != KINEMATICS, (Output){"value", smooth ? MEASURE : VERDICT, out->value, 1});
@@ -171,6 +205,8 @@ static uint64_t wanted_of_robot(QuerySpec spec)
     switch (spec.mode) {
     case COLLIDE:
         return spec.everything ? naming | placing : 0;
+    case CONTACTS:
+        return LW_WANT_CONTACT_JACOBIAN;
     case EDGES:
         return spec.everything ? naming | LW_WANT_FRACTION : 0;
     case KINEMATICS:
@@ -200,7 +236,8 @@ static void bind_robot(Query *query)
     LwRobot *robot = query->scenario->workload.robot;
     const LwRobotInfo *info = lw_robot_info(robot);
     int32_t hand = info->link_count - 1;
-    LwRobotOutput wanted = {sizeof wanted, wanted_of_robot(spec)};
+    LwRobotOutput wanted = {sizeof wanted, wanted_of_robot(spec),
+                            .contact_capacity = spec.mode == CONTACTS ? CONTACT_ROWS : 0};
     LwAttachments held = {sizeof held, .env_count = 1, .count = spec.laden ? LADEN_SPHERES : 2};
     LwGoals goals = {sizeof goals, .goal_count = 1, .choice_count = 2};
     LwRobotBufferDef def = {sizeof def,
@@ -239,19 +276,24 @@ Query query_bind(const Scenario *scenario, const Batch *batch, QuerySpec spec)
 
 void query_run(const void *context, cudaStream_t stream)
 {
-    static __typeof__(lw_query_cost) *const of_spheres[] = {lw_query_cost, lw_query_distance, lw_query_collide};
+    static __typeof__(lw_query_cost) *const of_spheres[] = {lw_query_cost, lw_query_distance, lw_query_collide,
+                                                            lw_query_contacts};
     static __typeof__(lw_robot_cost) *const of_robot[] = {lw_robot_cost, lw_robot_distance, lw_robot_collide,
-                                                          lw_robot_edges};
+                                                          lw_robot_contacts, lw_robot_edges};
     const Query *query = context;
     const LwWorld *world = query->scenario->workload.world;
     QueryMode mode = query->spec.mode;
     float activation = query->spec.activation;
     /* A verdict has one activation distance for the world and for the robot itself, so that one clearance explains it.
      */
-    const LwRobotQueryDef *def = LW_DEF(LwRobotQueryDef, .activation = activation, .stream = stream,
-                                        .self_activation = mode == COST && !query->spec.everything ? 0 : activation);
-    must(query->spheres       ? of_spheres[mode](world, query->spheres,
-                                           LW_DEF(LwQueryDef, .activation = activation, .stream = stream), &last_error)
+    const LwRobotQueryDef *def =
+        LW_DEF(LwRobotQueryDef, .activation = activation, .stream = stream, .margin = activation,
+               .flags = mode == CONTACTS && query->spec.everything ? LW_QUERY_PER_LINK_PAIR : 0,
+               .self_activation = mode == COST && !query->spec.everything ? 0 : activation);
+    must(query->spheres
+             ? of_spheres[mode](world, query->spheres,
+                                LW_DEF(LwQueryDef, .activation = activation, .stream = stream, .margin = activation),
+                                &last_error)
          : mode == KINEMATICS ? lw_robot_kinematics(query->robot, def, &last_error)
          : mode == GOALS      ? lw_robot_goal_cost(query->robot, def, &last_error)
                               : of_robot[mode](world, query->robot, def, &last_error));

@@ -14,7 +14,7 @@ typedef struct Batch {
 Batch bench_batch_make(const Workload *workload, int64_t rows, LwMemory memory);
 void bench_batch_release(Batch *batch);
 
-typedef enum QueryMode { COST, DISTANCE, COLLIDE, EDGES, KINEMATICS, GOALS, MODE_COUNT } QueryMode;
+typedef enum QueryMode { COST, DISTANCE, COLLIDE, CONTACTS, EDGES, KINEMATICS, GOALS, MODE_COUNT } QueryMode;
 
 typedef struct QuerySpec {
     QueryMode mode;
@@ -22,11 +22,12 @@ typedef struct QuerySpec {
     /* With masks, switches, held spheres and the like, and every output. Otherwise it is as a benchmark would bind it.
      */
     bool everything;
-    float activation;
-    bool laden; /* with `everything`: the robot holds so many spheres that its workspace is in global memory */
+    float activation; /* or the margin of contacts */
+    bool laden;       /* with `everything`: the robot holds so many spheres that its workspace is in global memory */
 } QuerySpec;
 
-enum { LADEN_SPHERES = 1000 };
+enum { LADEN_SPHERES = 1000, CONTACT_ROWS = 16 };
+#define CONTACT_MARGIN 0.05f
 
 /* With the activation distance that the benchmarks use. */
 QuerySpec spec_of(const Workload *workload, QueryMode mode, bool swept);
@@ -53,6 +54,7 @@ typedef struct Output {
     OutputKind kind;
     const void *array;
     int64_t width; /* of a row, in words */
+    bool is_list;  /* a row is CONTACT_ROWS contacts */
 } Output;
 
 enum { MOST_OUTPUTS = 24, MOST_PLACED = 16 };

@@ -9,10 +9,11 @@
 
 bool timed_spec(const Workload *workload, int index, QuerySpec *spec)
 {
-    static const QuerySpec all[] = {{COST}, {DISTANCE}, {COLLIDE}, {COST, .swept = true}, {EDGES}};
+    static const QuerySpec all[] = {{COST}, {DISTANCE}, {COLLIDE}, {COST, .swept = true}, {CONTACTS}, {EDGES}};
     for (int i = 0; i < COUNT_OF(all); i++)
-        /* A robot's configurations here are random, and no trajectories to sweep along. */
-        if (spec_suits(all[i], workload) && !(all[i].swept && workload->robot) && !index--) {
+        /* A robot's configurations here are random, and no trajectories to sweep along. The lists of contacts of as
+         * many plain spheres would not fit in memory. */
+        if (spec_suits(all[i], workload) && (workload->robot ? !all[i].swept : all[i].mode != CONTACTS) && !index--) {
             *spec = spec_of(workload, all[i].mode, all[i].swept);
             return true;
         }

@@ -19,7 +19,8 @@ static int64_t contacts(const Query *query)
     const float *values = query->outputs[0].array;
     int64_t count = 0;
     for (int64_t row = 0; row < workload_count(&query->batch->shape); row++)
-        count += query->spec.mode == DISTANCE ? values[row] < query->spec.activation : values[row] > 0;
+        count += query->spec.mode == DISTANCE || query->spec.mode == CONTACTS ? values[row] < query->spec.activation
+                                                                              : values[row] > 0;
     return count;
 }
 
