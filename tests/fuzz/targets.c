@@ -127,6 +127,15 @@ static LwStatus parse_yaml(File *file, LwError *error)
     return parse_scene("scene.yaml", NULL, file, error);
 }
 
+/* A scene for a robot. */
+static LwStatus parse_moveit(File *file, LwError *error)
+{
+    LwModel *model = lw_model_create(LW_DEF(LwModelDef, .path = "robot.urdf"), error);
+    LwStatus status = model ? parse_scene("scene.yaml", model, file, error) : LW_ERROR_SYSTEM;
+    lw_model_release(model);
+    return status;
+}
+
 /* MoveIt's .scene text, or a URDF. */
 static LwStatus parse_other_scene(File *file, LwError *error)
 {
@@ -212,23 +221,12 @@ static LwStatus parse_model_bytes(File *file, LwError *error)
     return LW_OK;
 }
 
-const Target targets[] = {{"stl", parse_stl},
-                          {"obj", parse_obj},
-                          {"ply", parse_ply},
-                          {"pcd", parse_pcd},
-                          {"msh", parse_msh},
-                          {"npy", parse_npy},
-                          {"table", parse_table},
-                          {"json", parse_json},
-                          {"yaml", parse_yaml},
-                          {"scene", parse_other_scene},
-                          {"mjcf", parse_mjcf},
-                          {"urdf", parse_urdf},
-                          {"srdf", parse_srdf},
-                          {"config", parse_config},
-                          {"assembly", parse_assembly},
-                          {"model", parse_model_bytes},
-                          {NULL}};
+const Target targets[] = {{"stl", parse_stl},           {"obj", parse_obj},       {"ply", parse_ply},
+                          {"pcd", parse_pcd},           {"msh", parse_msh},       {"npy", parse_npy},
+                          {"table", parse_table},       {"json", parse_json},     {"yaml", parse_yaml},
+                          {"scene", parse_other_scene}, {"mjcf", parse_mjcf},     {"urdf", parse_urdf},
+                          {"srdf", parse_srdf},         {"config", parse_config}, {"assembly", parse_assembly},
+                          {"model", parse_model_bytes}, {"moveit", parse_moveit}, {NULL}};
 
 bool target_reads(const Target *target, const void *data, size_t size, LwError *error)
 {

@@ -1,8 +1,9 @@
 /* Scenes in cuRobo's form, {kind: {name: {...}}}. The kinds and their keys come from world/kinds.c. */
+#include "io/scene/scene_rules.h"
 #include "io/scene/shapes.h"
 #include "world/shape_fields.h"
 
-#define COMMON_KEYS "pose enable slot groups color material texture "
+#define COMMON_KEYS "pose enable slot groups color material texture " RULE_KEYS
 
 typedef struct Entry {
     const cJSON *object;
@@ -211,6 +212,7 @@ static LwStatus read_entry(SceneReader *reader, Entry entry, LwError *error)
         TRY(read_whole(member(entry.object, "groups"), "groups", 1, UINT32_MAX, &groups, error));
     fields.def.flags = enabled ? 0 : LW_OBSTACLE_DISABLED;
     fields.def.groups = (uint32_t)groups;
+    TRY(scene_read_hold(reader, entry.object, &fields.def, error));
     TRY(read_shape(&fields, entry, error));
     if (fields.known) {
         fields.def.mesh = fields.known->mesh;
@@ -240,6 +242,7 @@ static LwStatus find_kind(const char *name, uint32_t *kind, LwError *error)
         add_word(known, kind_of(other)->name);
     add_word(known, HEIGHTFIELD);
     add_word(known, OCTOMAP);
+    add_word(known, RULES);
     fail_unknown("obstacle kind", name, known, error);
     return LW_ERROR_INPUT;
 }
@@ -250,6 +253,10 @@ static LwStatus list_entries(const cJSON *world, Entries *entries, LwError *erro
     for (const cJSON *group = world->child; group; group = group->next) {
         bool empty = cJSON_IsNull(group) || ((cJSON_IsArray(group) || cJSON_IsObject(group)) && !group->child);
         if (empty && strcmp(group->string, "blox") == 0) /* cuRobo writes every kind that it has */
+            continue;
+        if (strcmp(group->string, RULES) == 0 && group != cJSON_GetObjectItemCaseSensitive(world, RULES))
+            return FAIL_INPUT(error, "the key \"" RULES "\" is repeated");
+        if (strcmp(group->string, RULES) == 0)
             continue;
         Entry entry = {.kind_name = group->string};
         TRY(find_kind(group->string, &entry.kind, error));
@@ -294,5 +301,5 @@ LwStatus scene_read_kinds(SceneReader *reader, const cJSON *world, LwError *erro
         status = placed(status == LW_OK ? read_entry(reader, entry, error) : status, entry, error);
     }
     free(entries.items);
-    return status;
+    return status == LW_OK ? scene_read_rules(reader, member(world, RULES), error) : status;
 }

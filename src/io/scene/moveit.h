@@ -53,20 +53,26 @@ LwStatus moveit_read_state(PlanningScene *scene, const cJSON *state, LwError *er
 LwStatus moveit_read_frames(PlanningScene *scene, LwError *error);
 /* The pose, in the planning frame, of the frame that a message's header names. */
 LwStatus moveit_place_header(PlanningScene *scene, const cJSON *message, Pose *pose, LwError *error);
+/* Likewise for the name of a frame, which may be NULL. */
+LwStatus moveit_place_frame(PlanningScene *scene, const char *frame, Pose *pose, LwError *error);
 
 /* ---- Objects (moveit.c, moveit_shapes.c) ---- */
 
 /* NULL if there is none by now. */
 SceneObject *moveit_find_object(const PlanningScene *scene, const char *id);
+/* Refuses a message that is not the ADD of an object with shapes. */
+LwStatus moveit_check_new_object(const cJSON *message, LwError *error);
 /* Counts an object's shapes. Sets *only_pose to the pose of the shape if there is just one, and it has a pose. */
 LwStatus moveit_count_shapes(const cJSON *object, int *count, const cJSON **only_pose, LwError *error);
-/* Adds an obstacle for each shape of an object. `shape_frame` is in the frame of the environment. */
-LwStatus moveit_add_shapes(SceneReader *reader, const SceneObject *object, Pose shape_frame, LwError *error);
+/* Adds an obstacle for each shape of an object. `shape_frame` is in the frame of the environment, or for an attached
+ * object in that of its link. `common` has the fields that its shapes share: a size, and how they are held. */
+LwStatus moveit_add_shapes(SceneReader *reader, const SceneObject *object, Pose shape_frame,
+                           const LwObstacleDef *common, LwError *error);
 
 /* ---- The robot (moveit_robot.c, moveit_matrix.c) ---- */
 
-/* Reads attached objects, link padding and scale, and the collision matrix into reader->robot. */
-LwStatus moveit_read_robot(const PlanningScene *scene, LwError *error);
+/* Reads attached objects, link padding and scale, and the collision matrix. The obstacles must be added by now. */
+LwStatus moveit_read_robot(PlanningScene *scene, LwError *error);
 /* Needs a model. */
 LwStatus moveit_read_matrix(const PlanningScene *scene, const cJSON *message, LwError *error);
 /* Moves *pose from a shape's frame to that of its plane c[0] x + c[1] y + c[2] z + c[3] = 0. */

@@ -7,6 +7,7 @@ typedef struct ShapeReader {
     SceneReader *reader;
     const char *id;
     Pose frame; /* in which the shapes' poses are given */
+    const LwObstacleDef *common;
     int count, done;
 } ShapeReader;
 
@@ -115,7 +116,7 @@ LwStatus moveit_count_shapes(const cJSON *object, int *count, const cJSON **only
 
 static LwStatus add_shape(ShapeReader *shapes, const cJSON *value, const cJSON *pose, ReadShape *read, LwError *error)
 {
-    ObjectShape shape = {.def = {.size = sizeof shape.def}};
+    ObjectShape shape = {.def = *shapes->common};
     TRY(moveit_read_pose(pose, &shape.pose, error));
     TRY(read(shapes, value, &shape, error));
     pose_to_floats(pose_times(shapes->frame, shape.pose), shape.def.pose);
@@ -128,9 +129,10 @@ static LwStatus add_shape(ShapeReader *shapes, const cJSON *value, const cJSON *
     return status;
 }
 
-LwStatus moveit_add_shapes(SceneReader *reader, const SceneObject *object, Pose shape_frame, LwError *error)
+LwStatus moveit_add_shapes(SceneReader *reader, const SceneObject *object, Pose shape_frame,
+                           const LwObstacleDef *common, LwError *error)
 {
-    ShapeReader shapes = {reader, object->id, shape_frame};
+    ShapeReader shapes = {reader, object->id, shape_frame, common};
     const cJSON *pose;
     TRY(moveit_count_shapes(object->message, &shapes.count, &pose, error));
     for (size_t i = 0; i < COUNT_OF(shape_lists); i++) {

@@ -117,6 +117,7 @@ static LwStatus start_env(SceneReader *reader, LwError *error)
     if (!LIST_PUSH(&reader->envs, (Env){0}) ||
         (reader->envs.count <= reader->base_count && !LIST_PUSH(&reader->bases, POSE_IDENTITY)))
         return FAIL_MEMORY(error);
+    env_swap_rules(scene_last_env(reader), rule_set_retain(reader->world->link_rules));
     return LW_OK;
 }
 
@@ -201,16 +202,19 @@ LwStatus lw_world_read(LwWorld *world, const LwSceneDef *given, LwError *error)
     plain_numbers_end(locale);
     size_t first = (size_t)def.first_env;
     if (status == LW_OK)
-        status = world_reserve_envs(world, first, reader.envs.count, error);
-    if (status == LW_OK && (status = scene_robot_commit(&reader.robot, error)) == LW_OK)
         status = world_replace_envs(world, first, reader.envs.items, reader.envs.count, error);
+    if (status == LW_OK)
+        scene_robot_commit(&reader.robot);
     for (size_t i = 0; status == LW_OK && def.base_poses && i < reader.bases.count; i++)
         pose_to_floats(reader.bases.items[i], def.base_poses + 7 * (first + i));
     for (size_t i = 0; i < reader.envs.count; i++)
         env_replace(reader.envs.items + i, NULL);
     free(reader.envs.items);
     free(reader.bases.items);
-    scene_robot_free(&reader.robot);
+    free(reader.robot.scenery.items);
+    free(reader.rules.items);
+    free(reader.link_names.items);
+    free(reader.touch_links.items);
     scene_forget_known(&reader);
     return status;
 }

@@ -5,7 +5,7 @@
 #include "io/mesh/soup.h"
 #include "io/scene/scene_robot.h"
 #include "io/text/document.h"
-#include "world/world.h"
+#include "world/rule_edits.h"
 
 /* A cache entry: geometry that the scene has already loaded, found by its path or its content. */
 typedef struct Known {
@@ -29,6 +29,11 @@ typedef struct SceneReader {
     SceneRobot robot;
     size_t base_count; /* of the environments, from the first that is read, for which the caller takes a base pose */
     LIST(Pose) bases;  /* one for each of those that has been read */
+
+    /* See scene_rules.h. */
+    RuleList rules;                 /* for the last environment, until they are applied */
+    LIST(const char *) link_names;  /* of the model, once a name has been checked against them */
+    LIST(const char *) touch_links; /* of the obstacle that is being read */
 } SceneReader;
 
 /* These lend the geometry until the reading ends. */

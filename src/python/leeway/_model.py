@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from ctypes import addressof, byref
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -19,13 +19,17 @@ from ._errors import ArgumentError
 from ._joints import DERIVATIVES, JOINT_TYPES, QUATERNION_ORDERS, Derivatives, JointType, QuaternionOrder
 from ._library import lib
 from ._locks import new_lock, no_fork
-from ._obstacle import Obstacle, to_def
+from ._obstacle import Obstacle, WorldPose, to_def
 from ._progress import Progress, progress_relay
 from ._reprs import counted
 from ._structs import LwFitDef, LwFitInfo, LwJointDef, LwLinkDef, LwModelDef, LwModelInfo, LwModelSaveDef, LwMountDef
 
 JointOrder = Literal["file", "curobo"]
 _JOINT_ORDERS = ("file", "curobo")  # LwJointOrder, from 1
+_IN_WORLD_FRAME = (
+    b"these spheres are in the world's frame, so as Attachments they would be in the wrong place; to hold the obstacle,"
+    b' call World.attach, and otherwise pass frame="world" or frame="own"'
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,14 +62,22 @@ def fit(
     sphere_count: int | None = None,
     *,
     bulge: float | None = None,
+    frame: Literal["world", "own"] | None = None,
     threads: int | None = None,
     progress: Progress = True,
 ) -> Fit:
     """Covers an obstacle with at most `sphere_count` spheres, or as few as keep within `bulge`.
 
-    `progress` is as for Model.fit.
+    The spheres are where the obstacle's pose puts it, or with `frame="own"`, in its own frame. For an obstacle from a
+    World, that is the world's frame and not a link's, which gets a warning unless `frame` is given. To hold such an
+    obstacle, use World.attach. `progress` is as for Model.fit.
     """
+    _calls.expect("obstacle", obstacle, Obstacle)
+    if frame is not None and choice("frame", frame, ("world", "own")):
+        obstacle = replace(obstacle, pose=IDENTITY)
     with warning_relay() as warn, progress_relay("fit", progress) as reports:
+        if frame is None and isinstance(obstacle.pose, WorldPose) and obstacle.pose != IDENTITY:
+            warn(None, _IN_WORLD_FRAME)
         definition = define(LwFitDef, sphere_count=sphere_count, bulge=bulge, threads=threads, warn=warn, **reports)
         return _read_fit(call(lib.lw_obstacle_fit, byref(to_def(obstacle)), byref(definition)))
 
@@ -327,4 +339,4 @@ def scene_robot(model: Model | None, base_poses: NDArray[np.float32] | None, war
         before = model._serialized() if model._has_robot else None
         yield {"model": model._handle, **fields}
         if before is not None and model._serialized() != before:
-            warn(None, b"the scene changed the model's padding or checked pairs; make its Robot again to apply them")
+            warn(None, b"the scene took its scenery out of the model; make its Robot again")

@@ -151,7 +151,7 @@ class World(RuledWorld):
     ) -> None:
         """The scene's environments replace the world's from `first_env` on, and the world grows to hold them.
 
-        `model` is the robot that a MoveIt planning scene is for, or that an MJCF scene also holds. The scene changes
+        `model` is the robot that a MoveIt planning scene is for, or that an MJCF scene also holds. The latter changes
         it, so make its Robot afterwards. The obstacles are given in the frame of its root link, unless
         `base_poses` [envs, 7] has a row for their environment, which then gets the pose of that link.
         """
@@ -220,7 +220,7 @@ class World(RuledWorld):
         definition = define(LwObstacleDef)
         with self._lock:
             self._call(lib.lw_obstacle_get, *self._place(which, env), byref(definition), edits=False)
-            return from_def(definition, self.device)
+            return from_def(definition, self.device, in_world=True)
 
     def obstacles(self, env: int = 0) -> dict[int, Obstacle]:
         """Every obstacle of an environment, by slot."""
