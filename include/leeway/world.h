@@ -29,8 +29,8 @@ typedef struct LwSceneDef {
     LwWarn *warn;
     void *warn_context;
 
-    /* The robot that a MoveIt planning scene is for. Its links are frames for the scene's objects, and the scene's
-     * link padding, link scale and checked pairs are applied to it, so call lw_robot_create afterwards. Without a
+    /* The robot that a MoveIt planning scene is for. Its links are frames for the scene's objects, and its link
+     * padding, collision matrix and attached objects become the environment's rules and held objects. Without a
      * model, `warn` is told what could not be applied; without `warn` too, such a scene is refused. */
     LwModel *model;
     /* [base_count, 7], by environment of the world: gets the pose of the robot's root link in each environment that

@@ -33,15 +33,10 @@ static size_t end_of_existing(const LwWorld *world, size_t first, size_t count)
     return first + count < world->envs.count ? first + count : world->envs.count;
 }
 
-LwStatus world_reserve_envs(LwWorld *world, size_t first, size_t count, LwError *error)
-{
-    TRY(world_reserve(world, first + count, error));
-    return undo_reserve_envs(world, first, end_of_existing(world, first, count), error);
-}
-
 LwStatus world_replace_envs(LwWorld *world, size_t first, Env *envs, size_t count, LwError *error)
 {
-    TRY(world_reserve_envs(world, first, count, error));
+    TRY(world_reserve(world, first + count, error));
+    TRY(undo_reserve_envs(world, first, end_of_existing(world, first, count), error));
     undo_take_envs(world, first, end_of_existing(world, first, count));
     world_grow(world, first + count);
     for (size_t i = 0; i < count; i++) {

@@ -48,8 +48,6 @@ LwStatus world_create(LwDevice *device, size_t env_count, LwWorld **world, LwErr
 LwStatus world_reserve(LwWorld *world, size_t count, LwError *error);
 void world_grow(LwWorld *world, size_t count);
 void world_shrink(LwWorld *world, size_t count);
-/* Gets the memory that world_replace_envs will need for these environments. */
-LwStatus world_reserve_envs(LwWorld *world, size_t first, size_t count, LwError *error);
 /* Puts `envs` in place of the environments from `first` on, growing the world to hold them. On success it leaves `envs`
  * empty. */
 LwStatus world_replace_envs(LwWorld *world, size_t first, Env *envs, size_t count, LwError *error);

@@ -37,6 +37,7 @@ static void read_yaml(Story *story)
 {
     read_input(story, INPUTS "yaml/anchors.yml");
     read_input(story, INPUTS "yaml/moveit.yaml");
+    read_input(story, INPUTS "yaml/rules.yml");
 }
 
 Test(faults, reading_yaml)

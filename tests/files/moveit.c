@@ -208,61 +208,134 @@ Test(moveit, padding_and_scale_apply_against_the_world_and_not_between_links)
     Clearances found = clearances_of(model, world, a_metre_apart, NULL);
     EXPECT_NEAR(found.world, 2 - 0.1 - (2 * 0.1 + 0.3));
     EXPECT_NEAR(found.self, 1.8);
-    model = model_from(FOUR_BALLS, NULL);
-    found = clearances_of(model, scene_for(model, SCALED("d", 0.5) BEYOND_D), (float[]){3, -1, 0.5f}, NULL);
-    EXPECT_NEAR(found.world, 5 - 3 - 0.2);
-    EXPECT_NEAR(found.self, 0.3);
-    EXPECT_NEAR(lw_robot_info(robot_from(model))->spheres[15], 0.05);
-}
-
-Test(moveit, scenes_that_share_a_robot_give_it_the_largest_padding_once)
-{
-    LwModel *model = model_from(FOUR_BALLS, NULL);
-    scene_for(model, PADDED("d", 0.3) BEYOND_D);
-    model = reopened(model);
-    EXPECT_NEAR(clearances_of(model, scene_for(model, PADDED("d", 0.3) BEYOND_D), a_metre_apart, NULL).world, 1.5);
+    found = clearances_of(model, scene_for(model, PADDED("d", 0.3) SCALED("d", 0.5) BEYOND_D), a_metre_apart, NULL);
+    EXPECT_NEAR(found.world, 2 - 0.1 - (0.5 * 0.1 + 0.3));
     cr_expect_str_empty(warnings);
-    EXPECT_NEAR(clearances_of(model, scene_for(model, PADDED("d", 0.1) BEYOND_D), a_metre_apart, NULL).world, 1.5);
-    EXPECT_SAYS(warnings, "differs from an earlier scene's");
-    Clearances found = clearances_of(model, scene_for(model, PADDED("d", 0.5) BEYOND_D), a_metre_apart, NULL);
-    EXPECT_NEAR(found.world, 1.3);
-    EXPECT_NEAR(found.self, 1.8);
-}
-
-#define MATRIX_CHECKING_AB                                                                                             \
-    "allowed_collision_matrix: {entry_names: [a, b, c, ball], default_entry_names: [d], default_entry_values: [true]," \
-    "entry_values: [{enabled: [0, 0, 1, 0]}, {enabled: [0, 0, 1, 0]}, {enabled: [1, 1, 0, 1]}, {enabled: [0, 0, 1, "   \
-    "0]}]}\n"
-
-Test(moveit, a_refused_scene_leaves_the_model_as_it_was)
-{
-    LwModel *model = model_from(FOUR_BALLS, NULL);
+    found = clearances_of(model, scene_for(model, SCALED("d", 0.5) BEYOND_D), a_metre_apart, NULL);
+    EXPECT_NEAR(found.world, 1.8);
+    EXPECT_SAYS(warnings, "up to 0.05 larger");
     expect_refused_for(model, PADDED("dd", 0.3) BEYOND_D, "no link \"dd\"");
     expect_refused_for(model, PADDED("d", -0.3) BEYOND_D, "padding of \"d\"");
-    expect_refused_for(model, PADDED("d", 0.3) MATRIX_CHECKING_AB OBJECTS("{id: c, primitives: [{type: cone}]}"),
-                       "cone");
-    EXPECT_NEAR(lw_robot_info(robot_from(model))->spheres[15], 0.1);
-    cr_expect_str_eq(checked_pairs(model), "ac ad bd");
 }
 
-Test(moveit, the_collision_matrix_adds_checks_and_says_which_it_would_have_dropped)
+Test(moveit, a_solid_link_takes_padding_and_refuses_a_scale)
+{
+    LwModel *model =
+        model_from(URDF_LINK("a", "<collision><geometry><box size='2 2 2'/></geometry></collision>"), NULL);
+    EXPECT_NEAR(clearances_of(model, scene_for(model, PADDED("a", 0.3) BEYOND_D), a_metre_apart, NULL).world, 3.6);
+    expect_refused_for(model, SCALED("a", 2) BEYOND_D, "only to spheres");
+}
+
+Test(moveit, scenes_that_share_a_robot_each_keep_their_own_padding)
+{
+    model_from(FOUR_BALLS, NULL);
+    put("wide.yml", PADDED("d", 0.5) BEYOND_D);
+    put("narrow.yml", PADDED("d", 0.1) BEYOND_D);
+    put("q.csv", "1,1,1\n1,1,1\n");
+    put("envs.csv", "0\n1\n");
+    cr_assert_eq(shell("$LEEWAY robot robot.urdf wide.yml narrow.yml q.csv --env-idx envs.csv --only value "
+                       "--format csv | awk -F, 'NR > 1 { printf \"%%.3f \", $NF }'"),
+                 0);
+    cr_expect_str_eq(contents("out"), "1.300 1.700 ");
+}
+
+#define MATRIX(keys) "allowed_collision_matrix: {" keys "}\n"
+#define DEFAULTS(names, values) "default_entry_names: [" names "], default_entry_values: [" values "],"
+#define ENTRIES(names, rows) "entry_names: [" names "], entry_values: [" rows "],"
+#define MATRIX_CHECKING_AB                \
+    MATRIX(DEFAULTS("d", "true") ENTRIES( \
+        "a, b, c, gone", "{enabled: [0, 0, 1, 1]}, {enabled: [0, 0, 1, 1]}, [1, 1, 0, 1], [1, 1, 1, 0]"))
+
+Test(moveit, the_collision_matrix_replaces_the_robots_own_pairs)
 {
     for (int with_srdf = 0; with_srdf < 2; with_srdf++) {
-        LwModel *model = model_from(
-            FOUR_BALLS, with_srdf ? "<disable_collisions link1='a' link2='b'/>"
-                                    "<disable_collisions link1='b' link2='c'/><disable_collisions link1='c' link2='d'/>"
-                                  : NULL);
-        scene_for(model, MATRIX_CHECKING_AB BEYOND_D);
-        EXPECT_SAYS(warnings, "allows 3 pairs of links, such as \"a\" and \"c\"");
-        EXPECT_SAYS(warnings, "touch \"ball\"");
-        cr_expect_str_eq(checked_pairs(reopened(model)), "ab ac ad bd");
-        cr_assert_eq(lw_model_save(model, LW_DEF(LwModelSaveDef, .srdf = "saved.srdf"), NULL), LW_OK);
-        cr_expect_str_eq(checked_pairs(load_model((LwModelDef){.path = "robot.urdf", .srdf = "saved.srdf"})),
-                         "ab ac ad bd");
+        LwModel *model = model_from(FOUR_BALLS, with_srdf ? "<disable_collisions link1='a' link2='b'/>" : NULL);
+        cr_expect_str_eq(checked_pairs_in(model, scene_for(model, MATRIX_CHECKING_AB BEYOND_D)), "ab");
+        cr_expect_str_empty(warnings);
+        cr_expect_str_eq(checked_pairs(model), with_srdf ? "ac ad bc bd cd" : "ac ad bd");
     }
 }
 
-#define HOLDING "robot_state: {attached_collision_objects: [{link_name: hand, object: {id: cup}}]}\n"
+Test(moveit, an_entry_outranks_the_defaults_and_of_two_defaults_false_does)
+{
+    LwModel *model = model_from(FOUR_BALLS, NULL);
+    const char *const cases[][2] = {
+        {MATRIX(DEFAULTS("a, d", "1, 0") ENTRIES("a, b", "[0, 0], [0, 0]")), "ab ad bc bd cd"},
+        {MATRIX(DEFAULTS("a", "true")), "bd"},
+        {MATRIX(ENTRIES("c, a", "[0, 1], [0, 0]")), "ab ad bc bd cd"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        char text[512];
+        snprintf(text, sizeof text, "%sworld: {}", cases[i][0]);
+        cr_expect_str_eq(checked_pairs_in(model, scene_for(model, text)), cases[i][1]);
+    }
+    expect_refused_for(model, MATRIX(ENTRIES("a, a", "[0, 1], [1, 0]")) BEYOND_D, "\"a\" twice");
+    expect_refused_for(model, MATRIX(ENTRIES("a, b", "[0, 1], [1]")) BEYOND_D, "each row");
+}
+
+Test(moveit, the_collision_matrix_lets_links_touch_an_object_and_all_its_parts)
+{
+#define PAIR_OF_BALLS                                                                               \
+    OBJECTS("{id: pair, primitives: [{type: 2, dimensions: [0.1]}, {type: 2, dimensions: [0.1]}], " \
+            "primitive_poses: [{position: [5, 0, 0]}, {position: [6, 0, 0]}]}")
+    LwModel *model = model_from(FOUR_BALLS, NULL);
+    const struct {
+        const char *text;
+        double clearance;
+    } cases[] = {{MATRIX(ENTRIES("pair, d", "[0, 1], [1, 0]")) PAIR_OF_BALLS, 2.8},
+                 {MATRIX(DEFAULTS("pair", "1") ENTRIES("pair, b", "[0, 0], [0, 0]")) PAIR_OF_BALLS, 3.8},
+                 {MATRIX(DEFAULTS("pair, a", "1, 0")) PAIR_OF_BALLS, 4.8}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        EXPECT_NEAR(clearances_of(model, scene_for(model, cases[i].text), a_metre_apart, NULL).world,
+                    cases[i].clearance);
+}
+
+/* ---- Attached objects ---- */
+
+#define ATTACHED(state, keys) "robot_state: {" state "attached_collision_objects: [{" keys "}]}\n"
+#define CUP(frame, position) "object: " BALL("cup", frame, position, "")
+#define HOLDING ATTACHED("", "link_name: hand, " CUP("hand", "[0, 0, 0]"))
+
+Test(moveit, an_attached_object_moves_with_its_link_and_has_its_padding)
+{
+    LwModel *model = model_from(FOUR_BALLS, NULL);
+    const char *const ways[] = {
+        ATTACHED("", "link_name: d, weight: 1, " CUP("d", "[0.5, 0, 0]")) PADDED("d", 0.25) BEYOND_D,
+        ATTACHED("joint_state: {name: [b, c, d], position: [2, 2, 2]}, ", "link_name: d, " CUP("a", "[6.5, 0, 0]"))
+            PADDED("d", 0.25) BEYOND_D};
+    for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
+        Clearances found = clearances_of(model, scene_for(model, ways[i]), a_metre_apart, NULL);
+        EXPECT_NEAR(found.world, 5 - 3.5 - 0.2 - 0.25);
+        EXPECT_NEAR(found.self, 1.5 - 0.2);
+        cr_expect_str_empty(warnings);
+    }
+    expect_refused_for(model, ATTACHED("", "link_name: d, " CUP("a", "[0, 0, 0]")), "joint_state has no position");
+    expect_refused_for(model, ATTACHED("", "link_name: e, " CUP("d", "[0, 0, 0]")), "no link \"e\"");
+    expect_refused_for(model, ATTACHED("", "link_name: d, object: {id: ball}") BEYOND_D, "attached object \"ball\"");
+    expect_refused_for(model, ATTACHED("", "link_name: d, object: " BALL("ball", "d", "[0, 0, 0]", "")) BEYOND_D,
+                       "same id");
+    expect_refused_for(model, ATTACHED("", "link_name: d, " CUP("d", "[0, 0, 0]")) SCALED("d", 2), "link_scale");
+}
+
+Test(moveit, a_touch_link_outranks_the_collision_matrix)
+{
+#define BESIDE_C(keys) ATTACHED("", "link_name: d, " keys CUP("d", "[-1, 0.25, 0]"))
+    LwModel *model = model_from(FOUR_BALLS, NULL);
+    const double to_c = 0.05, to_b = hypot(1, 0.25) - 0.2, between_neighbours = 0.8;
+    const struct {
+        const char *text;
+        double clearance;
+    } cases[] = {{BESIDE_C(""), to_c},
+                 {BESIDE_C("touch_links: [c, thumb], "), to_b},
+                 {BESIDE_C("") MATRIX(ENTRIES("c, cup", "[0, 1], [1, 0]")), between_neighbours},
+                 {BESIDE_C("") MATRIX(DEFAULTS("cup", "1") ENTRIES("c, cup", "[0, 0], [0, 0]")), to_c},
+                 {BESIDE_C("touch_links: [c], ") MATRIX(DEFAULTS("cup", "1") ENTRIES("c, cup", "[0, 0], [0, 0]")),
+                  between_neighbours}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        EXPECT_NEAR(clearances_of(model, scene_for(model, cases[i].text), a_metre_apart, NULL).self,
+                    cases[i].clearance);
+        cr_expect_eq(strstr(warnings, "\"thumb\"") != NULL, i == 1);
+    }
+}
 
 Test(moveit, nothing_about_the_robot_is_lost_without_a_word)
 {
@@ -286,5 +359,4 @@ Test(moveit, nothing_about_the_robot_is_lost_without_a_word)
     lw_world_release(unwarned);
     read_inline(PADDED("hand", 0) SCALED("hand", 1) BASE_AT("{rotation: [0, 0, 0, 1]}"));
     cr_expect_str_empty(warnings);
-    expect_refused_for(model_from(ARM, NULL), HOLDING, "\"cup\"");
 }

@@ -103,13 +103,18 @@ Clearances clearances_of(const LwModel *model, const LwWorld *world, const float
 
 const char *checked_pairs(const LwModel *model)
 {
+    return checked_pairs_in(model, NULL);
+}
+
+const char *checked_pairs_in(const LwModel *model, const LwWorld *world)
+{
     static char text[32];
     size_t length = 0;
     for (int first = 0; first < 4; first++) {
         for (int second = first + 1; second < 4; second++) {
             float x[4] = {0, 1, 2, 3};
             x[second] = x[first];
-            if (clearances_of(model, NULL, (float[]){x[1] - x[0], x[2] - x[1], x[3] - x[2]}, NULL).self < 0.0f)
+            if (clearances_of(model, world, (float[]){x[1] - x[0], x[2] - x[1], x[3] - x[2]}, NULL).self < 0.0f)
                 length += (size_t)snprintf(text + length, sizeof text - length, " %c%c", 'a' + first, 'a' + second);
         }
     }

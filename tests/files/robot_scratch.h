@@ -38,3 +38,5 @@ typedef struct Clearances {
 Clearances clearances_of(const LwModel *model, const LwWorld *world, const float *config, const float *base_pose);
 /* Which pairs of FOUR_BALLS are checked, such as "ac ad bd", found by bringing each pair together in turn. */
 const char *checked_pairs(const LwModel *model);
+/* Likewise under a world's rules. */
+const char *checked_pairs_in(const LwModel *model, const LwWorld *world);

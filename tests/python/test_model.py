@@ -54,9 +54,8 @@ def test_a_moveit_scene_says_what_does_not_reach_the_robot():
         leeway.World(SCENE, "cpu")
     assert ["moves the robot" in str(caught[0].message), "padding" in str(caught[1].message)] == [True, True]
     model = leeway.Model(text=SLIDER)
-    leeway.Robot(model, device="cpu")
-    with pytest.warns(leeway.InputWarning, match="make its Robot again"):
-        leeway.World(SCENE, "cpu", model=model)
+    robot = leeway.Robot(model, device="cpu")  # it need not be made again
+    assert_allclose(robot.distance(leeway.World(SCENE, "cpu", model=model), HOME).value, CLEARANCE, atol=1e-5)
 
 
 def test_the_order_of_joints_is_the_files_or_curobos(tmp_path):

@@ -2,6 +2,7 @@
 #include "io/scene/moveit.h"
 
 #include "io/scene/octomap_message.h"
+#include "robot/pair_rules.h"
 
 #include <limits.h>
 #include <search.h>
@@ -97,12 +98,30 @@ static LwStatus move_object(PlanningScene *scene, SceneObject *object, const cJS
     return LW_OK;
 }
 
+static LwStatus check_object(const cJSON *message, Operation *operation, LwError *error)
+{
+    TRY(check_keys(message, "id pose primitives primitive_poses meshes mesh_poses planes plane_poses ",
+                   "header type operation subframe_names subframe_poses color ", error));
+    return read_operation(member(message, "operation"), operation, error);
+}
+
+LwStatus moveit_check_new_object(const cJSON *message, LwError *error)
+{
+    Operation operation;
+    int shapes;
+    const cJSON *only_pose;
+    TRY(check_object(message, &operation, error));
+    TRY(moveit_count_shapes(message, &shapes, &only_pose, error));
+    if (operation != ADD || !shapes)
+        return FAIL_INPUT(error,
+                          "it is not an ADD with primitives or meshes; this is a change to a scene, not a whole one");
+    return LW_OK;
+}
+
 static LwStatus apply_operation(PlanningScene *scene, const char *id, const cJSON *message, LwError *error)
 {
     Operation operation;
-    TRY(check_keys(message, "id pose primitives primitive_poses meshes mesh_poses planes plane_poses ",
-                   "header type operation subframe_names subframe_poses color ", error));
-    TRY(read_operation(member(message, "operation"), &operation, error));
+    TRY(check_object(message, &operation, error));
     SceneObject *earlier = moveit_find_object(scene, id);
     if (operation == REMOVE && !*id && scene->objects.count) {
         remove_all_objects(scene);
@@ -162,17 +181,17 @@ static LwStatus read_message(PlanningScene *scene, LwError *error)
         TRY(layout_build_unchosen(scene->model, &scene->layout, error));
     TRY(moveit_read_frames(scene, error));
     TRY(read_world(scene, world, error));
-    TRY(moveit_read_robot(scene, error));
     Pose planning_frame = scene->model ? scene_place_base(scene->reader, scene->base) : POSE_IDENTITY;
     for (size_t i = 0; i < scene->objects.count; i++) {
         const SceneObject *object = scene->objects.items + i;
         if (!object->removed)
-            TRY(in_object(
-                object->id,
-                moveit_add_shapes(scene->reader, object, pose_times(planning_frame, object->shape_frame), error),
-                error));
+            TRY(in_object(object->id,
+                          moveit_add_shapes(scene->reader, object, pose_times(planning_frame, object->shape_frame),
+                                            &(LwObstacleDef){.size = sizeof(LwObstacleDef)}, error),
+                          error));
     }
-    return moveit_add_octomap(scene, member(world, "octomap"), planning_frame, error);
+    TRY(moveit_add_octomap(scene, member(world, "octomap"), planning_frame, error));
+    return moveit_read_robot(scene, error);
 }
 
 LwStatus scene_read_planning_scene(SceneReader *reader, const cJSON *root, LwError *error)

@@ -191,6 +191,11 @@ LwStatus moveit_place_header(PlanningScene *scene, const cJSON *message, Pose *p
 {
     const char *frame;
     TRY(moveit_read_header(message, &frame, error));
+    return moveit_place_frame(scene, frame, pose, error);
+}
+
+LwStatus moveit_place_frame(PlanningScene *scene, const char *frame, Pose *pose, LwError *error)
+{
     *pose = POSE_IDENTITY;
     if (!frame && scene->frame_is_guessed)
         return FAIL_INPUT(error, "it names no frame, and others are in \"%.80s\", which the scene does not place",

@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/escape.h"
 #include "base/hash.h"
+#include "io/scene/scene_rules.h"
 #include "io/scene/shapes.h"
 #include "world/shape_fields.h"
 
@@ -146,6 +147,7 @@ static LwStatus write_obstacle(Saver *saver, const Env *env, size_t index, LwErr
     if (def.mesh || def.cloud || def.voxels)
         TRY(write_side_file(saver, &def, error));
     write_bulk_keys(stream, &def);
+    write_hold(stream, &def);
     if (def.groups != UINT32_MAX)
         fprintf(stream, ", \"groups\": %u", def.groups);
     fputs(def.flags & LW_OBSTACLE_DISABLED ? ", \"enable\": false}" : "}", stream);
@@ -179,6 +181,7 @@ static LwStatus write_env(Saver *saver, const Env *env, LwError *error)
     for (uint32_t kind = 1; kind_of(kind); kind++)
         TRY(write_kind(saver, env, kind_of(kind), &wrote_any, error));
     TRY(write_kind(saver, env, NULL, &wrote_any, error));
+    wrote_any |= write_rules(saver->stream, env, !wrote_any);
     fputs(wrote_any ? "\n  }" : "}", saver->stream);
     return LW_OK;
 }

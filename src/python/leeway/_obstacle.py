@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from ctypes import addressof
+from ctypes import c_void_p, cast
 from dataclasses import KW_ONLY, dataclass
 from itertools import count
 from typing import Any
@@ -68,6 +68,13 @@ class Obstacle:
     padding: float = 0.0  # see World.set_padding
 
 
+class WorldPose(tuple[float, ...]):
+    """The pose of an obstacle as a world gave it, which is therefore in no link's frame."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tuple, (tuple(self),)
+
+
 def to_def(obstacle: Obstacle) -> Any:
     expect("obstacle", obstacle, Obstacle)
     kind = choice("obstacle kind", obstacle.kind, KINDS)
@@ -87,12 +94,13 @@ def to_def(obstacle: Obstacle) -> Any:
         LwObstacleDef, kind=kind + 1, flags=flags, link=obstacle.link, padding=obstacle.padding, **common, **fields
     )
     if obstacle.touch_links:
-        definition.touching = texts("touch_links", obstacle.touch_links)  # kept alive by the definition
-        definition.touch_links, definition.touch_link_count = addressof(definition.touching), len(definition.touching)
+        names = texts("touch_links", obstacle.touch_links)
+        definition.touch_links = cast(names, c_void_p)  # unlike a bare address, this keeps the names alive
+        definition.touch_link_count = len(names)
     return definition
 
 
-def from_def(definition: Any, device: Device) -> Obstacle:
+def from_def(definition: Any, device: Device, *, in_world: bool = False) -> Obstacle:
     kind = KINDS[definition.kind - 1]
     fields: dict[str, Any] = {}
     for name in FIELDS[kind]:
@@ -106,7 +114,7 @@ def from_def(definition: Any, device: Device) -> Obstacle:
     return Obstacle(
         kind,
         name=None if definition.name is None else decode(definition.name),
-        pose=tuple(definition.pose),
+        pose=(WorldPose if in_world and definition.link is None else tuple)(definition.pose),
         solid=not definition.flags & _NOT_SOLID,
         enable=not definition.flags & _DISABLED,
         groups=definition.groups or ALL_GROUPS,
