@@ -103,7 +103,9 @@ static void settle_pair(SolidCheck *check, const Doubt *doubt, int lane)
             ISA_NAME(sweep_cover)(check, near, lane);
         return;
     }
-    query.reach = check->accumulator->limit[lane] + near->margin;
+    /* The pair that set the ceiling must give a contact, even if the narrow phase finds it a little farther. */
+    Lanes limit = doubt->ceiling[lane] > check->ceiling[lane] ? check_limit(check) : check->accumulator->limit;
+    query.reach = limit[lane] + near->margin;
     query.boolean_only = boolean_only;
     SolidContact found = ISA_NAME(solid_distance_one)(&query);
     float distance = found.distance - near->margin;
@@ -197,14 +199,9 @@ LW_INLINE void tighten_by_cover(const SolidCheck *check, const NearSolids *near,
     }
 }
 
-/* Takes what an upper bound proves. Returns the lanes that it settles. */
-LW_INLINE uint32_t use_upper_bound(SolidCheck *check, const NearSolids *near, Lanes upper, uint32_t lanes)
+/* Reduces the collisions that an upper bound proves. Returns their lanes. */
+LW_INLINE uint32_t prove_collisions(SolidCheck *check, const NearSolids *near, Lanes upper, uint32_t lanes)
 {
-    if (check->variant.mode == MODE_DISTANCE && !check->variant.swept) {
-        Lanes ceiling = lanes_positive(upper) * 1.00001f + (SOLID_DISTANCE_EXCESS - near->margin);
-        check->ceiling =
-            lanes_select_bits(lanes, lanes_min(check->ceiling, ceiling + check->batch->allowance), check->ceiling);
-    }
     if (check->variant.mode != MODE_COLLIDE)
         return 0;
     float gap = check->variant.edge ? solid_blocking_gap(check->batch->args->tolerance) : 0.0f;
@@ -217,20 +214,27 @@ LW_INLINE uint32_t use_upper_bound(SolidCheck *check, const NearSolids *near, La
 void ISA_NAME(check_near_solids)(SolidCheck *check, const NearSolids *near, const CoarseBounds *coarse)
 {
     DistanceBounds bounds = coarse->distance;
-    uint32_t lanes = coarse->lanes & ~use_upper_bound(check, near, bounds.upper, coarse->lanes);
+    uint32_t lanes = coarse->lanes & ~prove_collisions(check, near, bounds.upper, coarse->lanes);
     if (lanes && (near->checker == CHECKER_PRIM || near->other_body < 0)) {
         if (check->variant.swept)
             tighten_by_cover(check, near, true, lanes, &bounds);
         else
             tighten_by_cover(check, near, false, lanes, &bounds);
-        lanes &= ~use_upper_bound(check, near, bounds.upper, lanes);
+        lanes &= ~prove_collisions(check, near, bounds.upper, lanes);
     }
     lanes &= bits_under(bounds.lower, solid_reach(check_limit(check), near->margin));
     if (!lanes)
         return;
     LW_ASSERT(check->doubt_count < MOST_DOUBTS);
-    check->doubts[check->doubt_count++] =
-        (Doubt){lanes_select_bits(lanes, bounds.lower - near->margin, lanes_of(INFINITY)), coarse->direction, *near};
+    Doubt *doubt = check->doubts + check->doubt_count++;
+    *doubt = (Doubt){lanes_select_bits(lanes, bounds.lower - near->margin, lanes_of(INFINITY)), lanes_of(INFINITY),
+                     coarse->direction, *near};
+    if (check->variant.mode == MODE_DISTANCE && !check->variant.swept) {
+        /* However the bounds round, the pair that sets the ceiling is under it. */
+        Lanes ceiling = solid_ceiling(lanes_max(bounds.lower, bounds.upper), near->margin) + check->batch->allowance;
+        doubt->ceiling = lanes_select_bits(lanes, ceiling, lanes_of(INFINITY));
+        check->ceiling = lanes_min(check->ceiling, doubt->ceiling);
+    }
     if (check->doubt_count == MOST_DOUBTS || !order_matters(check))
         ISA_NAME(settle_doubts)(check);
 }

@@ -2,17 +2,18 @@
  * with a configuration in each lane. */
 #include "cpu/robot/solid_check.h"
 
-/* One body in the frame of another, at each moment. */
 typedef struct BodyPair {
-    Transform seen[2];
-    int32_t body, viewer;
+    RelativeMotion motion; /* of one body, as the viewer sees it */
+    int32_t viewer;
 } BodyPair;
 
 LW_INLINE void see_bodies(const SolidCheck *check, int32_t body, int32_t viewer, BodyPair *bodies)
 {
-    bodies->body = body, bodies->viewer = viewer;
-    for (int moment = 0; moment <= (int)check->variant.edge; moment++)
-        bodies->seen[moment] = body_seen_from(check->batch, moment, viewer, body);
+    bodies->viewer = viewer;
+    bodies->motion.moves = check->variant.edge;
+    bodies->motion.start = body_seen_from(check->batch, 0, viewer, body);
+    if (bodies->motion.moves)
+        bodies->motion.end = body_seen_from(check->batch, 1, viewer, body);
 }
 
 static float chord_error_between(const SolidCheck *check, const RobotSolid *solid, int32_t viewer)
@@ -24,36 +25,14 @@ static float chord_error_between(const SolidCheck *check, const RobotSolid *soli
         .error;
 }
 
-LW_INLINE Segment axis_of(const RobotSolid *solid)
-{
-    return (Segment){vec3_of(float4_xyz(solid->base)), vec3_of(float4_xyz(solid->tip))};
-}
-
-LW_INLINE Segment segment_moved(const Transform *transform, Segment segment)
-{
-    return (Segment){transform_point(transform, segment.base), transform_point(transform, segment.tip)};
-}
-
-/* `a` is on bodies->body and `b` on the viewer. `margin` does not include their self margins. */
-LW_INLINE void check_two_solids(SolidCheck *check, const BodyPair *bodies, SolidShape a, SolidShape b, float margin)
+/* `a` is on the body that moves, and `b` on the viewer. `margin` does not include their self margins. */
+LW_INLINE void check_two_solids(SolidCheck *check, BodyPair *bodies, SolidShape a, SolidShape b, float margin)
 {
     margin += a.solid->self_margin + b.solid->self_margin;
-    Segment axis = segment_moved(bodies->seen, axis_of(a.solid));
-    Lanes outer = lanes_of(a.solid->base.w + b.solid->base.w), inner = lanes_of(a.solid->tip.w + b.solid->tip.w);
-    float chord_error = 0.0f;
-    if (check->variant.edge) { /* from the middle of the stretch */
-        Segment end = segment_moved(bodies->seen + 1, axis_of(a.solid));
-        Vec3 base_move = vec3_sub(end.base, axis.base), tip_move = vec3_sub(end.tip, axis.tip);
-        axis =
-            (Segment){vec3_step(axis.base, base_move, lanes_of(0.5f)), vec3_step(axis.tip, tip_move, lanes_of(0.5f))};
-        chord_error = chord_error_between(check, a.solid, bodies->viewer);
-        outer += chord_error +
-                 0.50001f * lanes_sqrt(lanes_max(vec3_dot(base_move, base_move), vec3_dot(tip_move, tip_move)));
-        inner -= chord_error;
-    }
+    float chord_error = check->variant.edge ? chord_error_between(check, a.solid, bodies->viewer) : 0.0f;
     CoarseBounds coarse;
-    DistanceBounds axes = segment_bounds(axis, axis_of(b.solid), &coarse.direction);
-    coarse.distance = (DistanceBounds){axes.lower - outer, axes.upper - inner};
+    bodies->motion.chord_error = chord_error;
+    coarse.distance = capsule_bounds(a.solid, b.solid, &bodies->motion, &coarse.direction);
     coarse.lanes = open_lanes(check) & bits_under(coarse.distance.lower, solid_reach(check_limit(check), margin));
     if (!coarse.lanes)
         return;
@@ -121,7 +100,7 @@ static void check_run(SolidCheck *check, const SolidPairRun *run)
         /* Within a fixed reach, most pairs end at a ball, which is cheaper than a second capsule. */
         if (!check->variant.edge && check->variant.mode != MODE_DISTANCE) {
             if (pair == first || pair->a != pair[-1].a) {
-                Segment ends = segment_moved(bodies.seen, axis_of(a.solid));
+                Segment ends = capsule_axis(a.solid, &bodies.motion.start);
                 axis = (Path){ends.base, vec3_sub(ends.tip, ends.base)};
                 is_near = ball_is_near(check, a.solid, &axis, run->b_bound);
             }

@@ -104,6 +104,17 @@ LW_INLINE DistanceBounds capsule_bounds(const RobotSolid *a, const RobotSolid *b
     return bounds;
 }
 
+/* An upper bound: the distance to the point of the surface that the mesh's grid keeps for this place. */
+LW_INLINE Lanes distance_to_a_mesh_point(Detail detail, Vec3 in_proxy)
+{
+    const MeshParams *mesh = (const MeshParams *)detail.geometry;
+    Vec3 local = vec3_scale(in_proxy, lanes_of(detail.per_metre));
+    Columns cell = lanes_ldg_rows(AT_OFFSET(const float, mesh, lw_ldg(&mesh->cells)),
+                                  grid_place(lw_ldg(&mesh->grid), local).index * 4);
+    Lanes distance = vec3_length(vec3_sub(local, vec3(cell.x, cell.y, cell.z))) + 4.0f * mesh_rounding(mesh);
+    return distance * detail.scale - detail.margin;
+}
+
 /* What each ball says of the distance from its solid to `other`; the least over a whole cover bounds that distance. A
  * lower bound is worked out only as far as it takes to reach `enough`. */
 LW_INLINE DistanceBounds cover_bounds(CoverBalls balls, const RelativeMotion *motion, Checker checker,
@@ -118,6 +129,8 @@ LW_INLINE DistanceBounds cover_bounds(CoverBalls balls, const RelativeMotion *mo
     }
     if (checker != CHECKER_PRIM) {
         DistanceBounds bounds = {obstacle_local_bound(checker, other, centre, balls.outer, enough), lanes_of(INFINITY)};
+        if (checker == CHECKER_MESH && mask_any(bounds.lower < enough))
+            bounds.upper = distance_to_a_mesh_point(lw_ldg(proxy_detail(other)), centre) - balls.inner;
         return bounds;
     }
     Lanes distance = proxy_local_distance(lw_ldg(other), centre);

@@ -31,6 +31,7 @@ typedef struct NearSolids {
 /* A pair that waits for the narrow phase. */
 typedef struct Doubt {
     Lanes lower;    /* bounds its distance, less the margin; infinity in the lanes that are not in doubt */
+    Lanes ceiling;  /* distance mode: what it offered as the check's ceiling */
     Vec3 direction; /* see SolidQuery; along the world's axes */
     NearSolids near;
 } Doubt;
