@@ -118,7 +118,8 @@ static size_t scratch_for_each_thread(const RobotArgs *args)
 
 static int64_t robot_threads(const LwDevice *device, const RobotArgs *args)
 {
-    int64_t worth_waking = args->query.count / (args->task == TASK_EDGES ? TILE_ROWS : 4 * TILE_ROWS);
+    bool slow_rows = args->task == TASK_EDGES || (args->task == TASK_CHECK && args->robot.solids.count);
+    int64_t worth_waking = args->query.count / (slow_rows ? TILE_ROWS : 4 * TILE_ROWS);
     return worth_waking < 1 ? 1 : worth_waking < device->info.threads ? worth_waking : device->info.threads;
 }
 
