@@ -78,8 +78,8 @@ static bool sweep_is_free(const SolidCheck *check, const NearSolids *near, int l
 static void settle_stretch(SolidCheck *check, const Doubt *doubt, int lane)
 {
     const NearSolids *near = &doubt->near;
-    /* The search for the first collision never gets past a stretch that is blocked. */
-    if (lane_group_vote(check->accumulator->blocked) & ((1u << lane) - 1)) {
+    /* The search for the first collision comes back to all that lies after an unsure stretch. */
+    if (check->batch->args->out.fraction && lane_group_vote(check->accumulator->unsure) & ((1u << lane) - 1)) {
         reduce_verdict(check, near, 1u << lane, STRETCH_UNSURE);
         return;
     }
