@@ -13,6 +13,11 @@ static Frame3 frame_of(Pose pose)
                     {(float)z.x, (float)z.y, (float)z.z, (float)pose.z}};
 }
 
+static double distance_from_origin(Pose pose)
+{
+    return sqrt(pose.x * pose.x + pose.y * pose.y + pose.z * pose.z);
+}
+
 /* Adds the body that a joint moves, whose origin is the joint's anchor. `placed` is the pose of the joint's child, with
  * the joint at its reference, in the frame of the body `parent`. Returns the child's pose in the new body's frame. */
 static Pose add_body(const ModelJoint *joint, Drive drive, int32_t parent, Pose placed, Parts *parts)
@@ -28,13 +33,29 @@ static Pose add_body(const ModelJoint *joint, Drive drive, int32_t parent, Pose 
                  (float)drive.multiplier,
                  (float)(drive.offset - joint->reference),
                  slides,
-                 (float)sqrt(rest.x * rest.x + rest.y * rest.y + rest.z * rest.z),
+                 (float)distance_from_origin(rest),
                  .ball = joint->type == LW_JOINT_BALL};
     if (body.ball) /* see ball_joints_are_outside_limits */
         body.offset = joint->upper < M_PI ? (float)(0.5 + 0.5 * cos(joint->upper)) : 0.0f;
     parts->joints.ball_count += (int32_t)body.ball;
     parts->bodies.items[parts->bodies.count++] = body;
     return pose_inverse(frame);
+}
+
+/* A link that stands still far from its body's origin, as a robot's base does in a cell, gets a body of its own. Else
+ * that distance would widen the bounds around its shapes, and those on their paths along an edge. */
+static bool stands_apart(const LwModel *model, const Layout *layout, const ModelJoint *joint, Pose pose)
+{
+    bool is_mount = model->links.items[joint->child].part != model->links.items[joint->parent].part;
+    return layout->columns.count && distance_from_origin(pose) > (is_mount ? 0.25 : 2.0);
+}
+
+/* It slides by zero times the first number. */
+static int32_t add_still_body(int32_t parent, Pose rest, Parts *parts)
+{
+    parts->bodies.items[parts->bodies.count] =
+        (Body){frame_of(rest), parent, .slides = true, .length = (float)distance_from_origin(rest)};
+    return (int32_t)parts->bodies.count++;
 }
 
 static bool add_bodies(const LwModel *model, const Layout *layout, Parts *parts, Pose *poses, JointBody *moved)
@@ -53,6 +74,10 @@ static bool add_bodies(const LwModel *model, const Layout *layout, Parts *parts,
         int32_t base = joint_base_link(joint), link = joint->child, body = links[base].body;
         if (drive.column < 0) {
             poses[link] = pose_times(poses[base], joint_pose(joint, drive.offset));
+            if (stands_apart(model, layout, joint, poses[link])) {
+                body = add_still_body(body, poses[link], parts);
+                poses[link] = POSE_IDENTITY;
+            }
         } else {
             poses[link] = add_body(joint, drive, body, pose_times(poses[base], joint->origin), parts);
             body = (int32_t)parts->bodies.count - 1;
