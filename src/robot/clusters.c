@@ -159,6 +159,37 @@ static bool add_pair(const Builder *builder, uint16_t first, uint16_t second)
     return !any || LIST_PUSH(&builder->parts->cluster_pairs, pair);
 }
 
+/* A ball in the root's frame that the cluster never leaves, whatever the joints do. */
+static Float4 envelope_of(const Parts *parts, const Cluster *cluster)
+{
+    Float4 ball = cluster->bound;
+    for (const Body *body = parts->bodies.items + cluster->body; body->parent >= 0;
+         body = parts->bodies.items + body->parent) {
+        float slide = !body->slides ? 0.0f : body->multiplier != 0.0f ? INFINITY : fabsf(body->offset);
+        ball = (Float4){body->rest.x_axis.w, body->rest.y_axis.w, body->rest.z_axis.w,
+                        ball.w + float3_length(float4_xyz(ball)) + slide};
+    }
+    return ball;
+}
+
+/* Adds the pairs that can come near each other, or else the rest. */
+static bool add_pairs(const Builder *builder, bool near)
+{
+    const Parts *parts = builder->parts;
+    Float4 envelopes[MOST_CLUSTERS];
+    for (size_t i = 0; i < parts->clusters.count; i++)
+        envelopes[i] = envelope_of(parts, parts->clusters.items + i);
+    for (size_t first = 0; first < parts->clusters.count; first++) {
+        for (size_t second = first; second < parts->clusters.count; second++) {
+            Float4 a = envelopes[first], b = envelopes[second];
+            float apart = 0.999f * float3_length(float3_sub(float4_xyz(a), float4_xyz(b)));
+            if (near == (apart < a.w + b.w + DISTANT_PAIR_GAP) && !add_pair(builder, (uint16_t)first, (uint16_t)second))
+                return false;
+        }
+    }
+    return true;
+}
+
 bool clusters_build(const LwModel *model, const Layout *layout, Parts *parts)
 {
     Builder builder = {model, layout, parts};
@@ -180,8 +211,7 @@ bool clusters_build(const LwModel *model, const Layout *layout, Parts *parts)
     free(members);
     if (!suits)
         parts->clusters.count = 0;
-    for (size_t first = 0; first < parts->clusters.count; first++)
-        for (size_t second = first; second < parts->clusters.count; second++)
-            ready = ready && add_pair(&builder, (uint16_t)first, (uint16_t)second);
-    return ready;
+    ready = ready && add_pairs(&builder, true);
+    parts->near_pair_count = parts->cluster_pairs.count;
+    return ready && add_pairs(&builder, false);
 }
