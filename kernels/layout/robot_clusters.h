@@ -22,6 +22,8 @@ typedef struct LW_ALIGN(16) Cluster {
     uint32_t unused[3];
 } Cluster;
 
+#define DISTANT_PAIR_GAP 1.0f /* metres */
+
 /* Two clusters with spheres that are checked against each other. `small` has no more spheres than `large`. */
 typedef struct LW_ALIGN(16) ClusterPair {
     uint16_t small, large;

@@ -71,6 +71,7 @@ typedef struct RobotParams {
     int32_t joint_count, body_count, link_count, group_count, sphere_count;
     /* For the CPU alone. A robot that its sample kernel cannot take has no clusters. */
     int32_t cluster_count, cluster_pair_count;
+    int32_t near_pair_count; /* the pairs after these can never come within DISTANT_PAIR_GAP */
     const Cluster *clusters;
     const ClusterPair *cluster_pairs;
     SolidParams solids;

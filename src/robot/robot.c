@@ -78,7 +78,8 @@ static RobotParams pack_params(const LwRobot *robot, const Parts *parts, Packer 
                           .group_count = (int32_t)parts->groups.count,
                           .sphere_count = info->sphere_count,
                           .cluster_count = (int32_t)parts->clusters.count,
-                          .cluster_pair_count = (int32_t)parts->cluster_pairs.count};
+                          .cluster_pair_count = (int32_t)parts->cluster_pairs.count,
+                          .near_pair_count = (int32_t)parts->near_pair_count};
     params.solids = (SolidParams){.count = (uint32_t)solids->count,
                                   .pair_count = (uint32_t)solids->solid_pair_count,
                                   .group_pair_count = (uint32_t)(solids->pairs.count - solids->solid_pair_count),

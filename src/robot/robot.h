@@ -28,6 +28,7 @@ struct Parts {
     LIST(SphereName) names;
     LIST(Cluster) clusters;
     LIST(ClusterPair) cluster_pairs;
+    size_t near_pair_count;
 };
 
 /* False if memory ran out. */

@@ -181,6 +181,36 @@ Test(mount, an_edge_on_which_two_parts_cross_is_blocked_and_names_both)
     }
 }
 
+Test(mount, two_distant_parts_collide_once_the_self_activation_spans_their_gap)
+{
+    /* Each bead swings 1 m from its base. They point at each other, 2.8 m apart, and then the second points away. */
+    const float configs[2][2] = {{0, (float)M_PI}, {0, 0}};
+    for (Devices on = {0}; next_device(&on);) {
+        LwModel *cell = lw_model_create(NULL, &last_error);
+        for (int i = 0; i < 2; i++) {
+            LwModel *part = lw_model_create(NULL, &last_error);
+            OK(lw_model_add_link(part, LW_DEF(LwLinkDef, .name = "base"), &last_error));
+            OK(lw_model_add_link(part,
+                                 LW_DEF(LwLinkDef, .name = "bead", .parent = "base", .type = LW_JOINT_CONTINUOUS,
+                                        .axis = {0, 0, 1}, .sphere_count = 1, .spheres = (float[]){1, 0, 0, 0.1f}),
+                                 &last_error));
+            mount(cell, part, (LwMountDef){.prefix = i ? "r/" : "l/", .pose = {5.0f * (float)i}});
+        }
+        LwRobot *robot = robot_of(on.device, cell);
+        LwWorld *world = world_of_spheres(on.device, (float[]){0, 0, 9, 1}, 1);
+        LwRobotBuffer *buffer = buffer_of(robot, (LwRobotBufferDef){.configs = *configs, .batch = 2}, 0);
+        for (int spans = 0; spans < 2; spans++) {
+            OK(lw_robot_collide(world, buffer, LW_DEF(LwRobotQueryDef, .self_activation = spans ? 2.81f : 2.79f),
+                                &last_error));
+            const float *values = lw_robot_buffer_output(buffer)->value;
+            cr_expect(values[0] == spans && values[1] == 0, "%s", on.name);
+        }
+        lw_robot_buffer_release(buffer);
+        lw_robot_release(robot);
+        lw_world_release(world);
+    }
+}
+
 Test(mount, a_refused_mount_changes_nothing)
 {
     LwModel *model = three_beads(), *part = three_beads();

@@ -144,7 +144,8 @@ LW_OUTLINE void find_hits_in_pair(Samples *samples, const ClusterPair *pair, uin
 LW_INLINE void test_against_itself(Samples *samples, bool proving)
 {
     const RobotParams *robot = &samples->args->robot;
-    for (uint32_t index = 0; index < (uint32_t)robot->cluster_pair_count && samples->live; index++) {
+    int32_t count = samples->args->self_limit < DISTANT_PAIR_GAP ? robot->near_pair_count : robot->cluster_pair_count;
+    for (uint32_t index = 0; index < (uint32_t)count && samples->live; index++) {
         const ClusterPair *pair = robot->cluster_pairs + index;
         uint32_t near = balls_near(samples, pair);
         if (near && proving)
