@@ -20,6 +20,8 @@ target_compile_definitions(leeway_flags INTERFACE $<$<CONFIG:Debug>:LW_CHECK_INV
 
 if(LEEWAY_SANITIZE)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=${LEEWAY_SANITIZE};-fno-sanitize-recover=all;-g1>")
+  # Clang, unlike GCC, also stops at NULL + 0, which is the end of every empty list.
+  add_compile_options($<$<COMPILE_LANG_AND_ID:C,Clang>:-fno-sanitize=pointer-overflow>)
   add_link_options(-fsanitize=${LEEWAY_SANITIZE})
 endif()
 

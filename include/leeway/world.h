@@ -20,7 +20,7 @@ typedef struct LwWorldDef {
 /* A scene for lw_world_read. */
 typedef struct LwSceneDef {
     size_t size;
-    const char *path; /* a JSON or YAML scene; the paths in it are relative to it */
+    const char *path; /* JSON, YAML, URDF, MJCF or MoveIt's .scene; the paths in it are relative to it */
     const char *text; /* read in place of the file; `path` then only names it, and may be NULL */
     /* The scene's environments replace the world's from this one on, and the world grows to hold them.
      * lw_world_env_count(world) appends. */
@@ -31,7 +31,9 @@ typedef struct LwSceneDef {
 
     /* The robot that a MoveIt planning scene is for. Its links are frames for the scene's objects, and its link
      * padding, collision matrix and attached objects become the environment's rules and held objects. Without a
-     * model, `warn` is told what could not be applied; without `warn` too, such a scene is refused. */
+     * model, `warn` is told what could not be applied; without `warn` too, such a scene is refused.
+     * Likewise the robot that an MJCF scene also holds: its base is then no obstacle, and the scene's fixed geoms are
+     * moved from the model into the world, so call lw_robot_create afterwards. */
     LwModel *model;
     /* [base_count, 7], by environment of the world: gets the pose of the robot's root link in each environment that
      * is read, for LwRobotBufferDef.base_poses. In an environment from base_count on, the obstacles are instead given

@@ -19,6 +19,7 @@ from ._errors import ArgumentError
 from ._joints import Jointed
 from ._library import lib
 from ._model import Model, deserialized
+from ._mujoco import MjModel
 from ._obstacle import Obstacle, from_def
 from ._outputs import ROBOT_OUTPUTS, always_listed
 from ._queries import NO_NUMBERS, NONE_GIVEN, Family, Numbers, Query, ask
@@ -69,7 +70,9 @@ class Robot(Jointed):
     solid_links: NDArray[np.int32]  # [solids]: indices into link_names
     checked_link_pairs: int  # the number of pairs of links that are checked against each other
 
-    def __init__(self, model: Model | PathLike, srdf: PathLike | None = None, device: Device | str = "auto") -> None:
+    def __init__(
+        self, model: Model | PathLike | MjModel, srdf: PathLike | None = None, device: Device | str = "auto"
+    ) -> None:
         if isinstance(model, Model) and srdf is not None:
             raise ArgumentError("give the SRDF to the Model")
         self.device = as_device(device)
