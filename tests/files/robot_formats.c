@@ -83,6 +83,14 @@ Test(robot_formats, a_heightfield_has_its_first_row_at_the_greatest_y_and_a_base
     EXPECT_DISTANCE(world, 3, 0, -1, 0.5);
 }
 
+static LwStatus read_for(LwModel *model, LwWorld *world, const char *path)
+{
+    warnings[0] = 0;
+    LwStatus status =
+        lw_world_read(world, LW_DEF(LwSceneDef, .path = path, .model = model, .warn = note_warning), &last_error);
+    return status == LW_OK ? lw_world_commit(world, &last_error) : status;
+}
+
 /* The base sinks into the floor. The hand's probe passes through the floor, but not through the wall. */
 static const char cell[] =
     "<mujoco><worldbody><geom name='floor' type='plane'/>"
@@ -108,15 +116,57 @@ Test(robot_formats, a_robot_and_the_scene_of_its_own_file_test_what_mujoco_would
     LwModel *model = load_model((LwModelDef){.path = "cell.xml"});
     EXPECT_CLOSE(clearances_of(model, NULL, (float[]){1.0f, 0.0f}, NULL).self, 0.4); /* alone, it keeps the wall */
     LwWorld *world = read_inline("{}");
-    warnings[0] = 0;
-    cr_assert_eq(
-        lw_world_read(world, LW_DEF(LwSceneDef, .path = "cell.xml", .model = model, .warn = note_warning), &last_error),
-        LW_OK, "%s", last_error.message);
-    cr_assert_eq(lw_world_commit(world, &last_error), LW_OK);
+    cr_assert_eq(read_for(model, world, "cell.xml"), LW_OK, "%s", last_error.message);
     cr_expect_str_eq(warnings, "");
     EXPECT_SLOT(world, "wall", 1);
     Clearances near_wall = clearances_of(model, world, (float[]){1.0f, 0.0f}, NULL);
     EXPECT_CLOSE(near_wall.world, 0.4);
     EXPECT_CLOSE(near_wall.self, sqrt(5.0) - 0.3);
     EXPECT_CLOSE(clearances_of(model, world, (float[]){0.0f, -0.7f}, NULL).world, 0.2);
+}
+
+static LwModel *arm_on_a_base(void)
+{
+    put("base.xml", "<mujoco><body name='base'><geom name='foot' size='0.2'/>"
+                    "<body name='hand' pos='1 0 1'><joint type='slide'/><geom size='0.1'/></body></body></mujoco>");
+    put("arm.xml", "<mujoco><worldbody><include file='base.xml'/></worldbody></mujoco>");
+    return load_model((LwModelDef){.path = "arm.xml"});
+}
+
+Test(robot_formats, a_scene_may_include_its_robot_and_keeps_the_worlds_rules_about_links)
+{
+    LwModel *model = arm_on_a_base();
+    put("scene.xml", "<mujoco><include file='arm.xml'/><worldbody><geom name='floor' type='plane'/>"
+                     "<body name='toy'><freejoint/><geom size='0.1'/></body></worldbody></mujoco>");
+    LwWorld *world = read_inline("{}");
+    cr_assert_eq(lw_world_set_rule(world, LW_DEF(LwRuleDef, .a = "hand", .padding = 0.25f), &last_error), LW_OK);
+    cr_assert_eq(read_for(model, world, "scene.xml"), LW_OK, "%s", last_error.message);
+    EXPECT_SAYS(warnings, "1 geom on bodies that have joints, such as \"toy\", is left out");
+    EXPECT_SLOT(world, "foot", -1);
+    EXPECT_CLOSE(clearances_of(model, world, (float[]){0.0f}, NULL).world, 0.65);
+}
+
+Test(robot_formats, a_scene_that_changes_its_robot_says_so)
+{
+    LwModel *model = arm_on_a_base();
+    LwWorld *world = read_inline("{}");
+    put("raised.xml", "<mujoco><worldbody><frame pos='0 0 1'><include file='base.xml'/></frame></worldbody></mujoco>");
+    cr_expect_eq(read_for(model, world, "raised.xml"), LW_ERROR_INPUT);
+    EXPECT_SAYS(last_error.message, "the robot has this body at another pose");
+    put("tooled.xml", "<mujoco><worldbody><body name='base'><body name='hand' pos='1 0 1'><joint type='slide'/>"
+                      "<geom name='tool' size='0.3'/></body></body></worldbody></mujoco>");
+    cr_expect_eq(read_for(model, world, "tooled.xml"), LW_OK);
+    EXPECT_SAYS(warnings, "the robot lacks geoms that this file gives its bodies, such as \"tool\"");
+}
+
+Test(robot_formats, a_fixture_that_only_shares_a_name_with_the_robot_stays_an_obstacle)
+{
+    put("cupboard.xml", "<mujoco><worldbody><body name='base' pos='1 0 2'><geom name='foot' size='0.5'/>"
+                        "<body name='door'><joint/></body></body></worldbody></mujoco>");
+    LwModel *model = arm_on_a_base();
+    LwWorld *world = read_inline("{}");
+    cr_assert_eq(read_for(model, world, "cupboard.xml"), LW_OK, "%s", last_error.message);
+    Clearances clearances = clearances_of(model, world, (float[]){0.0f}, NULL);
+    EXPECT_CLOSE(clearances.world, 0.4);
+    EXPECT_CLOSE(clearances.self, sqrt(2.0) - 0.3);
 }

@@ -98,7 +98,7 @@ static LwStatus choose_link(Builder *builder, int32_t index, int32_t first_of_bo
     Mjcf *mjcf = builder->mjcf;
     const MjcfGeom *geom = mjcf->geoms.items + index;
     *link = geom->body;
-    if (!mjcf->bodies.items[geom->body].moves || meet_same_scenery(builder, index, first_of_body))
+    if (mjcf_is_scenery(mjcf, geom) || meet_same_scenery(builder, index, first_of_body))
         return LW_OK;
     const char *name = mjcf_unused_name(&mjcf->pool, &mjcf->body_names, geom->name);
     *link = (int32_t)builder->model->links.count;

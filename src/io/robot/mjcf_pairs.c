@@ -73,13 +73,21 @@ static LwStatus read_pair(Mjcf *mjcf, const MjcfDocument *document, const Elemen
                            mjcf_text(ALONE(element), is_pair ? "geom2" : "body2")};
     if (!ends[0] || !ends[1] || strlen(ends[0]) > MOST_NAME_BYTES || strlen(ends[1]) > MOST_NAME_BYTES)
         return FAIL_AT(element, error, "it needs the names %s", is_pair ? "geom1 and geom2" : "body1 and body2");
-    bool applies = false, is_known[2] = {false, false};
+    bool applies = false, is_known[2] = {false, false}; /* so far in one attachment, with its copies */
     for (size_t i = 0; i < mjcf->instances.count; i++) {
+        const MjcfInstance *instance = mjcf->instances.items[i];
         TRY(mjcf_count_steps(&mjcf->pool, element, 1, error));
+        if (instance->document != document)
+            continue;
+        if (!instance->outer && is_known[0] && is_known[1] && !applies)
+            break;
+        if (!instance->outer)
+            applies = is_known[0] = is_known[1] = false;
         int32_t found[2] = {-1, -1};
-        for (int end = 0; end < 2 && mjcf->instances.items[i]->document == document; end++) {
-            TRY(resolve(mjcf->instances.items[i], is_pair ? &mjcf->geom_names : &mjcf->body_names, ends[end],
-                        found + end, error));
+        for (int end = 0; end < 2; end++) {
+            TRY(resolve(instance, is_pair ? &mjcf->geom_names : &mjcf->body_names, ends[end], found + end, error));
+            if (found[end] < 0 && !is_pair && strcmp(ends[end], "world") == 0)
+                found[end] = 0; /* an attached model's world, unless that was attached as a body */
             is_known[end] |= found[end] >= 0;
         }
         if (found[0] < 0 || found[1] < 0)
