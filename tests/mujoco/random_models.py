@@ -94,9 +94,10 @@ class RandomModel:
         name, kind = self.new_name() if self.chance(0.7) else None, self.pick(list(PRIMITIVES))
         self.geoms += [name] if name and not self.in_copy else []
         mesh = f"{self.name}_{self.pick(self.meshes)}"
+        fitted = {"mesh": mesh, "fitscale": 1.2}
         shape = self.pick([
             {"type": "mesh", "mesh": mesh, **self.pose()},
-            {"type": self.pick(["sphere", "box", "ellipsoid", "cylinder"]), "mesh": mesh, "fitscale": 1.2, **self.pose()},
+            {"type": self.pick(["sphere", "box", "ellipsoid", "cylinder"]), **fitted, **self.pose()},
             {"type": self.pick(list(PRIMITIVES)[1:]), "fromto": self.rng.uniform(-0.2, 0.2, 6), "size": self.size(1)},
             {"type": kind, "size": self.size(self.rng.integers(1, 4)), **self.pose()},
             self.pose(),

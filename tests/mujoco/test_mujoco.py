@@ -49,7 +49,7 @@ def test_gymnasiums_robots_are_what_mujoco_compiles(name):
 
 @pytest.mark.parametrize("seed", range(20, 30))
 def test_a_file_that_is_both_robot_and_scene_checks_the_pairs_that_mujoco_tests(seed, tmp_path):
-    m, path, rng = random_model(seed, tmp_path)
+    m, path, _ = random_model(seed, tmp_path)
     model = leeway.Model(path)
     world = leeway.World(path, "cpu", model=model)
     robot = leeway.Robot(model, device="cpu")
@@ -82,8 +82,9 @@ def test_a_humanoid_over_its_floor_has_mujocos_distances():
 
 
 GENERATED = """<mujoco><asset><mesh name="cone" builtin="cone" params="9 0.5" scale="0.1 0.1 0.2"/></asset><worldbody>
-  <frame scale="2"><body name="arm" pos="0.1 0 0"><joint type="ball"/><geom type="capsule" size="0.02 0.1"/></body></frame>
-  <body name="top" pos="0 1 0"><freejoint align="true"/><geom type="mesh" mesh="cone" pos="0.1 0 0" euler="9 9 0"/></body>
+  <frame scale="2"><body name="arm" pos="0.1 0 0"><joint type="ball"/><geom size="0.02"/></body></frame>
+  <body name="top" pos="0 1 0"><freejoint align="true"/>
+    <geom type="mesh" mesh="cone" pos="0.1 0 0" euler="9 9 0"/></body>
 </worldbody><keyframe><key name="rest"/></keyframe></mujoco>"""
 
 
@@ -98,9 +99,9 @@ def test_an_mjmodel_covers_what_only_mujoco_can_compile():
 
 
 def test_an_mjmodel_with_a_deformable_body_is_refused_by_name():
-    text = '<mujoco><worldbody><flexcomp name="cloth" count="3 3 1" dim="2"><edge equality="true"/></flexcomp></worldbody></mujoco>'
+    cloth = '<flexcomp name="cloth" count="3 3 1" dim="2"><edge equality="true"/></flexcomp>'
     with pytest.raises(leeway.InputError, match='flex "cloth"'):
-        leeway.Model(mujoco.MjModel.from_xml_string(text))
+        leeway.Model(mujoco.MjModel.from_xml_string(f"<mujoco><worldbody>{cloth}</worldbody></mujoco>"))
 
 
 @pytest.mark.parametrize("is_compiled", [False, True])
