@@ -41,7 +41,7 @@ static TestSolid random_hull(Point size)
 {
     int count = 3 + random_below(6);
     float *points = ARRAY(float, 3 * count);
-    Motion turn = random_below(2) ? random_turn() : (Motion){.w = 1};
+    Motion turn = size.y > 0 && random_below(2) ? random_turn() : (Motion){.w = 1};
     for (int i = 0; i < count; i++) {
         Point at =
             turned(turn, (Point){random_in(-1, 1) * size.x, random_in(-1, 1) * size.y, random_in(-1, 1) * size.z});
