@@ -43,7 +43,7 @@ static LwStatus run_info(const Options *options, LwError *error)
     if (options->files.count)
         return list_robot(robot, error);
     if (robot->srdf || robot->urdf || robot->joints || robot->joint_order || robot->locks.count ||
-        robot->virtual_joint || robot->quaternion_order)
+        robot->virtual_joint || robot->quaternion_order || robot->self_shapes)
         return FAIL_ARGUMENT(error, "those options are about a robot; give its file, as in leeway info arm.urdf");
     return list_devices(options, error);
 }

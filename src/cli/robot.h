@@ -5,7 +5,7 @@
 typedef struct RobotOptions {
     Options common;
     const char *srdf, *urdf, *joints, *joint_order, *goals, *goal_idx, *link;
-    const char *virtual_joint, *quaternion_order, *derivatives;
+    const char *virtual_joint, *quaternion_order, *derivatives, *self_shapes;
     Texts locks;
     float self_activation, tolerance;
     bool write_spheres, write_poses, edges, fraction, per_link_pair;
@@ -15,6 +15,7 @@ typedef struct RobotOptions {
 // clang-format off
 #define MODEL_OPTIONS \
     {"--srdf", "FILE", TEXT, offsetof(RobotOptions, srdf), "the pairs of links that are not checked"}, \
+    {"--self-shapes", "FILE", TEXT, offsetof(RobotOptions, self_shapes), "check a robot of spheres against itself by the real shapes in this file"}, \
     {"--urdf", "FILE", TEXT, offsetof(RobotOptions, urdf), "the kinematics for an XRDF or a cuRobo robot file"}, \
     {"--joints", "A,B,...", TEXT, offsetof(RobotOptions, joints), "the joints of a configuration, in order (default the file's)"}, \
     {"--joint-order", "file|curobo", CHOICE, offsetof(RobotOptions, joint_order), "of a robot YAML or an XRDF: as it lists them (default), or as cuRobo orders them"}, \

@@ -72,6 +72,18 @@ static LwStatus set_up_joints(const RobotOptions *options, LwModel *model, LwErr
     return status;
 }
 
+static LwStatus set_self_shapes(const RobotOptions *options, LwModel *model, LwError *error)
+{
+    LwModel *real = lw_model_create(LW_DEF(LwModelDef, .path = options->self_shapes,
+                                           .package_path = options->common.package_path, .warn = print_warning),
+                                    error);
+    LwStatus status = real ? lw_model_set_self_shapes(model, real, error) : error->status;
+    lw_model_release(real);
+    if (status != LW_OK)
+        error_add_place(error, "--self-shapes");
+    return status;
+}
+
 LwStatus load_model(const RobotOptions *options, const char *path, LwModel **model, LwError *error)
 {
     LwJointOrder order = options->joint_order || options->joints ? LW_JOINT_ORDER_FILE : LW_JOINT_ORDER_DEFAULT;
@@ -85,6 +97,8 @@ LwStatus load_model(const RobotOptions *options, const char *path, LwModel **mod
                              error);
     if (!*model)
         return error->status;
+    if (options->self_shapes)
+        TRY(set_self_shapes(options, *model, error));
     TRY(set_up_joints(options, *model, error));
     if (options->joints)
         TRY(apply(choose_joints, "--joints", options->joints, *model, error));

@@ -119,7 +119,7 @@ static ModelSolid shape_of(const LwModel *real, size_t index)
                          .radius = larger(sphere.radius, LEAST_SOLID_SIZE)}};
 }
 
-static LwStatus copy_shapes(LwModel *model, const LwModel *real, LwError *error)
+LwStatus model_copy_shapes(LwModel *model, const LwModel *real, LwError *error)
 {
     for (size_t i = 0; i < real->solids.count + (real->spheres_for_world ? 0 : real->spheres.count); i++) {
         ModelSolid solid = shape_of(real, i);
@@ -157,7 +157,7 @@ LwStatus lw_model_set_self_shapes(LwModel *model, const LwModel *real, LwError *
         return FAIL_ARGUMENT(error, "link \"%s\" has shapes that are not spheres already; fit the model first",
                              model->links.items[model->solids.items[0].link].name);
     TRY(model_need_meshes(real, error));
-    LwStatus status = copy_shapes(model, real, error);
+    LwStatus status = model_copy_shapes(model, real, error);
     if (status == LW_OK)
         status = check_all_links_have_shapes(model, error);
     if (status == LW_OK)

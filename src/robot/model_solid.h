@@ -30,6 +30,8 @@ void model_solid_release(ModelSolid *solid);
 /* Both also remove the pairs that name what they remove. */
 void model_remove_solid(LwModel *model, size_t index);
 void model_clear_solids(LwModel *model);
+/* Gives a model without solids the real shapes of another, spheres included, as solids. Links are matched by name. */
+LwStatus model_copy_shapes(LwModel *model, const LwModel *real, LwError *error);
 
 /* Fails, naming the link and the paths that were tried, if a mesh could not be read. */
 LwStatus model_need_meshes(const LwModel *model, LwError *error);

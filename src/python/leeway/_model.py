@@ -30,6 +30,9 @@ _IN_WORLD_FRAME = (
     b"these spheres are in the world's frame, so as Attachments they would be in the wrong place; to hold the obstacle,"
     b' call World.attach, and otherwise pass frame="world" or frame="own"'
 )
+FitAim = Literal["bulge", "loss"]
+_FIT_AIMS = ("bulge", "loss")  # LwFitAim
+_FIT_SELF_SHAPES = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,17 +44,30 @@ class Fit:
     link_names: tuple[str, ...]
     link_sphere_counts: NDArray[np.int32]
     link_bulges: NDArray[np.float32]
+    # The rest is for a model, from sampled configurations.
+    free_share: float = 0.0  # of the samples, those in which the real shapes do not collide with each other
+    loss: float = 0.0  # of those free samples, the share in which the spheres do
+    tight_pairs: tuple[tuple[str, str, float], ...] = ()  # two links and their loss, the worst first
+    disabled_pairs: tuple[tuple[str, str], ...] = ()  # their real shapes overlap in every sample
 
 
 def _read_fit(handle: int) -> Fit:
     try:
         info = LwFitInfo.from_address(lib.lw_fit_info(handle))
+        names = _calls.decode_all(info.link_names, info.link_count)
+        tight = copied(info.tight_pairs, np.int32, info.tight_pair_count, 2)
+        losses = copied(info.tight_pair_losses, np.float32, info.tight_pair_count)
+        disabled = copied(info.disabled_pairs, np.int32, info.disabled_pair_count, 2)
         return Fit(
             copied(info.spheres, np.float32, info.sphere_count, 4),
             info.bulge,
-            _calls.decode_all(info.link_names, info.link_count),
+            names,
             copied(info.link_sphere_counts, np.int32, info.link_count),
             copied(info.link_bulges, np.float32, info.link_count),
+            info.free_share,
+            info.loss,
+            tuple((names[a], names[b], float(losses[row])) for row, (a, b) in enumerate(tight)),
+            tuple((names[a], names[b]) for a, b in disabled),
         )
     finally:
         lib.lw_fit_release(handle)
@@ -269,10 +285,16 @@ class Model(Handle):
         bulge: float | None = None,
         link_bulges: Mapping[str, float] | None = None,
         left_out: Sequence[str] = (),
+        aim: FitAim = "bulge",
+        self_shapes: bool = False,
         threads: int | None = None,
         progress: Progress = True,
     ) -> Fit:
         """Replaces the collision geometry with spheres. Links that are `left_out` are never checked.
+
+        With `aim="loss"`, `sphere_count` spheres are spent where they would cause false collisions between links, and
+        `bulge` is the most that the bulge may grow to. With `self_shapes`, links keep their real shapes against each
+        other, and the spheres meet only the world.
 
         `progress` is a function of the fraction done, True for a bar if standard error is a terminal, or False.
         Ctrl-C, or an exception from that function, stops the fit and leaves the model as it was.
@@ -281,12 +303,13 @@ class Model(Handle):
         links, dropped = texts("link_bulges", list(own)), texts("left_out", left_out)
         bulges = converted("link_bulges", list(own.values()), np.float32, [len(own)])
         lists = {"links": addressof(links), "link_bulges": bulges, "left_out": addressof(dropped)}
-        counts = {"sphere_count": sphere_count, "link_count": len(links), "left_out_count": len(dropped)}
+        numbers = {"sphere_count": sphere_count, "link_count": len(links), "left_out_count": len(dropped)}
+        numbers |= {"aim": choice("aim", aim, _FIT_AIMS), "flags": _FIT_SELF_SHAPES if self_shapes else 0}
         with warning_relay() as warn, self._lock:
             # Fitting a copy spares another thread's fork from waiting until the fit ends.
             fitted = deserialized(self._serialized())
             with progress_relay("fit", progress) as reports:
-                definition = define(LwFitDef, bulge=bulge, threads=threads, warn=warn, **reports, **lists, **counts)
+                definition = define(LwFitDef, bulge=bulge, threads=threads, warn=warn, **reports, **lists, **numbers)
                 result = _read_fit(call(lib.lw_model_fit, fitted._handle, byref(definition)))
             self._handle, self._handle_owner = fitted._handle, fitted
         return result

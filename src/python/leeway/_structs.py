@@ -160,10 +160,12 @@ LwMapCounts = _sized("LwMapCounts", "i64 frames frames_skipped points_fused poin
 LwFitDef = _sized(
     "LwFitDef",
     """i32 sphere_count; f32 bulge; pointer left_out links link_bulges; i32 left_out_count link_count; i64 threads;
-    warn warn; pointer warn_context; progress progress; pointer progress_context""",
+    warn warn; pointer warn_context; progress progress; pointer progress_context; u32 aim flags""",
 )
 LwFitInfo = _sized(
-    "LwFitInfo", "pointer spheres link_names link_sphere_counts link_bulges; i32 sphere_count link_count; f64 bulge"
+    "LwFitInfo",
+    """pointer spheres link_names link_sphere_counts link_bulges; i32 sphere_count link_count; f64 bulge free_share loss;
+    pointer tight_pairs tight_pair_losses disabled_pairs; i32 tight_pair_count disabled_pair_count""",
 )
 LwModelSaveDef = _sized("LwModelSaveDef", "text urdf srdf; warn warn; pointer warn_context")
 
