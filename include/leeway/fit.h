@@ -11,11 +11,24 @@ LW_BEGIN_C
 
 typedef struct LwFit LwFit; /* The result of fitting. */
 
+/* What a number of spheres is spent on. */
+typedef enum LwFitAim {
+    LW_FIT_LEAST_BULGE, /* the least worst bulge */
+    /* The fewest false collisions between a model's own links. It needs `sphere_count`. `bulge` is then the most that
+     * the worst bulge may grow to; by default a fifth over the least. */
+    LW_FIT_LEAST_LOSS
+} LwFitAim;
+
+/* The bits of LwFitDef.flags. */
+typedef enum LwFitFlag {
+    LW_FIT_SELF_SHAPES = 1 /* the model keeps its real shapes for checks against itself; see lw_model_set_self_shapes */
+} LwFitFlag;
+
 /* How many spheres to fit. Give `sphere_count`, `bulge` or both. With both, fitting stops at the first that it
  * reaches. */
 typedef struct LwFitDef {
     size_t size;
-    int32_t sphere_count; /* at most this many in all, shared out to make the worst bulge least */
+    int32_t sphere_count; /* at most this many in all, shared out as `aim` says */
     float bulge;          /* as few spheres as keep within this */
 
     /* Models only. */
@@ -30,6 +43,10 @@ typedef struct LwFitDef {
     void *warn_context;
     LwProgress *progress; /* its fraction is an estimate; a cancelled fit leaves the model as it was */
     void *progress_context;
+
+    /* Models only. */
+    uint32_t aim;   /* an LwFitAim */
+    uint32_t flags; /* LwFitFlag bits */
 } LwFitDef;
 
 /* Owned by the fit. Its links are those that have spheres, in the model's order; an obstacle is one link.
@@ -42,9 +59,18 @@ typedef struct LwFitInfo {
     const float *link_bulges;          /* [link_count] */
     int32_t sphere_count, link_count;
     double bulge; /* the worst of the links' */
+
+    /* Models only, from sampled configurations. A pair is two indices into link_names. */
+    double free_share;              /* of the samples, those in which the real shapes do not collide with each other */
+    double loss;                    /* of those free samples, the share in which the spheres do */
+    const int32_t *tight_pairs;     /* [tight_pair_count, 2]: the pairs that lose any, the worst first */
+    const float *tight_pair_losses; /* [tight_pair_count] */
+    const int32_t *disabled_pairs;  /* [disabled_pair_count, 2]: their real shapes overlap in every sample */
+    int32_t tight_pair_count, disabled_pair_count;
 } LwFitInfo;
 
-/* Replaces the model's collision geometry with spheres, after which lw_robot_create takes it. */
+/* Replaces the model's collision geometry with spheres. A pair of links whose real shapes overlap in every sample is
+ * disabled, with a warning, unless an SRDF enables it by name. */
 LW_API LwFit *lw_model_fit(LwModel *model, const LwFitDef *def, LwError *error);
 /* Covers any obstacle but a plane or a voxel field. With its pose given in a link's frame, the spheres are
  * ready for LwAttachments. */

@@ -12,14 +12,15 @@ typedef struct FitOptions {
     int64_t spheres;
     float bulge, scale;
     Texts left_out, link_bulges;
-    const char *srdf, *urdf, *up_axis;
+    const char *srdf, *urdf, *up_axis, *aim;
 } FitOptions;
 
 #define AT(field) offsetof(FitOptions, field)
 
 // clang-format off
 static const Option fit_options[] = {
-    {"--spheres", "N", COUNT, AT(spheres), "use at most N spheres in all, and make the worst bulge least"},
+    {"--spheres", "N", COUNT, AT(spheres), "use at most N spheres in all"},
+    {"--aim", "bulge|loss", CHOICE, AT(aim), "spend them on the least bulge (default), or the fewest false self-collisions"},
     {"--bulge", "M", POSITIVE, AT(bulge), "use as few spheres as stand at most M off the geometry"},
     {"--link-bulge", "LINK=M", TEXTS, AT(link_bulges), "give a link a bulge of its own; may be repeated"},
     {"--leave-out", "LINK", TEXTS, AT(left_out), "give a link no spheres; may be repeated"},
@@ -81,8 +82,9 @@ static LwStatus fit_mesh(const FitOptions *options, const LwFitDef *def, Run *ru
 {
     const char *path = options->common.files.items[0];
     float scale = options->scale;
-    if (options->srdf || options->urdf || def->link_count || def->left_out_count)
-        return FAIL_ARGUMENT(error, "%s is a mesh; --srdf, --urdf, --link-bulge and --leave-out are for robots", path);
+    if (options->srdf || options->urdf || def->link_count || def->left_out_count || def->aim)
+        return FAIL_ARGUMENT(
+            error, "%s is a mesh; --srdf, --urdf, --link-bulge, --leave-out and --aim loss are for robots", path);
     run->mesh =
         lw_mesh_read(LW_DEF(LwMeshFileDef, .path = path, .up_axis = options->up_axis, .warn = print_warning), error);
     run->fit = lw_obstacle_fit(LW_DEF(LwObstacleDef, .name = path + path_folder_length(path), .kind = LW_MESH,
@@ -130,6 +132,25 @@ static double shown_millimetres(double metres)
     return ceil(metres * 1e5) / 100.0;
 }
 
+static void print_losses(const FitOptions *options, const LwFitInfo *info)
+{
+    printf("the real shapes are free of self-collision in %.1f%% of sampled configurations; the spheres lose %.1f%% of "
+           "those\n",
+           100.0 * info->free_share, 100.0 * info->loss);
+    if (info->tight_pair_count)
+        puts("lost (%)  tight pair");
+    for (ptrdiff_t i = 0; i < info->tight_pair_count; i++) {
+        printf("%8.2f  ", 100.0 * info->tight_pair_losses[i]);
+        write_plain_text(stdout, info->link_names[info->tight_pairs[2 * i]]);
+        fputs(" and ", stdout);
+        write_plain_text(stdout, info->link_names[info->tight_pairs[2 * i + 1]]);
+        putchar('\n');
+    }
+    if (info->loss >= 0.01)
+        printf("to lose fewer, use more spheres%s; to lose none, give `leeway robot` the real URDF as --self-shapes\n",
+               options->aim ? "" : " or --aim loss");
+}
+
 static void print_report(const FitOptions *options, const Run *run)
 {
     const LwFitInfo *info = lw_fit_info(run->fit);
@@ -141,6 +162,8 @@ static void print_report(const FitOptions *options, const Run *run)
     }
     printf("%d sphere%s, worst bulge %.2f mm\n", info->sphere_count, info->sphere_count == 1 ? "" : "s",
            shown_millimetres(info->bulge));
+    if (run->model)
+        print_losses(options, info);
     if (!options->common.out) {
         puts("nothing was written; add --out DIR");
         return;
@@ -180,7 +203,8 @@ static LwStatus fit(const FitOptions *options, Run *run, LwError *error)
                     .warn = print_new_warning,
                     .warn_context = run,
                     .progress = print_progress,
-                    .progress_context = &run->started};
+                    .progress_context = &run->started,
+                    .aim = options->aim && strcmp(options->aim, "loss") == 0 ? LW_FIT_LEAST_LOSS : LW_FIT_LEAST_BULGE};
     LwStatus status = (is_mesh_file(options->common.files.items[0]) ? fit_mesh : fit_robot)(options, &def, run, error);
     show_progress(run->started, 1.0);
     TRY(status);
@@ -214,6 +238,7 @@ const Command fit_command = {
     .arguments = "URDF|MESH",
     .purpose = "Spheres that cover a robot's collision geometry, or a mesh",
     .examples = "leeway fit data/mesh_arm/mesh_arm.urdf --spheres 30 --out fitted\n"
+                "leeway fit data/mesh_arm/mesh_arm.urdf --spheres 30 --aim loss\n"
                 "leeway fit data/mesh_arm/mesh_arm.urdf --bulge 0.03 --link-bulge hand=0.015 --leave-out base\n"
                 "leeway fit data/mesh_arm/hand.obj --spheres 8 --out held\n",
     .letter = 'f',

@@ -5,13 +5,46 @@
 enum { STEPS = 45 };
 #define TEMPERATURE 0.12f
 #define TOLERANCE 0.008f /* of the bulge, for each of the two proofs */
+/* These two are for each unit of the bulge that is expected far from pinches. */
+#define PINCH_RANGE 1.5f
+#define LEAST_PINCHED_BULGE 0.25f
 
 void part_free(Part *part)
 {
     free(part->spheres.items);
+    free(part->pinches.points.items);
     free(part->holes.items);
     shape_free(&part->shape);
     relaxation_free(&part->relaxation);
+}
+
+void part_restart(Part *part)
+{
+    if (!part->shape.world)
+        return;
+    free(part->spheres.items);
+    free(part->holes.items);
+    relaxation_free(&part->relaxation);
+    *part = (Part){part->name, part->goal, part->own_goal, .shape = part->shape, .pinches = part->pinches};
+}
+
+/* Grows the probes near pinches into the shape, so that spheres seem to bulge more there than they do. For a given
+ * number of spheres, the loss is least if the bulge goes as the inverse square root of the pinches' density. */
+static bool press_probes(const Pinches *pinches, PointSet *probes)
+{
+    if (pinches->bulge == 0.0f)
+        return true;
+    float range = PINCH_RANGE * pinches->bulge, per_range_squared = 1.0f / (range * range);
+    for (Ball *probe = probes->all.items; probe < probes->all.items + probes->all.count; probe++) {
+        float density = 0.0f;
+        for (size_t i = 0; i < pinches->points.count; i++) {
+            Float3 offset = float3_sub(pinches->points.items[i].centre, probe->centre);
+            density += larger(1.0f - float3_dot(offset, offset) * per_range_squared, 0.0f);
+        }
+        float kept = 1.0f / sqrtf(1.0f + density * pinches->weight);
+        probe->radius += pinches->bulge * (1.0f - larger(kept, LEAST_PINCHED_BULGE));
+    }
+    return point_set_pack(probes);
 }
 
 /* The least bulge worth aiming for: under it, rounding and the proofs' tolerance decide. */
@@ -46,7 +79,8 @@ static bool resample(Part *part, size_t count)
     part->sampled_bulge = bulge;
     return sample_targets(&part->shape, count, bulge, &relaxation->targets) &&
            sample_probes(&part->shape, count, bulge, &part->holes, &relaxation->probes) &&
-           return_outside_sites(part, bulge) && relax_assess(relaxation);
+           press_probes(&part->pinches, &relaxation->probes) && return_outside_sites(part, bulge) &&
+           relax_assess(relaxation);
 }
 
 /* Brings the estimate close to what a proof would give. */

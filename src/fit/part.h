@@ -6,6 +6,13 @@
 
 enum { MOST_PART_SPHERES = 4096, PROOF_ROUNDS = 4 };
 
+/* Where earlier spheres of a link met another link's although the real shapes were apart. */
+typedef struct Pinches {
+    Balls points;
+    float weight; /* of each point; where the weights add up to 1, the bulge is to be about a third less */
+    float bulge;  /* that is expected far from them; 0 if they are not to count */
+} Pinches;
+
 typedef struct Part {
     const char *name;
     float goal; /* the bulge that is enough; 0 for as little as can be */
@@ -18,6 +25,7 @@ typedef struct Part {
     bool finished; /* more spheres would not help */
 
     Shape shape;
+    Pinches pinches;
     Balls holes;
     Relaxation relaxation;
     size_t sampled_count; /* of sites, when the targets and probes were sampled */
@@ -30,6 +38,8 @@ typedef struct Part {
 } Part;
 
 void part_free(Part *part);
+/* Forgets the search and its spheres, unless the part has no shape. */
+void part_restart(Part *part);
 
 static inline size_t part_size(const Part *part)
 {

@@ -217,9 +217,8 @@ static LwStatus check_goals(const Sharing *sharing, LwError *error)
 }
 
 /* A cancelled fit ends as if memory had run out, and fit_task_run reports the true cause. */
-static LwStatus share(const void *context, LwError *error)
+static LwStatus share(const Sharing *sharing, LwError *error)
 {
-    const Sharing *sharing = context;
     TRY(for_each_part(sharing, start_task, error));
     TRY(for_each_part(sharing, goal_task, error));
     TRY(check_goals(sharing, error));
@@ -236,24 +235,23 @@ static LwStatus share(const void *context, LwError *error)
     return hand_out_the_rest(sharing) && polish_the_worst(sharing, tries_for(sharing, 12)) ? LW_OK : FAIL_MEMORY(error);
 }
 
-LwStatus fit_share(Part *parts, size_t count, const LwFitDef *def, Progress *progress, LwError *error)
+LwStatus fit_share(Part *parts, size_t count, const LwFitDef *def, FitTask *task, LwError *error)
 {
     if (def->sphere_count && (size_t)def->sphere_count < count)
         return FAIL_ARGUMENT(error,
                              "%zu links have collision geometry and each needs a sphere, but only %d are allowed; "
                              "allow more, or leave links out",
                              count, def->sphere_count);
-    FitTask task = {0};
     for (Part *part = parts; part < parts + count; part++) {
         part->goal = part->own_goal ? part->goal : def->bulge;
-        part->relaxation.cancelled = part->shape.cancelled = &task.cancelled;
+        part->relaxation.cancelled = part->shape.cancelled = &task->cancelled;
     }
     int threads = def->threads && def->threads < usable_cores() ? (int)def->threads : usable_cores();
-    Sharing sharing = {parts, count, (size_t)def->sphere_count, pool_create(threads), threads, &task};
+    Sharing sharing = {parts, count, (size_t)def->sphere_count, pool_create(threads), threads, task};
     if (!sharing.pool)
         return FAIL_MEMORY(error);
     pool_prepare(sharing.pool, count < (size_t)threads ? (int64_t)count : threads);
-    LwStatus status = fit_task_run(&task, progress, share, &sharing, error);
+    LwStatus status = share(&sharing, error);
     pool_destroy(sharing.pool);
     return status;
 }

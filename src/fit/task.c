@@ -37,7 +37,8 @@ LwStatus fit_task_run(FitTask *task, Progress *progress, FitWork *work, const vo
     if (!progress->callback || pthread_create(&thread, NULL, run_worker, &worker) != 0)
         return work(context, error);
     while (!joins_soon(thread)) {
-        double fraction = fmin(1e-9 * (double)atomic_load_explicit(&task->done, memory_order_relaxed), 0.99);
+        double fraction = 1e-9 * (double)atomic_load_explicit(&task->done, memory_order_relaxed);
+        fraction = fmin(fraction / fmax(atomic_load(&task->stages), 1.0), 0.99);
         LwStatus status = progress_report(progress, fraction, error);
         if (status != LW_OK) {
             atomic_store(&task->cancelled, true);

@@ -7,7 +7,8 @@
 
 typedef struct FitTask {
     atomic_bool cancelled;
-    atomic_llong done; /* in billionths */
+    atomic_llong done; /* in billionths of a stage */
+    atomic_int stages; /* how many fits the task is; 0 is one */
 } FitTask;
 
 static inline void fit_task_advance(FitTask *task, double fraction)

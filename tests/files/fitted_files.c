@@ -137,3 +137,18 @@ Test(fitted_files, a_fit_that_is_cancelled_at_any_point_leaves_the_model_as_it_w
     cr_expect_arr_eq(lw_robot_info(robot_from(model))->spheres, lw_robot_info(robot_from(unwatched))->spheres,
                      sizeof(float[3][4]));
 }
+
+/* The plates are 0.05 apart, which is far less than the bulge of one sphere around each. */
+Test(fitted_files, the_command_reports_a_tight_pair_and_takes_real_shapes_for_it)
+{
+    model_from(URDF_LINK("floor", PLATE(0)) URDF_LINK("turn", "") URDF_LINK("lid", PLATE(0.1))
+                   URDF_JOINT("turn", "continuous", "floor", "turn", "<axis xyz='0 0 1'/>") URDF_JOINT(
+                       "lift", "prismatic", "turn", "lid", "<axis xyz='0 0 1'/><limit lower='-0.1' upper='0'/>"),
+               NULL);
+    cr_assert_eq(shell("$LEEWAY fit robot.urdf --spheres 2 --aim loss --out fitted"), 0);
+    EXPECT_SAYS(contents("out"), "100.00  floor and lid");
+    cr_assert_eq(shell("echo {} > empty.json; echo 0 -0.04 | $LEEWAY robot fitted/robot.urdf empty.json - "
+                       "--self-shapes robot.urdf --mode distance"),
+                 0);
+    EXPECT_SAYS(contents("out"), "0.0499");
+}

@@ -64,7 +64,8 @@ static LwStatus count_solids(Fitting *fitting, LwError *error)
 static void count_spheres(Fitting *fitting)
 {
     const LwModel *model = fitting->model;
-    for (size_t i = 0; i < model->spheres.count; i++)
+    /* Spheres that were only for the world are no part of the real shapes. */
+    for (size_t i = 0; i < model->spheres.count && !model->spheres_for_world; i++)
         fitting->plans[model->spheres.items[i].link].spheres += model->spheres.items[i].radius >= 0.0f;
     size_t needed = 0;
     for (const LinkPlan *plan = fitting->plans; plan < fitting->plans + model->links.count; plan++)
@@ -115,7 +116,7 @@ static LwStatus add_part(Fitting *fitting, int32_t link, LwError *error)
                    .finished = !plan.solids && (fitting->keeps_spheres || plan.spheres == 1)};
     for (const ModelSphere *sphere = model->spheres.items; sphere < model->spheres.items + model->spheres.count;
          sphere++)
-        if (sphere->link == link && sphere->radius >= 0.0f &&
+        if (plan.spheres && sphere->link == link && sphere->radius >= 0.0f &&
             !LIST_PUSH(&part->spheres, (Ball){sphere->centre, sphere->radius}))
             return FAIL_MEMORY(error);
     TRY(part->finished ? LW_OK : make_shape(fitting, link, part, error));
@@ -126,26 +127,80 @@ static LwStatus add_part(Fitting *fitting, int32_t link, LwError *error)
     return LW_OK;
 }
 
-/* Everything that can fail or be cancelled is done on a copy of the model's spheres, before the model changes. */
-static LwStatus replace_geometry(Fitting *fitting, size_t sphere_count, LwError *error)
+static LwStatus give_spheres(const Fitting *fitting, const LwFitInfo *info, LwModel *fitted, LwError *error)
+{
+    const Ball *ball = (const Ball *)info->spheres;
+    for (int32_t i = 0; i < info->link_count; i++)
+        for (const Ball *end = ball + info->link_sphere_counts[i]; ball < end; ball++)
+            if (!LIST_PUSH(&fitted->spheres, (ModelSphere){fitting->links[i], ball->centre, ball->radius}))
+                return FAIL_MEMORY(error);
+    return LW_OK;
+}
+
+static LwStatus disable_pairs(const Fitting *fitting, const LwFitInfo *info, LwModel *fitted, LwError *error)
+{
+    const LinkPairs *given = &fitting->model->ignored;
+    for (size_t i = 0; i < given->count; i++)
+        if (!LIST_PUSH(&fitted->ignored, given->items[i]))
+            return FAIL_MEMORY(error);
+    for (ptrdiff_t i = 0; i < info->disabled_pair_count; i++) {
+        const int32_t *pair = info->disabled_pairs + 2 * i;
+        if (!LIST_PUSH(&fitted->ignored, (LinkPair){fitting->links[pair[0]], fitting->links[pair[1]]}))
+            return FAIL_MEMORY(error);
+        /* A first listed pair must not make the model one whose files list its neighbours. */
+        fitted->checks_neighbours = model_lists_neighbours(fitting->model);
+        warn(&fitting->load,
+             "the real shapes of the links \"%s\" and \"%s\" overlap in every sampled configuration, so "
+             "that pair is disabled",
+             info->link_names[pair[0]], info->link_names[pair[1]]);
+    }
+    return LW_OK;
+}
+
+/* For LW_FIT_SELF_SHAPES. */
+static LwStatus give_self_shapes(const Fitting *fitting, LwModel *fitted, LwError *error)
+{
+    const LwModel *model = fitting->model;
+    TRY(model_copy_shapes(fitted, model, error));
+    for (size_t i = fitted->solids.count; i-- > 0;)
+        if (fitting->plans[fitted->solids.items[i].link].left_out)
+            model_remove_solid(fitted, i);
+    fitted->spheres_for_world = true;
+    return LW_OK;
+}
+
+/* Frees what fitting replaces. */
+static void free_geometry(LwModel *model)
+{
+    model_clear_solids(model);
+    free(model->solids.items);
+    free(model->solid_pairs.items);
+    free(model->spheres.items);
+    free(model->ignored.items);
+}
+
+static LwStatus fill_fitted(Fitting *fitting, const LwFitInfo *info, LwModel *fitted, LwError *error)
+{
+    TRY(give_spheres(fitting, info, fitted, error));
+    TRY(progress_report(&fitting->progress, 1.0, error));
+    TRY(disable_pairs(fitting, info, fitted, error));
+    if (fitting->def.flags & LW_FIT_SELF_SHAPES)
+        return give_self_shapes(fitting, fitted, error);
+    return model_warn_of_overlaps(fitted, fitting->def.warn, fitting->def.warn_context, error);
+}
+
+/* Everything that can fail or be cancelled is done on a copy, before the model changes. */
+static LwStatus replace_geometry(Fitting *fitting, const LwFitInfo *info, LwError *error)
 {
     LwModel *model = fitting->model, fitted = *model;
-    if (!(fitted.spheres.items = NEW_ARRAY(ModelSphere, sphere_count)))
-        return FAIL_MEMORY(error);
-    fitted.spheres.room = sphere_count;
-    fitted.spheres.count = 0;
-    for (size_t i = 0; i < fitting->count; i++) {
-        const Balls *balls = &fitting->parts[i].spheres;
-        for (const Ball *ball = balls->items; ball < balls->items + balls->count; ball++)
-            fitted.spheres.items[fitted.spheres.count++] = (ModelSphere){fitting->links[i], ball->centre, ball->radius};
-    }
-    LwStatus status = progress_report(&fitting->progress, 1.0, error);
-    if (status == LW_OK)
-        status = model_warn_of_overlaps(&fitted, fitting->def.warn, fitting->def.warn_context, error);
-    free(status == LW_OK ? model->spheres.items : fitted.spheres.items);
+    memset(&fitted.spheres, 0, sizeof fitted.spheres);
+    memset(&fitted.solids, 0, sizeof fitted.solids);
+    fitted.solid_pairs = fitted.ignored = (LinkPairs){0};
+    fitted.spheres_for_world = false;
+    LwStatus status = fill_fitted(fitting, info, &fitted, error);
+    free_geometry(status == LW_OK ? model : &fitted);
     TRY(status);
-    model->spheres = fitted.spheres;
-    model_clear_solids(model);
+    *model = fitted;
     /* Spheres that were fitted around padded ones need not cover the link once they are shrunk by that padding. */
     for (size_t i = 0; i < fitting->count; i++) {
         ModelLink *link = model->links.items + fitting->links[i];
@@ -177,9 +232,9 @@ static LwStatus fit_model(Fitting *fitting, LwFit **fit, LwError *error)
     if (!fitting->count)
         return FAIL_INPUT(error, "%s: no link has <collision> geometry to cover; <visual> geometry is not used",
                           fitting->load.path);
-    TRY(fit_share(fitting->parts, fitting->count, &fitting->def, &fitting->progress, error));
-    TRY(fit_report(fitting->parts, fitting->count, fit, error));
-    return replace_geometry(fitting, (size_t)lw_fit_info(*fit)->sphere_count, error);
+    RobotFit robot = {model, &fitting->def, fitting->parts, fitting->links, fitting->count};
+    TRY(fit_robot_links(&robot, &fitting->progress, fit, error));
+    return replace_geometry(fitting, lw_fit_info(*fit), error);
 }
 
 LwFit *lw_model_fit(LwModel *model, const LwFitDef *def, LwError *error)
