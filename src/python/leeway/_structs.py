@@ -164,8 +164,9 @@ LwFitDef = _sized(
 )
 LwFitInfo = _sized(
     "LwFitInfo",
-    """pointer spheres link_names link_sphere_counts link_bulges; i32 sphere_count link_count; f64 bulge free_share loss;
-    pointer tight_pairs tight_pair_losses disabled_pairs; i32 tight_pair_count disabled_pair_count""",
+    """pointer spheres link_names link_sphere_counts link_bulges; i32 sphere_count link_count; f64 bulge;
+    f64 free_share loss; pointer tight_pairs tight_pair_losses disabled_pairs;
+    i32 tight_pair_count disabled_pair_count""",
 )
 LwModelSaveDef = _sized("LwModelSaveDef", "text urdf srdf; warn warn; pointer warn_context")
 
