@@ -76,6 +76,8 @@ static bool add_shapes(SurveyedLink *link, const Part *part)
 /* Returns false if the fit is cancelled. */
 static bool place_links(const SelfSurvey *survey, const LwModel *model, const Layout *layout, uint32_t sample)
 {
+    if (!survey->pairs.count)
+        return true;
     layout_sample_poses(model, layout, sample, survey->poses);
     for (SurveyedLink *link = survey->links; link < survey->links + survey->count; link++)
         link->centre = pose_place(survey->poses[link->index], link->bound.centre);

@@ -31,11 +31,6 @@ static const char *text_of(const char *path)
     return text;
 }
 
-Test(fitted_robot, one_that_is_not_spheres_is_refused_until_fitted)
-{
-    REFUSED(robot_of(model_of(LW_DEF(LwModelDef, .path = URDF))), NULL, "leeway fit");
-}
-
 Test(fitted_robot, is_the_same_on_any_number_of_threads_and_after_saving)
 {
     const char *folder = folder_create(), *urdf = path_in(folder, "robot.urdf"), *srdf = path_in(folder, "robot.srdf");

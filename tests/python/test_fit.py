@@ -12,7 +12,8 @@ CUBE = "<collision><geometry><box size='0.2 0.2 0.2'/></geometry></collision>"
 def two_cubes(reach):
     """The cubes touch at a slide of 0.2. An empty link lies between them, so they are no neighbours."""
     return leeway.Model(
-        text=f"""<robot name='cubes'><link name='post'>{CUBE}</link><link name='swivel'/><link name='slider'>{CUBE}</link>
+        text=f"""<robot name='cubes'><link name='post'>{CUBE}</link><link name='swivel'/>
+        <link name='slider'>{CUBE}</link>
         <joint name='turn' type='continuous'><parent link='post'/><child link='swivel'/><axis xyz='1 0 0'/></joint>
         <joint name='slide' type='prismatic'><parent link='swivel'/><child link='slider'/><axis xyz='1 0 0'/>
         <limit lower='0' upper='{reach}'/></joint></robot>"""
