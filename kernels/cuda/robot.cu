@@ -2,6 +2,7 @@
  */
 #include "cuda/robot/check.cuh"
 #include "cuda/robot/link_jacobians.cuh"
+#include "cuda/robot/solid_launch.cuh"
 
 LW_INLINE void store_held_spheres(const RobotWarp &warp, bool usable)
 {
@@ -39,6 +40,10 @@ static auto kernel_for(const RobotLaunch &launch)
 
 int launch_robot(const RobotArgs *args, size_t work_bytes, void *stream)
 {
+    if (query_has_solids(args) && args->task == TASK_EDGES)
+        return launch_robot_solid_edges(args, work_bytes, stream);
+    if (query_has_solids(args) && args->task == TASK_CHECK)
+        return (args->query.next_rows ? launch_robot_solid_sweeps : launch_robot_solids)(args, work_bytes, stream);
     if (args->task == TASK_EDGES)
         return launch_robot_edges(args, work_bytes, stream);
     int status = args->out.link_jacobians ? launch_link_jacobians(args, work_bytes, stream) : (int)cudaSuccess;
@@ -68,7 +73,8 @@ static size_t bytes_for(int64_t count, size_t each, size_t budget)
 size_t robot_work_bytes(const RobotArgs *args, int64_t rows, size_t budget)
 {
     size_t workspace = workspace_bytes(robot_launch_of(args).layout);
-    size_t for_warps = workspace > MOST_SHARED_WORKSPACE ? bytes_for(rows, workspace, budget) : 0;
+    /* The robot may yet pick something up, which makes it one with solids. */
+    size_t for_warps = workspace > SHARED_BESIDE_SOLIDS ? bytes_for(rows, workspace, budget) : 0;
     size_t for_goals = args->goal_poses ? bytes_for(goal_blocks(rows), goal_block_bytes(args), budget) : 0;
     return for_warps > for_goals ? for_warps : for_goals;
 }

@@ -112,6 +112,12 @@ typedef struct RobotArgs {
     float *scratch; /* State: the back end's working memory */
 } RobotArgs;
 
+/* Whether the query needs the narrow phase between solids. */
+LW_ANYWHERE bool query_has_solids(const RobotArgs *args)
+{
+    return args->robot.solids.count || args->query.extras & WORLD_HOLDS;
+}
+
 /* Floats in a configuration's row of query.rows. */
 LW_ANYWHERE int64_t robot_row_floats(const RobotArgs *args)
 {

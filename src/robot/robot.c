@@ -164,9 +164,6 @@ static LwStatus build(LwRobot *robot, const LwModel *model, const LwRobotDef *de
     TRY(solids_build(model, layout, parts, &robot->solids, error));
     TRY(survey_pairs(&(Survey){model, layout, parts, &robot->solids}, def, &robot->info.checked_link_pairs, error));
     TRY(upload(robot, parts, error));
-    if (model->solids.count && device_has_own_memory(robot->device))
-        return FAIL_ARGUMENT(error, "link \"%s\" has collision geometry that is not spheres, which needs the CPU",
-                             model->links.items[model->solids.items[0].link].name);
     return LW_OK;
 }
 

@@ -3,11 +3,6 @@
 
 #include "cpu/robot/accumulator.h"
 
-LW_INLINE bool query_has_solids(const RobotArgs *args)
-{
-    return args->robot.solids.count || args->query.extras & WORLD_HOLDS;
-}
-
 /* The bodies must be placed. On an edge, `width` is the share of the edge that each lane's stretch covers. */
 void ISA_NAME(check_solids_in_world)(RobotBatch *batch, KernelVariant variant, float width,
                                      ContactAccumulator *accumulator);

@@ -16,9 +16,16 @@ LW_ANYWHERE constexpr int registers_for(Motion motion, Scope scope, bool ruled)
     return motion != STILL || scope == EVERYTHING ? 128 : scope == ATTACHMENTS ? 96 : 80;
 }
 
-/* Every GPU gives a block 48 KB of shared memory, of which the queues and the BVH stack take some. An edge has fewer
- * stretches in a round rather than a workspace that leaves room for only a few warps. */
-enum : size_t { MOST_SHARED_WORKSPACE = 32 << 10, ROOMY_EDGE_WORKSPACE = 14 << 10 };
+/* Every GPU gives a block 48 KB of shared memory, of which the queues and the narrow phase's stacks take some. */
+enum : size_t { SHARED_BESIDE_SPHERES = 32 << 10, SHARED_BESIDE_SOLIDS = 20 << 10 };
+
+static inline size_t most_shared_workspace(const RobotArgs *args)
+{
+    return query_has_solids(args) ? SHARED_BESIDE_SOLIDS : SHARED_BESIDE_SPHERES;
+}
+
+/* An edge has fewer stretches in a round rather than a workspace that leaves room for only a few warps. */
+enum : size_t { ROOMY_EDGE_WORKSPACE = 14 << 10 };
 
 static inline WorkspaceLayout workspace_layout(const RobotArgs *args, uint32_t moments)
 {
@@ -44,14 +51,15 @@ static inline RobotLaunch robot_launch_of(const RobotArgs *args)
         stretch_bits--;
     uint32_t moments = args->task == TASK_EDGES || args->query.next_rows ? (1u << stretch_bits) + 1 : 1;
     RobotLaunch launch = {*args, {}, workspace_layout(args, moments), stretch_bits, cycle_of(moments)};
-    if (workspace_bytes(launch.layout) <= MOST_SHARED_WORKSPACE)
+    if (workspace_bytes(launch.layout) <= most_shared_workspace(args))
         launch.args.scratch = nullptr;
     return launch;
 }
 
 static inline Scope scope_needed(const RobotLaunch &launch)
 {
-    if (launch.args.query.checkers != 1u << CHECKER_PRIM || workspace_bytes(launch.layout) > MOST_SHARED_WORKSPACE)
+    if (launch.args.query.checkers != 1u << CHECKER_PRIM ||
+        workspace_bytes(launch.layout) > most_shared_workspace(&launch.args))
         return EVERYTHING;
     const JointParams &joints = launch.args.robot.joints;
     return launch.args.held_count || joints.ball_count || joints.spread_rounding > 0.0f ? ATTACHMENTS : PRIMITIVES;
@@ -61,7 +69,7 @@ static inline Scope scope_needed(const RobotLaunch &launch)
 static inline int launch_warps(void (*kernel)(RobotLaunch), RobotLaunch part, size_t work_bytes, void *stream)
 {
     size_t bytes = workspace_bytes(part.layout);
-    bool shared = bytes <= MOST_SHARED_WORKSPACE;
+    bool shared = bytes <= most_shared_workspace(&part.args);
     LW_ASSERT(shared || (part.args.scratch && work_bytes >= bytes));
     const QueryArgs whole = part.args.query;
     int status = cudaSuccess;
