@@ -8,7 +8,7 @@ LW_BEGIN_C
 
 #define LW_RENDER_MIN_SIDE 16        /* The least width and height of a picture, in pixels. */
 #define LW_RENDER_MAX_SIDE 8192      /* The greatest width and height of a picture. */
-#define LW_RENDER_MAX_SPHERES 100000 /* The most spheres in a picture, with the robot's in every configuration. */
+#define LW_RENDER_MAX_SPHERES 100000 /* The most shapes in a picture, with the robot's in every configuration. */
 
 /* What lw_world_render draws. */
 typedef enum LwView {
@@ -22,10 +22,10 @@ typedef enum LwView {
 /* What a picture shows, filled by lw_world_render. The caller sets `size`. */
 typedef struct LwRenderReport {
     size_t size;
-    int64_t sphere_count;     /* spheres that were drawn */
-    int64_t colliding_count;  /* drawn spheres that collide */
-    int64_t unusable_count;   /* spheres that count as colliding but cannot be drawn: not finite, or 1e6 m away */
-    float least_clearance;    /* of the drawn spheres; infinity if there is none */
+    int64_t sphere_count;     /* shapes that were drawn: spheres, the robot's solids and held objects */
+    int64_t colliding_count;  /* drawn shapes that collide */
+    int64_t unusable_count;   /* shapes that count as colliding but cannot be drawn: not finite, or 1e6 m away */
+    float least_clearance;    /* of the drawn shapes; infinity if there is none */
     float azimuth, elevation; /* of a shaded view */
     float pixel_size;         /* metres; the projection is parallel */
     float clearance_scale;    /* the clearance at which the colours end in blue */
@@ -40,7 +40,7 @@ typedef struct LwRenderDef {
 
     const float *spheres; /* [sphere_count, 4]; optional */
     int64_t sphere_count;
-    LwRobot *robot;       /* optional; on the world's device */
+    LwRobot *robot;       /* optional; on the world's device. Held objects are drawn only with it. */
     const float *configs; /* [config_count, joint_count]; default one, with each joint as near 0 as its limits allow */
     int64_t config_count;
 
@@ -60,7 +60,8 @@ typedef struct LwRenderDef {
 } LwRenderDef;
 
 /* Draws an environment as its edits leave it, committed or not. Like lw_world_save, it reads the obstacles and does not
- * change them. Spheres that collide are red, and the others go from amber to blue with their clearance. */
+ * change them. Shapes that collide are red, and the others go from amber to blue with their clearance. A solid has
+ * the clearance of its whole link. */
 LW_API LwStatus lw_world_render(LwWorld *world, const LwRenderDef *def, LwError *error);
 
 LW_END_C

@@ -88,11 +88,12 @@ static LwStatus open_scene(const RenderOptions *options, LwWorld **world, LwRobo
 static void summarise(const LwRenderDef *def)
 {
     const LwRenderReport *report = def->report;
+    const char *what = def->robot && lw_robot_info(def->robot)->solid_count ? "shapes" : "spheres";
     if (report->sphere_count)
-        printf("spheres: %lld, colliding: %lld, least clearance: %.4g m\n", (long long)report->sphere_count,
+        printf("%s: %lld, colliding: %lld, least clearance: %.4g m\n", what, (long long)report->sphere_count,
                (long long)report->colliding_count, report->least_clearance);
     if (report->unusable_count)
-        fprintf(stderr, "leeway: warning: spheres that are not finite count as colliding, but cannot be drawn: %lld\n",
+        fprintf(stderr, "leeway: warning: %s that are not finite count as colliding, but cannot be drawn: %lld\n", what,
                 (long long)report->unusable_count);
     if (def->view >= LW_VIEW_SLICE_X)
         printf("slice at %c = %g m, with a contour every %g m\n", 'x' + (int)def->view - LW_VIEW_SLICE_X,

@@ -25,10 +25,12 @@ static LwStatus check_contents(const LwRenderDef *def, LwError *error)
     if (def->configs && !def->robot)
         return fail_missing(error, "the robot that the configurations are for");
     double poses = def->configs ? (double)def->config_count : 1.0;
-    double spheres = (double)def->sphere_count + (def->robot ? poses * lw_robot_info(def->robot)->sphere_count : 0.0);
+    const LwRobotInfo *robot = lw_robot_info(def->robot);
+    double spheres =
+        (double)def->sphere_count + (robot ? poses * (double)(robot->sphere_count + robot->solid_count) : 0.0);
     if (spheres > LW_RENDER_MAX_SPHERES)
-        return FAIL_ARGUMENT(error, "there are %.0f spheres, and a picture holds %d; draw a part of them", spheres,
-                             LW_RENDER_MAX_SPHERES);
+        return FAIL_ARGUMENT(error, "there are %.0f spheres and solids, and a picture holds %d; draw a part of them",
+                             spheres, LW_RENDER_MAX_SPHERES);
     return LW_OK;
 }
 
@@ -77,15 +79,29 @@ static LwStatus copy_env(LwWorld *world, Picture *picture, LwError *error)
         LwObstacleDef obstacle = {.size = sizeof obstacle};
         TRY(lw_obstacle_get(world, env, slot, &obstacle, error));
         TRY(lw_obstacle_set(picture->world, 0, slot, &obstacle, error));
+        picture->has_rules |= obstacle.padding > 0.0f;
+    }
+    LwRuleDef rule = {.size = sizeof rule};
+    for (int64_t place = 0; (place = lw_world_next_rule(world, env, place, &rule)) >= 0;) {
+        rule.envs = &(int32_t){0};
+        rule.env_count = 1;
+        TRY(lw_world_set_rule(picture->world, &rule, error));
+        picture->has_rules = true;
     }
     return lw_world_commit(picture->world, error);
 }
 
+/* Held objects go too, since they are drawn with the robot. */
 static LwStatus hide_obstacles(Picture *picture, LwError *error)
 {
     for (int32_t i = 0; i < picture->def->hidden_count; i++) {
         int32_t slot = lw_obstacle_find(picture->world, 0, picture->def->hidden[i], error);
         TRY(lw_obstacle_enable(picture->world, 0, slot, false, error));
+    }
+    for (int32_t slot = -1; (slot = lw_obstacle_next(picture->world, 0, slot)) >= 0;) {
+        LwObstacleDef obstacle = {.size = sizeof obstacle};
+        TRY(lw_obstacle_get(picture->world, 0, slot, &obstacle, error));
+        TRY(obstacle.link ? lw_obstacle_enable(picture->world, 0, slot, false, error) : LW_OK);
     }
     return lw_world_commit(picture->world, error);
 }
@@ -99,7 +115,7 @@ static LwStatus draw(LwWorld *world, Picture *picture, LwError *error)
         return FAIL_MEMORY(error);
     TRY(copy_env(world, picture, error));
     TRY(probe_create(picture->world, &picture->probe, error));
-    TRY(picture_add_spheres(picture, error));
+    TRY(picture_add_shapes(picture, error));
     TRY(hide_obstacles(picture, error)); /* only now, since hidden obstacles count for the clearances */
     TRY(def->view >= LW_VIEW_SLICE_X ? draw_slice(picture, error) : draw_view(picture, error));
     TRY(picture_progress(picture, 1.0, error));
@@ -131,13 +147,14 @@ LwStatus lw_world_render(LwWorld *world, const LwRenderDef *given, LwError *erro
     TRY(DEF_READ(LwRenderDef, &def, given, error));
     TRY(check_def(world, &def, error));
 
-    Picture picture = {.def = &def};
+    Picture picture = {.def = &def, .source = world};
     locale_t locale = plain_numbers_begin(); /* for the labels */
     LwStatus status = draw(world, &picture, error);
     plain_numbers_end(locale);
     probe_release(picture.probe);
     lw_world_release(picture.world);
-    free(picture.spheres.items);
+    free(picture.shapes.items);
+    free(picture.solids.items);
     free(picture.canvas.pixels);
     return status;
 }

@@ -30,13 +30,19 @@ static Colour map_colour(const Slice *slice, const Camera *camera, float distanc
     return colour_mix(colour, INK, 0.35f * unit_clamp(1.0f - pixels_off));
 }
 
+static LwStatus measure_row(Picture *picture, int row, float max_distance, LwError *error)
+{
+    for (int column = 0; column < picture->canvas.width; column++)
+        probe_put(picture->probe, column, camera_point(&picture->camera, (float)column + 0.5f, (float)row + 0.5f),
+                  0.0f);
+    return probe_measure(picture->probe, picture->canvas.width, max_distance, error);
+}
+
 static LwStatus draw_row(Picture *picture, const Slice *slice, int row, LwError *error)
 {
     Probe *probe = picture->probe;
     Canvas *canvas = &picture->canvas;
-    for (int column = 0; column < canvas->width; column++)
-        probe_put(probe, column, camera_point(&picture->camera, (float)column + 0.5f, (float)row + 0.5f), 0.0f);
-    TRY(probe_measure(probe, canvas->width, INFINITY, error));
+    TRY(measure_row(picture, row, INFINITY, error));
     for (int column = 0; column < canvas->width; column++)
         canvas_blend(canvas, column, row,
                      map_colour(slice, &picture->camera, probe->distances[column], float3_at(probe->gradients[column])),
@@ -46,14 +52,39 @@ static LwStatus draw_row(Picture *picture, const Slice *slice, int row, LwError 
 
 static void draw_cut_spheres(Picture *picture, const Slice *slice)
 {
-    for (const DrawnSphere *sphere = picture->spheres.items; sphere < picture->spheres.items + picture->spheres.count;
+    for (const DrawnShape *sphere = picture->shapes.items; sphere < picture->shapes.items + picture->shapes.count;
          sphere++) {
         Float3 centre = camera_project(&picture->camera, sphere->centre);
         float radius = fmaxf(sphere->radius / picture->camera.pixel, 2.0f);
-        if (fabsf(centre.z) < radius)
+        if (sphere->solid < 0 && fabsf(centre.z) < radius)
             canvas_circle(&picture->canvas, centre, sqrtf(radius * radius - centre.z * centre.z), INK,
                           clearance_colour(sphere->clearance, slice->scale), 1.0f);
     }
+}
+
+/* The solids take the obstacles' place in the world, each in the slot that is its index among the shapes. */
+static LwStatus draw_cut_solids(Picture *picture, const Slice *slice, LwError *error)
+{
+    const Probe *probe = picture->probe;
+    const DrawnShape *shapes = picture->shapes.items;
+    const float pixel = picture->camera.pixel;
+    TRY(lw_world_clear_env(picture->world, 0, error));
+    for (int32_t i = 0; i < (int32_t)picture->shapes.count; i++)
+        if (shapes[i].solid >= 0)
+            TRY(lw_obstacle_set(picture->world, 0, i, picture->solids.items + shapes[i].solid, error));
+    TRY(lw_world_commit(picture->world, error));
+    for (int row = 0; row < picture->canvas.height; row++) {
+        TRY(measure_row(picture, row, pixel, error));
+        for (int column = 0; column < picture->canvas.width; column++) {
+            if (probe->slots[column] < 0)
+                continue;
+            float pixels_out = probe->distances[column] / pixel;
+            Colour fill = clearance_colour(shapes[probe->slots[column]].clearance, slice->scale);
+            canvas_blend(&picture->canvas, column, row, colour_mix(fill, INK, unit_clamp(1.5f + pixels_out)),
+                         unit_clamp(1.0f - pixels_out));
+        }
+    }
+    return LW_OK;
 }
 
 /* Coordinates along the top edge or the left one. */
@@ -97,6 +128,7 @@ LwStatus draw_slice(Picture *picture, LwError *error)
         TRY(picture_progress(picture, (double)row / canvas->height, error));
         TRY(draw_row(picture, &slice, row, error));
     }
+    TRY(picture->solids.count ? draw_cut_solids(picture, &slice, error) : LW_OK);
     draw_cut_spheres(picture, &slice);
     if (canvas_text_size(canvas) > 0.0f) {
         draw_ticks(picture, axis == 0 ? 'y' : 'x', true);

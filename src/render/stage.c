@@ -28,8 +28,8 @@ static void meet_planes(const Stage *stage, Ray *ray, Colour *colour)
 static Colour paint_of(const Stage *stage, int32_t slot)
 {
     static const Colour greys[] = {{0.8f, 0.81f, 0.84f}, {0.86f, 0.83f, 0.78f}, {0.72f, 0.76f, 0.81f}};
-    if (slot >= stage->first_sphere)
-        return clearance_colour(stage->picture->spheres.items[slot - stage->first_sphere].clearance, stage->scale);
+    if (slot >= stage->first_shape)
+        return clearance_colour(stage->picture->shapes.items[slot - stage->first_shape].clearance, stage->scale);
     return slot >= 0 ? greys[(size_t)slot % COUNT_OF(greys)] : PAPER;
 }
 
@@ -101,7 +101,7 @@ static Colour lit(const Stage *stage, int index, Float3 sun)
         return colour_mix(INK, stage->colours[index], 0.75f * stage->skylight[index] + 0.25f * sunlight);
     Colour colour = colour_mix((Colour){0.02f, 0.03f, 0.07f}, stage->colours[index],
                                ambient * stage->skylight[index] + 0.38f * direct);
-    if (sight->slot < stage->first_sphere)
+    if (sight->slot < stage->first_shape)
         return colour;
     float gloss = powf(fmaxf(float3_dot(sight->normal, unit_vector(float3_step(sun, back, 1.0f))), 0.0f), 48.0f);
     return colour_mix(colour, (Colour){1.0f, 1.0f, 1.0f}, 0.4f * sunlight * gloss);

@@ -9,10 +9,10 @@ typedef struct Plane {
 
 typedef struct Stage {
     Picture *picture;
-    float scale;          /* the clearance that is drawn blue */
-    Aabb box;             /* along the world's axes, of everything but the planes */
-    int32_t first_sphere; /* the slot from which the spheres follow in order */
-    LIST(Plane) planes;   /* rays meet these by formula, since they have no bounds to march within */
+    float scale;         /* the clearance that is drawn blue */
+    Aabb box;            /* along the world's axes, of everything but the planes */
+    int32_t first_shape; /* the slot from which the shapes follow in order */
+    LIST(Plane) planes;  /* rays meet these by formula, since they have no bounds to march within */
 
     Float3 places[PROBE_SIZE]; /* the caller's: a column and a row each */
     Colour colours[PROBE_SIZE];

@@ -1,8 +1,7 @@
-/* A shaded view. The spheres join the world as obstacles, so that they cast and catch shadows like the rest. */
+/* A shaded view. The shapes join the world as obstacles, so that they cast and catch shadows like the rest. */
 #include "base/pose.h"
 #include "render/stage.h"
 
-#define DEFAULT_SCALE 0.2f      /* metres */
 #define DEFAULT_ELEVATION 26.0f /* degrees */
 #define SMALLEST_RADIUS 1.5f    /* pixels: of a sphere, or of a cloud's point */
 
@@ -34,9 +33,9 @@ static LwStatus share_in_sight(Stage *stage, Aabb box, Float3 back, float *share
 {
     enum { SAMPLE = 256 };
     const Picture *picture = stage->picture;
-    int count = picture->spheres.count < SAMPLE ? (int)picture->spheres.count : SAMPLE;
+    int count = picture->shapes.count < SAMPLE ? (int)picture->shapes.count : SAMPLE;
     for (int i = 0; i < count; i++) {
-        const DrawnSphere *sphere = picture->spheres.items + (size_t)i * picture->spheres.count / (size_t)count;
+        const DrawnShape *sphere = picture->shapes.items + (size_t)i * picture->shapes.count / (size_t)count;
         stage->sight[i] = ray_through(box, sphere->centre, back, sphere->radius);
     }
     TRY(probe_march(picture->probe, stage->sight, count, back, 1e-4f, error));
@@ -82,17 +81,16 @@ static LwStatus set_stage(Stage *stage, LwError *error)
     Picture *picture = stage->picture;
     const float smallest = SMALLEST_RADIUS * picture->camera.pixel;
     TRY(thicken_clouds(picture, smallest, error));
-    stage->first_sphere = INT32_MAX;
-    for (size_t i = 0; i < picture->spheres.count; i++) {
-        const DrawnSphere *sphere = picture->spheres.items + i;
-        int32_t slot =
-            lw_obstacle_add(picture->world, 0,
-                            LW_DEF(LwObstacleDef, .kind = LW_SPHERE, .radius = fmaxf(sphere->radius, smallest),
-                                   .pose = {sphere->centre.x, sphere->centre.y, sphere->centre.z}),
-                            error);
+    stage->first_shape = INT32_MAX;
+    for (size_t i = 0; i < picture->shapes.count; i++) {
+        const DrawnShape *shape = picture->shapes.items + i;
+        LwObstacleDef sphere = {sizeof sphere, .kind = LW_SPHERE, .radius = fmaxf(shape->radius, smallest),
+                                .pose = {shape->centre.x, shape->centre.y, shape->centre.z}};
+        int32_t slot = lw_obstacle_add(picture->world, 0,
+                                       shape->solid < 0 ? &sphere : picture->solids.items + shape->solid, error);
         if (slot < 0)
             return error->status;
-        stage->first_sphere = i ? stage->first_sphere : slot;
+        stage->first_shape = i ? stage->first_shape : slot;
     }
     const float room = 0.08f * (float)picture->canvas.height * picture->camera.pixel; /* for soft shadows */
     stage->box = aabb_grown(enabled_obstacle_bounds(picture->world, WORLD_BASIS), room);
@@ -163,21 +161,21 @@ static LwStatus paint_all(Stage *stage, LwError *error)
     return status;
 }
 
-/* A collision must not go unseen, so a colliding sphere that is out of sight shows through as a ring. */
+/* A collision must not go unseen, so a colliding shape that is out of sight shows through as a ring. */
 static LwStatus ring_hidden_collisions(Stage *stage, LwError *error)
 {
     Picture *picture = stage->picture;
     const Camera *camera = &picture->camera;
-    for (size_t first = 0; first < picture->spheres.count; first += PROBE_SIZE) {
-        const DrawnSphere *spheres = picture->spheres.items + first;
-        int count = picture->spheres.count - first < PROBE_SIZE ? (int)(picture->spheres.count - first) : PROBE_SIZE;
+    for (size_t first = 0; first < picture->shapes.count; first += PROBE_SIZE) {
+        const DrawnShape *spheres = picture->shapes.items + first;
+        int count = picture->shapes.count - first < PROBE_SIZE ? (int)(picture->shapes.count - first) : PROBE_SIZE;
         for (int i = 0; i < count; i++)
             stage->places[i] = camera_project(camera, spheres[i].centre);
         TRY(stage_shade(stage, count, error));
         for (int i = 0; i < count; i++) {
             int32_t seen = stage->sight[i].slot;
             if (spheres[i].clearance < 0.0f &&
-                (seen < stage->first_sphere || picture->spheres.items[seen - stage->first_sphere].clearance >= 0.0f))
+                (seen < stage->first_shape || picture->shapes.items[seen - stage->first_shape].clearance >= 0.0f))
                 canvas_circle(&picture->canvas, stage->places[i],
                               fmaxf(spheres[i].radius / camera->pixel, SMALLEST_RADIUS), COLLIDING, COLLIDING, 0.12f);
         }
@@ -197,7 +195,7 @@ static LwStatus draw(Stage *stage, LwError *error)
     TRY(set_stage(stage, error));
     TRY(paint_all(stage, error));
     TRY(ring_hidden_collisions(stage, error));
-    canvas_legend(&picture->canvas, picture->spheres.count ? stage->scale : 0.0f, picture->camera.pixel);
+    canvas_legend(&picture->canvas, picture->shapes.count ? stage->scale : 0.0f, picture->camera.pixel);
     picture->report.azimuth = azimuth;
     picture->report.elevation = elevation;
     picture->report.clearance_scale = stage->scale;
@@ -210,7 +208,7 @@ LwStatus draw_view(Picture *picture, LwError *error)
     if (!stage)
         return FAIL_MEMORY(error);
     stage->picture = picture;
-    stage->scale = picture->def->clearance_scale > 0.0f ? picture->def->clearance_scale : DEFAULT_SCALE;
+    stage->scale = picture->def->clearance_scale > 0.0f ? picture->def->clearance_scale : DEFAULT_CLEARANCE_SCALE;
     LwStatus status = draw(stage, error);
     free(stage->planes.items);
     free(stage);
