@@ -42,6 +42,8 @@ LW_INLINE T lw_ldg(const T *pointer)
 template <typename T>
 __device__ void lw_ldg(T *pointer_to_state) = delete;
 
+#define lw_ldg_lanes lw_ldg /* a thread is one lane */
+
 #else
 
 #define lw_ldg(pointer) _Generic((pointer), const __typeof__(*(pointer)) * : *(pointer))
