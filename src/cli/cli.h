@@ -55,7 +55,7 @@ typedef struct Command {
 } Command;
 
 extern const Command query_command, robot_command, fit_command, fuse_command, bake_command, render_command,
-    info_command;
+    view_command, info_command;
 
 /* Sets *help and stops at --help. */
 LwStatus options_parse(const Command *command, char **arguments, Options *options, bool *help, LwError *error);

@@ -5,8 +5,8 @@
 
 enum { EXIT_BAD_INPUT = 2 };
 
-static const Command *const commands[] = {&query_command, &robot_command,  &fit_command, &fuse_command,
-                                          &bake_command,  &render_command, &info_command};
+static const Command *const commands[] = {&query_command, &robot_command,  &fit_command,  &fuse_command,
+                                          &bake_command,  &render_command, &view_command, &info_command};
 
 #define EACH_COMMAND(command)                                                                                       \
     for (const Command *const *row = commands, *command; row < commands + COUNT_OF(commands) && ((command) = *row); \

@@ -22,7 +22,7 @@ static const Option common[] = {
     {"--repeat", "N", COUNT, AT(repeat), "run N times and print the best seconds_per_query", "qr"},
     {"--out", "DIR", TEXT, AT(out), "write the results into this folder", "qrfb"},
     {"--format", "npy|csv|json", CHOICE, AT(format), "of the results; csv and json go to standard output without --out", "qr"},
-    {"--package-path", "DIRS", TEXT, AT(package_path), "where to look for package:// paths, with ':' between folders", "qrfbpi"},
+    {"--package-path", "DIRS", TEXT, AT(package_path), "where to look for package:// paths, with ':' between folders", "qrfbpiv"},
     {"--device", "auto|cpu|cuda[:N]", TEXT, AT(device), "where to run (default auto: a GPU if there is one)", "qrfbpi"},
     {"--threads", "N", COUNT, AT(threads), "CPU threads (default every core)", "qrfbpi"},
     {"--instruction-set", "NAME", TEXT, AT(instruction_set), "sse2, avx2, avx512 or neon (default the best there is)", "qrfbpi"},

@@ -61,22 +61,12 @@ static LwStatus read_view(const RenderOptions *options, LwRenderDef *def, LwErro
     if (slice && (slice[0] < 'x' || slice[0] > 'z' || slice[1] != '=' ||
                   !read_number(slice + 2, strlen(slice + 2), &def->slice_position)))
         return FAIL_ARGUMENT(error, "--slice needs an axis and a place, such as z=0.3, not \"%s\"", slice);
-    if (!options->robot &&
-        (options->base.srdf || options->base.urdf || options->base.joints || options->base.locks.count))
-        return FAIL_ARGUMENT(error, "--srdf, --urdf, --joints and --lock describe a robot; add --robot");
     return LW_OK;
 }
 
-static LwStatus open_scene(const RenderOptions *options, LwWorld **world, LwRobot **robot, LwError *error)
+static LwStatus open_scene(const RenderOptions *options, LwWorld **world, LoadedRobot *loaded, LwError *error)
 {
-    const Options *common = &options->base.common;
-    LwDeviceInfo device;
-    TRY(options->robot
-            ? load_robot_at_origin(&options->base, options->robot, common->files.items[0], robot, world, error)
-            : load_world(common, common->files.items, 1, world, &device, error));
-    if (options->env >= lw_world_env_count(*world))
-        return FAIL_INPUT(error, "%s: --env is %d, but its environments are numbered 0 to %d", common->files.items[0],
-                          (int)options->env, lw_world_env_count(*world) - 1);
+    TRY(load_scene_to_draw(&options->base, options->robot, options->env, loaded, world, error));
     for (size_t i = 0; i < options->hidden.count; i++)
         if (lw_obstacle_find(*world, (int32_t)options->env, options->hidden.items[i], error) < 0) {
             error_add_place(error, "--hide");
@@ -104,7 +94,7 @@ static void summarise(const LwRenderDef *def)
 
 typedef struct Rendering {
     LwWorld *world;
-    LwRobot *robot;
+    LoadedRobot loaded;
     float *rows;
     LwRenderDef def;
     double started;
@@ -116,8 +106,8 @@ static LwStatus run(const RenderOptions *options, Rendering *rendering, LwError 
     LwRenderDef *def = &rendering->def;
     TRY(read_view(options, def, error));
     TRY(make_pixels(options->size, def, error));
-    TRY(open_scene(options, &rendering->world, &rendering->robot, error));
-    def->robot = rendering->robot;
+    TRY(open_scene(options, &rendering->world, &rendering->loaded, error));
+    def->robot = rendering->loaded.robot;
     if (common->files.count > 1)
         TRY(render_read_rows(common->files.items[1], def, &rendering->rows, error));
     rendering->started = seconds_now();
@@ -142,7 +132,7 @@ static LwStatus run_render(const Options *common, LwError *error)
                                    .progress = print_progress,
                                    .report = &report}};
     LwStatus status = run(options, &rendering, error);
-    lw_robot_release(rendering.robot);
+    loaded_robot_release(&rendering.loaded);
     lw_world_release(rendering.world);
     free(rendering.rows);
     free(rendering.def.pixels);
@@ -154,14 +144,11 @@ static LwStatus run_render(const Options *common, LwError *error)
 // clang-format off
 static const Option render_options[] = {
     {"--robot", "FILE", TEXT, AT(robot), "draw this robot; ROWS are then its configurations, not spheres"},
-    {"--srdf", "FILE", TEXT, AT(base.srdf), "the pairs of links that are not checked"},
-    {"--urdf", "FILE", TEXT, AT(base.urdf), "the kinematics for an XRDF or a cuRobo robot file"},
-    {"--joints", "A,B,...", TEXT, AT(base.joints), "the joints of a configuration, in order"},
-    {"--lock", "JOINT=VALUE", TEXTS, AT(base.locks), "hold a joint still; may be repeated"},
+    MODEL_OPTIONS,
     {"--env", "N", INDEX, AT(env), "the environment to draw (default 0)"},
     {"--slice", "AXIS=M", TEXT, AT(slice), "map the signed distance on a plane, such as z=0.3"},
-    {"--view", "AZIMUTH,ELEVATION", TEXT, AT(view), "degrees (default: from where most spheres can be seen)"},
-    {"--zoom", "FACTOR", POSITIVE, AT(zoom), "move in on the spheres (default 1: everything fits)"},
+    {"--view", "AZIMUTH,ELEVATION", TEXT, AT(view), "degrees (default: from where most shapes can be seen)"},
+    {"--zoom", "FACTOR", POSITIVE, AT(zoom), "move in on the spheres or the robot (default 1: everything fits)"},
     {"--hide", "NAME", TEXTS, AT(hidden), "do not draw this obstacle; may be repeated"},
     {"--scale", "M", POSITIVE, AT(scale), "the clearance at which the colours end in blue"},
     {"--size", "WxH", TEXT, AT(size), "pixels (default 960x640)"},

@@ -119,29 +119,28 @@ typedef struct RobotFiles {
     size_t scene_count;
 } RobotFiles;
 
-static LwStatus read_files(const RobotOptions *options, RobotFiles files, LwModel **model, LoadedRobot *loaded,
-                           LwWorld *world, LwError *error)
+static LwStatus read_files(const RobotOptions *options, RobotFiles files, LoadedRobot *loaded, LwWorld *world,
+                           LwError *error)
 {
-    TRY(load_model(options, files.robot, model, error));
+    TRY(load_model(options, files.robot, &loaded->model, error));
     for (size_t i = 0; i < files.scene_count; i++)
         TRY(lw_world_read(world,
                           LW_DEF(LwSceneDef, .path = files.scenes[i], .first_env = i ? lw_world_env_count(world) : 0,
-                                 .package_path = options->common.package_path, .warn = print_warning, .model = *model,
-                                 .base_poses = loaded->base_poses, .base_count = loaded->base_count),
+                                 .package_path = options->common.package_path, .warn = print_warning,
+                                 .model = loaded->model, .base_poses = loaded->base_poses,
+                                 .base_count = loaded->base_count),
                           error));
     TRY(lw_world_commit(world, error));
-    loaded->robot = lw_robot_create(lw_world_device(world), *model, LW_DEF(LwRobotDef, .warn = print_warning), error);
+    loaded->robot =
+        lw_robot_create(lw_world_device(world), loaded->model, LW_DEF(LwRobotDef, .warn = print_warning), error);
     return loaded->robot ? LW_OK : error->status;
 }
 
 static LwStatus load_files(const RobotOptions *options, RobotFiles files, LoadedRobot *loaded, LwWorld **world,
                            LwDeviceInfo *device, LwError *error)
 {
-    LwModel *model = NULL;
     TRY(load_world(&options->common, NULL, 0, world, device, error));
-    LwStatus status = read_files(options, files, &model, loaded, *world, error);
-    lw_model_release(model);
-    return status;
+    return read_files(options, files, loaded, *world, error);
 }
 
 LwStatus load_robot_and_world(const RobotOptions *options, LoadedRobot *loaded, LwWorld **world, LwDeviceInfo *device,
@@ -164,18 +163,34 @@ LwStatus load_robot_and_world(const RobotOptions *options, LoadedRobot *loaded, 
     return LW_OK;
 }
 
-LwStatus load_robot_at_origin(const RobotOptions *options, const char *robot_path, const char *scene_path,
-                              LwRobot **robot, LwWorld **world, LwError *error)
+static bool holds_anything(LwWorld *world, int32_t env)
 {
-    LoadedRobot loaded = {0};
+    LwObstacleDef obstacle = {.size = sizeof obstacle};
+    for (int32_t slot = -1; !obstacle.link && (slot = lw_obstacle_next(world, env, slot)) >= 0;)
+        lw_obstacle_get(world, env, slot, &obstacle, NULL);
+    return obstacle.link;
+}
+
+LwStatus load_scene_to_draw(const RobotOptions *options, const char *robot_path, int64_t env, LoadedRobot *loaded,
+                            LwWorld **world, LwError *error)
+{
+    const char *const *scene = options->common.files.items;
     LwDeviceInfo device;
-    TRY(load_files(options, (RobotFiles){robot_path, &scene_path, 1}, &loaded, world, &device, error));
-    *robot = loaded.robot;
+    if (!robot_path && (options->srdf || options->urdf || options->joints || options->locks.count))
+        return FAIL_ARGUMENT(error, "--srdf, --urdf, --joints and --lock describe a robot; add --robot");
+    TRY(robot_path ? load_files(options, (RobotFiles){robot_path, scene, 1}, loaded, world, &device, error)
+                   : load_world(&options->common, scene, 1, world, &device, error));
+    if (env >= lw_world_env_count(*world))
+        return FAIL_INPUT(error, "%s: --env is %d, but its environments are numbered 0 to %d", *scene, (int)env,
+                          lw_world_env_count(*world) - 1);
+    if (!robot_path && holds_anything(*world, (int32_t)env))
+        print_warning(NULL, "what the robot holds is drawn only with --robot");
     return LW_OK;
 }
 
 void loaded_robot_release(LoadedRobot *loaded)
 {
+    lw_model_release(loaded->model);
     lw_robot_release(loaded->robot);
     free(loaded->base_poses);
 }

@@ -4,6 +4,7 @@
 #include "cli/robot.h"
 
 typedef struct LoadedRobot {
+    LwModel *model;
     LwRobot *robot;
     float *base_poses; /* [base_count, 7]; NULL if no scene moves the base from the origin */
     int64_t base_count;
@@ -19,6 +20,7 @@ LwStatus load_robot_and_world(const RobotOptions *options, LoadedRobot *loaded, 
                               LwError *error);
 void loaded_robot_release(LoadedRobot *loaded);
 
-/* The same for one scene, whose obstacles are given in the frame of the robot's root link. */
-LwStatus load_robot_at_origin(const RobotOptions *options, const char *robot_path, const char *scene_path,
-                              LwRobot **robot, LwWorld **world, LwError *error);
+/* For a command that draws environment `env` of the scene that is its first file. With a robot, the obstacles are given
+ * in the frame of its root link. */
+LwStatus load_scene_to_draw(const RobotOptions *options, const char *robot_path, int64_t env, LoadedRobot *loaded,
+                            LwWorld **world, LwError *error);

@@ -28,6 +28,7 @@ from ._robot_binding import Attachments, Goals
 from ._rules import Rule
 from ._spheres import Buffer
 from ._validator import Validator
+from ._view import View, view
 from ._world import World
 
 __version__: str = _lib.lw_version().decode()
@@ -65,10 +66,12 @@ __all__ = [
     "RobotResult",
     "Rule",
     "Validator",
+    "View",
     "Voxels",
     "World",
     "fit",
     "gpu_architectures",
     "gpu_count",
     "render",
+    "view",
 ]

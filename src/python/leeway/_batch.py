@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 Checker = Literal["prim", "mesh", "voxel", "cloud"]
 CHECKERS = ("prim", "mesh", "voxel", "cloud")  # the bits of LwChecker
 _RULES = 256  # LW_CHECKER_RULES
-_MOST_CONTACTS = 4096  # LW_MOST_CONTACTS
+MOST_CONTACTS = 4096  # LW_MOST_CONTACTS
 
 
 class Selection(TypedDict, total=False):
@@ -45,8 +45,8 @@ def checker_bits(names: Sequence[str], known: Sequence[str] = CHECKERS) -> int:
 
 def checked_capacity(capacity: int) -> int:
     """Checked before arrays of that size are made."""
-    if not 1 <= (count := whole("the capacity", capacity)) <= _MOST_CONTACTS:
-        raise ArgumentError(f"the capacity for contacts is {count}; it must be from 1 to {_MOST_CONTACTS}")
+    if not 1 <= (count := whole("the capacity", capacity)) <= MOST_CONTACTS:
+        raise ArgumentError(f"the capacity for contacts is {count}; it must be from 1 to {MOST_CONTACTS}")
     return count
 
 

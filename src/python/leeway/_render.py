@@ -34,9 +34,9 @@ class Picture:
     """What `render` drew. A notebook shows it, and NumPy, Matplotlib and Pillow take it as an array."""
 
     pixels: NDArray[np.uint8] = field(repr=False)  # [height, width, 3]: sRGB, from the top left
-    sphere_count: int  # spheres that were drawn
-    colliding_count: int  # drawn spheres that collide
-    unusable_count: int  # spheres that count as colliding but cannot be drawn: not finite, or 1e6 m away
+    sphere_count: int  # shapes that were drawn: spheres, the robot's solids and held objects
+    colliding_count: int  # drawn shapes that collide
+    unusable_count: int  # shapes that count as colliding but cannot be drawn: not finite, or 1e6 m away
     least_clearance: float
     azimuth: float  # degrees, of a shaded view
     elevation: float
@@ -65,7 +65,7 @@ class Picture:
         return self.pixels.astype(dtype or np.uint8, copy=bool(copy))
 
 
-def _rows(name: str, values: ArrayLike, width: int) -> NDArray[np.float32]:
+def rows_of(name: str, values: ArrayLike, width: int) -> NDArray[np.float32]:
     array = converted(name, values.detach().cpu() if hasattr(values, "detach") else values, np.float32)
     if array.shape[-1:] != (width,) and array.shape != (0,):
         raise ArgumentError(f"{name} has shape {list(array.shape)}; it must be [..., {width}]")
@@ -102,22 +102,22 @@ def render(
 ) -> Picture:
     """Draws an environment, with a robot in `configs` [..., joints] and with `spheres` [..., 4].
 
-    Spheres that collide are red, and the others go from amber to blue at a clearance of `clearance_scale`. Without
-    `configs`, each joint is as near 0 as its limits allow. `size` is the width and the height in pixels. `view` is the
-    azimuth and the elevation in degrees, and by default shows the most spheres. `slice_at`, such as ("z", 0.3), maps
+    Shapes that collide are red, and the others go from amber to blue at a clearance of `clearance_scale`. Without
+    `configs`, the robot is at `robot.neutral`. `size` is the width and the height in pixels. `view` is the
+    azimuth and the elevation in degrees, and by default shows the most shapes. `slice_at`, such as ("z", 0.3), maps
     the signed distance on a plane instead. Obstacles named in `hide` are not drawn, but still count for clearances.
     `progress` is a function of the fraction done, True for a bar on a terminal, or False.
     """
     expect("world", world, World)
     fields = _view_fields(view, slice_at)
-    if spheres is not None and len(rows := _rows("spheres", spheres, 4)):
+    if spheres is not None and len(rows := rows_of("spheres", spheres, 4)):
         fields |= {"spheres": rows, "sphere_count": len(rows)}
     if robot is not None or configs is not None:
         if not isinstance(robot, Robot):
             raise ArgumentError(f"robot must be a leeway.Robot, not {type(robot).__name__}; give spheres as spheres=")
         if configs is None:
             fields["robot"] = robot._handle
-        elif len(rows := _rows("configs", configs, len(robot.joint_names))):
+        elif len(rows := rows_of("configs", configs, len(robot.joint_names))):
             fields |= {"robot": robot._handle, "configs": rows, "config_count": len(rows)}
     names = texts("hide", hide)
     if len(names):
