@@ -160,6 +160,29 @@ Test(render, robot_is_drawn_where_its_joint_puts_it)
     cr_assert_float_eq(high.width / (low.row - high.row), 0.2, 0.03);
 }
 
+Test(render, solid_links_and_held_objects_have_their_own_outlines)
+{
+    write_file("robot.urdf", "<robot name='r'><link name='a'/><link name='b'><collision><geometry>"
+                             "<box size='0.2 0.4 0.2'/></geometry></collision></link>"
+                             "<joint name='lift' type='prismatic'><parent link='a'/><child link='b'/>"
+                             "<axis xyz='0 0 1'/><limit lower='0' upper='2'/></joint></robot>");
+    write_file("configs.csv", "0.05\n");
+    const char *scene = "{plane: {floor: {}}, cuboid: {pole: {dims: [0.1, 0.1, 0.6], pose: [0, 0, 1, 1, 0, 0, 0], "
+                        "link: b}}}";
+    for (int sliced = 0; sliced < 2; sliced++) {
+        DRAW(scene, "configs.csv", "--robot", "robot.urdf", sliced ? "--slice" : "--view", sliced ? "x=0" : "0,0",
+             "--scale", "0.2");
+        cr_assert(strstr(said, "shapes: 2, colliding: 1, least clearance: -0.05 m"), "%s", said);
+        if (sliced)
+            continue;
+        Patch link = patch_of(RED), pole = patch_of(BLUE);
+        cr_assert_float_eq(pole.height / link.width, 0.6 / 0.4, 0.1);
+        cr_assert_float_eq(pole.area / (pole.width * pole.height), 1, 0.1, "a rectangle, not a ball");
+    }
+    DRAW(scene, "--view", "0,0");
+    cr_assert(strstr(said, "drawn only with --robot"), "%s", said);
+}
+
 Test(render, empty_scene_is_blank)
 {
     DRAW("{}", "--env", "0");
