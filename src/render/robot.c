@@ -94,9 +94,12 @@ LwStatus picture_add_robot(Picture *picture, LwError *error)
     LwRobotBuffer *buffer = lw_robot_buffer_create(
         def->robot, LW_DEF(LwRobotBufferDef, .configs = config, .batch = 1, .out_buffer = &wanted), error);
     LwStatus status = buffer ? LW_OK : error->status;
-    const float *configs = def->configs ? def->configs : lw_robot_joints(def->robot)->neutral;
+    const float *neutral = lw_robot_joints(def->robot)->neutral, *limits = lw_robot_info(def->robot)->limits;
+    for (size_t i = 0; i < numbers; i++)
+        config[i] = fminf(fmaxf(neutral[i], limits[2 * i]), limits[2 * i + 1]);
     for (size_t row = 0; status == LW_OK && row < (size_t)(def->configs ? def->config_count : 1); row++) {
-        memcpy(config, configs + row * numbers, numbers * sizeof(float));
+        if (def->configs)
+            memcpy(config, def->configs + row * numbers, numbers * sizeof(float));
         status = add_config(picture, buffer, error);
     }
     lw_robot_buffer_release(buffer);

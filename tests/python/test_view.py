@@ -1,4 +1,4 @@
-"""The view, in a real browser. It needs viser, Playwright and Chromium. LEEWAY_SCREENSHOTS names a folder for pictures."""
+"""The view, in a real browser. It needs viser, Playwright and Chromium. Pictures go to $LEEWAY_SCREENSHOTS."""
 
 import dataclasses
 import os

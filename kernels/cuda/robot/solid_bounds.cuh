@@ -1,6 +1,7 @@
 /* The second step for solids: applies the masks and rules to a pair, and bounds its distance from both sides. */
 #pragma once
 
+#include "cuda/robot/kinematics.cuh"
 #include "cuda/robot/solid_doubts.cuh"
 
 /* Whether a pair within the robot is checked. `holders` are the links that the two move with. */
@@ -94,7 +95,7 @@ LW_INLINE void lower_ceilings(SolidCheck &check, bool checked, const Doubt &doub
     if (check.warp.variant.mode != MODE_DISTANCE)
         return;
     const bool self = is_within_robot(doubt.item);
-    const float ceiling = checked ? solid_ceiling(upper, doubt.margin) : INFINITY;
+    const float ceiling = (checked ? solid_ceiling(upper, doubt.margin) : INFINITY) + allowance_of(check.warp);
     check.self_ceiling = smaller(check.self_ceiling, warp_least(self ? ceiling : INFINITY));
     if (!moves_in_world(check.warp))
         check.world_ceiling = smaller(check.world_ceiling, warp_least(self ? INFINITY : ceiling));
@@ -122,7 +123,9 @@ LW_INLINE void bound_solid_pairs(SolidCheck &check, SharedItem shared)
     for (uint32_t step = shared.parts / 2; warp_any(step); step /= 2)
         cover = {smaller(cover.lower, warp_pick(cover.lower, warp_lane() ^ step)),
                  smaller(cover.upper, warp_pick(cover.upper, warp_lane() ^ step))};
-    bounds = {larger(bounds.lower, cover.lower), smaller(bounds.upper, cover.upper)};
+    bounds.upper = smaller(bounds.upper, cover.upper);
+    /* Whatever the rounding, the pair that sets a ceiling must stay under it. */
+    bounds.lower = smaller(larger(bounds.lower, cover.lower), bounds.upper);
     lower_ceilings(check, checked, doubt, bounds.upper);
 
     bool open = checked && shared.part == 0;

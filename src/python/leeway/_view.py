@@ -114,7 +114,8 @@ class View:
         if robot is not None or path is not None:
             expect("robot", robot, Robot)
             assert robot is not None
-            self._path = rows_of("path", robot.neutral if path is None else path, len(robot.joint_names))
+            path = robot.neutral.clip(*robot.limits.T) if path is None else path
+            self._path = rows_of("path", path, len(robot.joint_names))
             if not len(self._path):
                 raise ArgumentError("path has no configurations")
         self._config, self._step = self._path[0].copy(), 0
