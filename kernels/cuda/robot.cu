@@ -40,12 +40,8 @@ static auto kernel_for(const RobotLaunch &launch)
 
 int launch_robot(const RobotArgs *args, size_t work_bytes, void *stream)
 {
-    if (query_has_solids(args) && args->task == TASK_EDGES)
-        return launch_robot_solid_edges(args, work_bytes, stream);
-    if (query_has_solids(args) && args->task == TASK_CHECK)
-        return (args->query.next_rows ? launch_robot_solid_sweeps : launch_robot_solids)(args, work_bytes, stream);
     if (args->task == TASK_EDGES)
-        return launch_robot_edges(args, work_bytes, stream);
+        return (query_has_solids(args) ? launch_robot_solid_edges : launch_robot_edges)(args, work_bytes, stream);
     int status = args->out.link_jacobians ? launch_link_jacobians(args, work_bytes, stream) : (int)cudaSuccess;
     /* The kernels that check write the other places themselves. */
     bool places = args->task == TASK_KINEMATICS || args->out.held_spheres ||
@@ -57,7 +53,9 @@ int launch_robot(const RobotArgs *args, size_t work_bytes, void *stream)
         return status;
     if (args->task == TASK_GOALS)
         return launch_robot_goals(args, work_bytes, stream);
-    if (args->task == TASK_CHECK && args->query.extras)
+    if (query_has_solids(args))
+        return (args->query.next_rows ? launch_robot_solid_sweeps : launch_robot_solids)(args, work_bytes, stream);
+    if (args->query.extras)
         return launch_robot_ruled(args, work_bytes, stream);
     if (args->query.mode == MODE_CONTACTS)
         return launch_robot_contacts(args, work_bytes, stream);

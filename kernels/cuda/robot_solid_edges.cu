@@ -5,7 +5,7 @@
 static __global__ void __launch_bounds__(WARP_SIZE, blocks_with_registers(WARP_SIZE, SOLID_KERNEL_REGISTERS))
     solid_edges_kernel(const __grid_constant__ RobotLaunch launch)
 {
-    certify_row(launch, {EDGES, MODE_COLLIDE, EVERYTHING}, WithSolids());
+    certify_row(launch, {EDGES, MODE_COLLIDE, EVERYTHING, RULED, SOLIDS}, WithSolids());
 }
 
 int launch_robot_solid_edges(const RobotArgs *args, size_t work_bytes, void *stream)

@@ -5,7 +5,7 @@
 static __global__ void __launch_bounds__(WARP_SIZE, blocks_with_registers(WARP_SIZE, SOLID_KERNEL_REGISTERS))
     solids_kernel(const __grid_constant__ RobotLaunch launch)
 {
-    check_row(launch, {STILL, launch.args.query.mode, EVERYTHING}, WithSolids());
+    check_row(launch, {STILL, launch.args.query.mode, EVERYTHING, RULED, SOLIDS}, WithSolids());
 }
 
 int launch_robot_solids(const RobotArgs *args, size_t work_bytes, void *stream)

@@ -51,8 +51,7 @@ LW_INLINE SeenGroup group_seen_from_solid(const SolidCheck &check, WorkItem item
         seen.placed.now = transform_relative(&seen.viewer, body_transform(warp, group.body, moment));
     }
     const bool held = is_held(warp, group);
-    Party party = held ? attachment_party(check.rules, robot, group.link) : link_party(check.rules, robot, group.link);
-    Ruling ruling = ruling_in_self(check.rules, party, party_of_solid(check, shape));
+    Ruling ruling = ruling_in_self(check.rules, group_party(check.rules, robot, &group), party_of_solid(check, shape));
     bool checked = is_checked_in_self(check, item.other >> GROUP_BITS, held || shape.number == NO_SHAPE,
                                       {group.link, shape.holder}, ruling) &&
                    !may_touch(&warp.args, warp.env, &group, shape.holder);
@@ -104,7 +103,7 @@ LW_INLINE void check_spheres_against_solids(SolidCheck &check, WarpQueue *queue)
     contact.distance -= sphere.radius;
     contact.gradient = axes_combine(seen.viewer.axes, contact.gradient);
     const bool found = pair.part == 0 && contact.distance < limit;
-    const RobotContact result = {group.link,           solid.link, (uint32_t)group.body,
+    const RobotContact result = {name_of(warp, group), solid.link, (uint32_t)group.body,
                                  (uint32_t)solid.body, contact,    transform_point(&seen.viewer, sphere.start),
                                  vec3_zero()};
     if (edge)

@@ -38,8 +38,7 @@ struct WithSolids {
     __device__ __forceinline__ void operator()(RobotWarp &warp, const EnvParams *env, ContactAccumulator *world,
                                                ContactAccumulator *self) const
     {
-        const RulesParams *rules = warp.args.query.extras ? env_rules(env) : nullptr;
-        SolidCheck check = {warp, env, rules, *world, *self, INFINITY, INFINITY, 0};
+        SolidCheck check = {warp, env, env_rules(env), *world, *self, INFINITY, INFINITY, 0};
         if (warp_any(group_count_of(warp) && solid_count_of(check)) && !is_settled(check))
             check_groups_against_solids(check);
         if (warp_any(solid_count_of(check)) && !is_settled(check))

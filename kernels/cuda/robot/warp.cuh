@@ -42,10 +42,11 @@ struct RobotVariant {
     Motion motion;
     Mode mode;
     Scope scope;
-    bool ruled; /* it obeys the world's rules; its scope is then EVERYTHING */
+    bool ruled;  /* it obeys the world's rules; its scope is then EVERYTHING */
+    bool solids; /* it checks solids and held objects too, and is ruled */
 };
 
-constexpr bool RULED = true;
+constexpr bool RULED = true, SOLIDS = true;
 
 /* The same in every lane. */
 struct RowState {
@@ -136,7 +137,13 @@ LW_INLINE const EnvParams *env_of(const RobotWarp &warp)
     if (!warp.variant.ruled)
         return world.extras ? nullptr : env;
     const RulesParams *rules = env ? env_rules(env) : nullptr;
-    bool usable = robot_has_named_links(rules, &warp.args.robot, warp_lane(), WARP_SIZE) && !held_object_count(rules);
+    bool usable = robot_has_named_links(rules, &warp.args.robot, warp_lane(), WARP_SIZE);
+    if (!warp.variant.solids)
+        return warp_any(!usable || held_object_count(rules)) ? nullptr : env;
+    EACH_IN_LANES(index, 0, held_object_count(rules)) {
+        HeldObject held = held_object(&warp.args, env, warp.env, index);
+        usable &= held.link >= 0 || !held.enabled;
+    }
     return warp_any(!usable) ? nullptr : env;
 }
 
