@@ -42,8 +42,7 @@ static LwStatus run_info(const Options *options, LwError *error)
     const RobotOptions *robot = (const RobotOptions *)options;
     if (options->files.count)
         return list_robot(robot, error);
-    if (robot->srdf || robot->urdf || robot->joints || robot->joint_order || robot->locks.count ||
-        robot->virtual_joint || robot->quaternion_order || robot->self_shapes)
+    if (has_model_options(robot))
         return FAIL_ARGUMENT(error, "those options are about a robot; give its file, as in leeway info arm.urdf");
     return list_devices(options, error);
 }

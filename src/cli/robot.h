@@ -23,3 +23,9 @@ typedef struct RobotOptions {
     {"--virtual-joint", "srdf|planar|floating", CHOICE, offsetof(RobotOptions, virtual_joint), "let the whole robot move, by numbers that come first"}, \
     {"--quaternion-order", "wxyz|xyzw", CHOICE, offsetof(RobotOptions, quaternion_order), "in a configuration (default wxyz; Pinocchio and ROS have xyzw)"}
 // clang-format on
+
+static inline bool has_model_options(const RobotOptions *options)
+{
+    return options->srdf || options->urdf || options->joints || options->joint_order || options->locks.count ||
+           options->virtual_joint || options->quaternion_order || options->self_shapes;
+}

@@ -176,8 +176,8 @@ LwStatus load_scene_to_draw(const RobotOptions *options, const char *robot_path,
 {
     const char *const *scene = options->common.files.items;
     LwDeviceInfo device;
-    if (!robot_path && (options->srdf || options->urdf || options->joints || options->locks.count))
-        return FAIL_ARGUMENT(error, "--srdf, --urdf, --joints and --lock describe a robot; add --robot");
+    if (!robot_path && has_model_options(options))
+        return FAIL_ARGUMENT(error, "options such as --srdf, --joints and --lock describe a robot; add --robot");
     TRY(robot_path ? load_files(options, (RobotFiles){robot_path, scene, 1}, loaded, world, &device, error)
                    : load_world(&options->common, scene, 1, world, &device, error));
     if (env >= lw_world_env_count(*world))

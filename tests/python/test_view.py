@@ -1,13 +1,11 @@
-"""The view, in a real browser. It needs viser, Playwright and Chromium. Pictures go to $LEEWAY_SCREENSHOTS."""
+"""The view, in a real browser. It needs viser, Playwright and Chromium."""
 
 import dataclasses
-import os
 import shutil
 import signal
 import subprocess
 import sys
 import urllib.request
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -34,12 +32,10 @@ def browser():
 
 
 @pytest.fixture
-def page(browser, request):
+def page(browser):
     page = browser.new_page(viewport={"width": 1100, "height": 720})
     page.set_default_timeout(60_000)
     yield page
-    if folder := os.environ.get("LEEWAY_SCREENSHOTS"):
-        page.screenshot(path=Path(folder, f"{request.node.name}.png"))
     page.close()
 
 

@@ -15,7 +15,7 @@ from ._batch import MOST_CONTACTS
 from ._calls import expect
 from ._errors import ArgumentError, OperatingSystemError
 from ._names import on_host
-from ._render import rows_of
+from ._render import render, rows_of
 from ._results import Contact
 from ._robot import Robot
 from ._robot_binding import Attachments
@@ -43,7 +43,9 @@ def _start_server(host: str, port: int) -> Any:
     except OSError as error:
         raise OperatingSystemError(f"cannot listen on {host!r}: {error}") from None
     server = viser.ViserServer(host=host, port=port, label="leeway", verbose=False)
-    server.gui.configure_theme(control_layout="fixed", control_width="large", show_logo=False, show_share_button=False)
+    server.gui.configure_theme(show_logo=False, show_share_button=False)
+    server.gui.main_panel.dock_right()
+    server.gui.main_panel.set_width(380)
     return server
 
 
@@ -125,6 +127,7 @@ class View:
         try:
             self._stage = Stage(self.server.scene, clearance_scale)
             self._add_controls()
+            self._aim_camera()
             self.refresh()
         except BaseException:
             self.close()
@@ -153,9 +156,8 @@ class View:
                     {"label": "step"},
                     {"label": "world, mm", "stroke": "#4080e6", "width": 2},
                     {"label": "self, mm", "stroke": "#999999", "width": 1},
-                    {"label": "now", "stroke": "#d01820", "points": {"show": True, "size": 9}},
+                    {"label": "now", "stroke": "#d01820", "points": {"show": True, "size": 9, "fill": "#d01820"}},
                 ),
-                scales={"x": {"time": False}},
                 height=170,
             )
         self._report = gui.add_html("", order=1e6)
@@ -200,6 +202,25 @@ class View:
             return []
         return list(zip(on_host(held.spheres)[self._env], on_host(held.links)[self._env].tolist(), strict=True))
 
+    def _aim_camera(self) -> None:
+        """At the robot or the spheres, from the side where `render` finds most of them in sight."""
+        places = self._spheres[:, :3]
+        if self._robot is not None:
+            poses = self._ask(self._robot.collide, self._path, want=("link_poses",)).link_poses
+            places = np.concatenate([places, poses[..., :3].reshape(-1, 3)])
+        places = places[np.isfinite(places).all(axis=1)]
+        if not len(places):
+            return
+        low, high = places.min(axis=0), places.max(axis=0)
+        last = None if self._robot is None else self._path[-1]
+        shown = {"spheres": self._spheres[:1000], "env": self._env, "size": (16, 16), "progress": False}
+        turn = np.radians(render(self._world, self._robot, last, **shown).azimuth)  # type: ignore[arg-type]
+        camera = self.server.initial_camera
+        camera.look_at = (low + high) / 2
+        camera.position = camera.look_at + (0.3 + np.linalg.norm(high - low)) * np.array(
+            [np.cos(turn), np.sin(turn), 0.45]
+        )
+
     def refresh(self) -> None:
         """Draws the world again, after an edit."""
         with self._lock, self.server.atomic():
@@ -224,6 +245,9 @@ class View:
     def _measure_path(self, robot: Robot) -> None:
         result = self._ask(robot.distance, self._path, max_distance=_PLOT_END, want=("parts",))
         self._clearances = 1000 * np.maximum(np.stack([result.value_world, result.value_self]), -_PLOT_END, dtype=float)
+        if len(self._path) > 1:  # the plot cannot find its own range, since "now" has gaps
+            heights = (min(self._clearances.min(), 0) - 5, self._clearances.max() + 5)
+            self._plot.scales = {"x": {"time": False}, "y": {"range": tuple(map(float, heights))}}
         moves = np.stack([self._path[:-1], self._path[1:]], axis=1)
         blocked = np.flatnonzero(self._ask(robot.edges, moves).value)
         self._note = ""
