@@ -22,6 +22,7 @@ PEERS = {
     "warp": "Warp",
     "nanoflann": "nanoflann",
     "pinocchio": "Pinocchio with coal",
+    "octomap": "OctoMap, in pixels",
     "vamp": "VAMP",
     "vamp-cloud": "VAMP, an answer each",
     "vamp-eights": "VAMP, one answer for 8",

@@ -15,6 +15,7 @@ leeway_dependency(libyaml yaml.h yaml libyaml-dev)
 leeway_dependency(expat expat.h expat libexpat1-dev)
 leeway_dependency(Qhull libqhull_r/qhull_ra.h qhull_r libqhull-dev)
 leeway_dependency(liblzf liblzf/lzf.h lzf liblzf-dev)
+leeway_dependency(zlib zlib.h z zlib1g-dev)
 leeway_dependency(libunistring unistr.h unistring libunistring-dev)
 
 # Plumbing that the commands share with the library, which does not export it.

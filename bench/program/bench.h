@@ -42,6 +42,9 @@ typedef struct Figure {
     const char *skipped; /* why there is no value */
 } Figure;
 
+/* Bits that say how a map's row differs from plain depth frames into a map whose unobserved space is solid. */
+enum { MAPPING_FREE = 1, MAPPING_ROBOT = 2, MAPPING_SCANS = 4 };
+
 typedef struct Row Row;
 typedef Figure Measure(const Bench *bench, const Row *row);
 
@@ -53,6 +56,7 @@ struct Row {
     double at_least, at_most; /* the goal, if either is set */
     /* A row that sets a size always uses the built-in workload. Growth is from `size` to `larger`. */
     WorkloadSize size, larger;
+    unsigned mapping;
     const char *peer;
     int stride;        /* a slow peer, and leeway beside it, get every n-th batch entry */
     bool no_cylinders; /* the peer has none, so both sides get capsules */
@@ -80,6 +84,8 @@ Measure measure_race;
 const Peer *peer_named(const char *name);
 /* solves.c */
 Measure measure_solves;
+/* maps.c */
+Measure measure_fusion, measure_first_frame, measure_map_bytes, measure_map_growth, measure_map_race;
 /* crowds.c */
 Measure measure_placed_crowd, measure_crowd_add, measure_crowd_move, measure_crowd_remove;
 

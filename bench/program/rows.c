@@ -55,6 +55,7 @@
 #define CROWD .size = {.batch = 16, .envs = 1, .obstacles = 20000}
 #define FEW_POINTS .size.detail = 4000
 #define MANY_POINTS .size.detail = 100000
+#define FULL_MAP .size.detail = 128
 
 /* clang-format off */
 const Row rows[] = {
@@ -97,6 +98,18 @@ const Row rows[] = {
     COST("terrain", .size.batch = 32),
     DISTANCE("terrain", .size.batch = 32),
     {"terrain", "build", "Build a heightfield of 1,000 x 1,000 cells", measure_terrain_build, .size.detail = 1000},
+
+    {"map", "frame", "Fuse a depth frame, with the field", measure_fusion, .at_most = 33, FULL_MAP},
+    {"map", "frame.free", "The same, with unobserved space free", measure_fusion, .at_most = 33, FULL_MAP,
+     .mapping = MAPPING_FREE},
+    {"map", "frame.robot", "The same, with the arm taken out", measure_fusion, .at_most = 33, FULL_MAP,
+     .mapping = MAPPING_ROBOT},
+    {"map", "first", "Fuse the first frame of a map", measure_first_frame, .at_most = 33, FULL_MAP},
+    {"map", "scan", "Fuse the same points as a scan", measure_fusion, FULL_MAP, .mapping = MAPPING_SCANS},
+    {"map", "bytes", "Memory for each cell of a map", measure_map_bytes, .at_most = 12, FULL_MAP,
+     .mapping = MAPPING_ROBOT},
+    {"map", "growth", "A map's memory after 10,000 frames against 8", measure_map_growth, .at_most = 1,
+     .size.detail = 32, .mapping = MAPPING_ROBOT},
 
     COST("configs"),
     DISTANCE("configs"),
@@ -164,6 +177,9 @@ const Row rows[] = {
     RACE("cloud", "few.collide", MODE_TOUCH, "vamp-eights", .at_least = 1, FEW_POINTS),
     RACE("cloud", "collide", MODE_TOUCH, "vamp-cloud", .at_least = 1, MANY_POINTS),
     RACE("cloud", "collide", MODE_TOUCH, "vamp-eights", .at_least = 1, MANY_POINTS),
+    {"map", "frame.octomap", "frame", measure_map_race, .at_least = 20, FULL_MAP, .peer = "octomap"},
+    {"map", "frame.free.octomap", "frame", measure_map_race, .at_least = 20, FULL_MAP, .mapping = MAPPING_FREE,
+     .peer = "octomap"},
     RACE("configs", "collide", MODE_TOUCH, "vamp", .at_least = 6, .no_cylinders = true),
     RACE("configs", "call", MODE_TOUCH, "vamp", .at_least = 1.2, .no_cylinders = true, .one_a_call = true),
     RACE("edges", "collide", MODE_TOUCH, "vamp", .at_least = 2, .no_cylinders = true),

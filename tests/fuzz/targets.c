@@ -221,12 +221,12 @@ static LwStatus parse_model_bytes(File *file, LwError *error)
     return LW_OK;
 }
 
-const Target targets[] = {{"stl", parse_stl},           {"obj", parse_obj},       {"ply", parse_ply},
-                          {"pcd", parse_pcd},           {"msh", parse_msh},       {"npy", parse_npy},
-                          {"table", parse_table},       {"json", parse_json},     {"yaml", parse_yaml},
-                          {"scene", parse_other_scene}, {"mjcf", parse_mjcf},     {"urdf", parse_urdf},
-                          {"srdf", parse_srdf},         {"config", parse_config}, {"assembly", parse_assembly},
-                          {"model", parse_model_bytes}, {"moveit", parse_moveit}, {NULL}};
+const Target targets[] = {
+    {"stl", parse_stl},       {"obj", parse_obj},           {"ply", parse_ply},           {"pcd", parse_pcd},
+    {"msh", parse_msh},       {"npy", parse_npy},           {"table", parse_table},       {"json", parse_json},
+    {"yaml", parse_yaml},     {"scene", parse_other_scene}, {"mjcf", parse_mjcf},         {"urdf", parse_urdf},
+    {"srdf", parse_srdf},     {"config", parse_config},     {"assembly", parse_assembly}, {"model", parse_model_bytes},
+    {"moveit", parse_moveit}, {"octomap", parse_octomap},   {"map", parse_saved_map},     {NULL}};
 
 bool target_reads(const Target *target, const void *data, size_t size, LwError *error)
 {
