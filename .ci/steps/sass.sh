@@ -30,7 +30,7 @@ reaches_every_kernel() {
 
 suites() {
     local suite
-    for suite in queries sensed robots worlds cuda; do
+    for suite in queries sensed robots worlds maps cuda; do
         "build/tests/sass/test_$suite"
     done
 }

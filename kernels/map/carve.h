@@ -87,13 +87,21 @@ LW_INLINE Footprints map_footprints(const MapFrame *frame, const MapSensor *sens
                          : footprints_in_image(&frame->image, false, middle, vec3_of(sensor->half_cell));
 }
 
-/* A quick test that rules out most hidden cells: the pixel in the middle of the footprint. */
+/* A quick test that rules out most hidden cells: the pixel or the bin in the middle of the footprint. Where even the
+ * coarsest bin there is empty, the scan did not look that way. */
 LW_INLINE Mask map_may_see_past(const MapFrame *frame, const Footprints *cells)
 {
-    if (frame->points || !mask_any(cells->in_view))
+    if (!mask_any(cells->in_view))
         return cells->in_view;
-    Ints pixel = ((cells->top + cells->bottom) >> 1) * frame->image.width + ((cells->left + cells->right) >> 1);
-    return cells->in_view & (lanes_ldg_rows(frame->seen, pixel).x > cells->far);
+    Ints row = (cells->top + cells->bottom) >> 1, column = (cells->left + cells->right) >> 1;
+    if (!frame->points)
+        return cells->in_view & (lanes_ldg_rows(frame->seen, row * frame->image.width + column).x > cells->far);
+    const float *nearness = (const float *)frame->bins;
+    int32_t top = frame->top_level;
+    row += cells->face * CUBE_BINS;
+    Ints coarsest = (row >> top) * (CUBE_BINS >> top) + (column >> top);
+    return cells->in_view & (lanes_ldg_rows(nearness + bins_before(top), coarsest).x > 0.0f) &
+           (lanes_ldg_rows(nearness, row * CUBE_BINS + column).x * cells->far < 1.0f);
 }
 
 /* The next state of a cell in view that is not free. */

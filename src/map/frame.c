@@ -109,7 +109,7 @@ static size_t tile_count(const DepthImage *image)
 static LwStatus reserve_sight(LwMap *map, MapFrame *frame, LwError *error)
 {
     if (!frame->image.pixels) {
-        TRY(map_reserve(map, AREA_BINS, bins_before(CUBE_LEVELS) * sizeof(uint32_t), error));
+        TRY(map_reserve(map, AREA_BINS, bins_before(CUBE_LEVELS) * sizeof(uint32_t) + MAP_PADDING_BYTES, error));
         frame->bins = map->areas[AREA_BINS].memory;
         return LW_OK;
     }

@@ -5,9 +5,6 @@
 #include "robot/robot.h"
 #include "world/world.h"
 
-/* Enough spheres to fill a GPU, in little memory. */
-enum { PROBES_IN_A_RUN = 1 << 17 };
-
 /* ---- Listing shapes ---- */
 
 /* What only says how queries treat an obstacle is left out. An obstacle that is switched off still has a shape. */
@@ -173,14 +170,17 @@ LwStatus shapes_prepare(Change *change, const LwMapShapes *chain, ShapeSets *set
 
 /* ---- Testing against shapes ---- */
 
-static size_t run_length(size_t count)
+/* Enough spheres to fill a GPU, or to stay in a CPU's cache. */
+static size_t run_length(const LwMap *map, size_t count)
 {
-    return count < PROBES_IN_A_RUN ? count : PROBES_IN_A_RUN;
+    size_t most = device_has_own_memory(map->device) ? 1 << 16 : 1 << 14;
+    return count < most ? count : most;
 }
 
 LwStatus shapes_reserve(LwMap *map, const ShapeSets *sets, size_t count, LwError *error)
 {
-    return map_reserve(map, AREA_PROBES, sets->count ? run_length(count) * (sizeof(Float4) + sizeof(float)) : 0, error);
+    size_t probes = sets->count ? run_length(map, count) : 0;
+    return map_reserve(map, AREA_PROBES, probes * (sizeof(Float4) + sizeof(float)), error);
 }
 
 static LwStatus query_probes(Change *change, const ShapeSet *set, size_t count, LwError *error)
@@ -202,8 +202,8 @@ LwStatus shapes_sieve(Change *change, const ShapeSets *sets, Sieve sieve, LwErro
 {
     MapArgs *args = &change->args;
     args->probes.spheres = change->map->areas[AREA_PROBES].memory;
-    for (size_t first = 0; first < sieve.count; first += PROBES_IN_A_RUN) {
-        size_t count = run_length(sieve.count - first);
+    for (size_t first = 0, count; first < sieve.count; first += count) {
+        count = run_length(change->map, sieve.count - first);
         args->first = (uint32_t)first;
         args->probes.distances = (const float *)(args->probes.spheres + count);
         TRY(change_step(change, sieve.probe, count, error));

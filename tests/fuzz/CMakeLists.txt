@@ -1,7 +1,7 @@
 # The parsers as fuzzing targets. Any compiler builds the replay of inputs/; ./run builds the fuzzer with clang.
 set(table_sources table.c table_header.c table_units.c cells.c units.c)
 list(TRANSFORM table_sources PREPEND ${PROJECT_SOURCE_DIR}/src/cli/)
-add_library(fuzz_targets OBJECT targets.c table_target.c ${table_sources})
+add_library(fuzz_targets OBJECT targets.c map_targets.c table_target.c ${table_sources})
 target_link_libraries(fuzz_targets PUBLIC leeway_flags leeway_dependencies)
 target_compile_definitions(fuzz_targets PUBLIC INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/inputs")
 target_link_options(fuzz_targets INTERFACE LINKER:--wrap=find_file,--wrap=file_open)

@@ -12,6 +12,8 @@ typedef struct Target {
 extern const Target targets[];
 
 LwStatus parse_table(File *file, LwError *error);
+LwStatus parse_octomap(File *file, LwError *error);
+LwStatus parse_saved_map(File *file, LwError *error);
 /* An LwWarn that aborts if the message is not one plain line. */
 void check_warning(void *context, const char *message);
 

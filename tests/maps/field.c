@@ -125,7 +125,7 @@ static double distance_to_solid_cells(const LwMapDef *def, const uint8_t *cells,
     return least;
 }
 
-Test(field, is_the_distance_to_solid_cells_to_the_solid_cells_less_a_constant)
+Test(field, is_the_exact_distance_to_the_solid_cells_less_a_constant)
 {
     for (Devices on = {0}; next_device(&on);) {
         for (int round = 0; round < 6; round++) {

@@ -1,4 +1,4 @@
-/* Saved maps, and OctoMap's files. Those in stored/ were written by OctoMap, but for version-1.lwmap and wall.png. */
+/* Saved maps, and OctoMap's files. Those in stored/ were written by OctoMap, unless they are of another format. */
 #include "sensors.h"
 #include "support/query.h"
 
@@ -132,7 +132,7 @@ Test(files, octomap_files_and_messages_are_the_solid_of_their_occupied_leaves)
         lw_world_release(world);
     }
     const char *folder = folder_create(), *saved = path_in(folder, "saved.json");
-    const char *const scenes[] = {STORED("binary.yaml"), STORED("full.yaml"), saved};
+    const char *const scenes[] = {STORED("binary.yaml"), STORED("full.yaml"), STORED("robowflex.yaml"), saved};
     for (int i = 0; i < LENGTH(scenes); i++) {
         LwWorld *world = lw_world_load(cpu, scenes[i], &last_error);
         cr_assert_eq(lw_obstacle_find(world, 0, "<octomap>", &last_error), 0, "%s", last_error.message);
@@ -156,7 +156,8 @@ Test(files, octomap_messages_that_cannot_be_read_whole_are_refused)
     MESSAGE_REFUSED("binary: true, data: [1, 0, 2]", "ends after 2 of its 3 bytes");
     MESSAGE_REFUSED("binary: true, data: [2, 0]", "over the limit");
     MESSAGE_REFUSED("binary: true, data: [300, 0]", "data");
-    MESSAGE_REFUSED("binary: true, data: 78DA", "data is text");
+    MESSAGE_REFUSED("binary: true, data: 78DA", "not a whole zlib stream");
+    MESSAGE_REFUSED("binary: true, data: AgA=", "hex digits");
     MESSAGE_REFUSED("binary: true, dat: [2, 0]", "dat");
     MESSAGE_REFUSED("id: CountingOcTree, data: [0, 0, 0, 0, 0]", "CountingOcTree");
     OK(lw_world_read(world, MESSAGE("binary: true, data: [1, 0]"), &last_error)); /* all free */

@@ -2,49 +2,83 @@
 
 #include "io/sensor/octomap.h"
 
+#include <ctype.h>
 #include <limits.h>
+#include <zlib.h>
+
+typedef LIST(uint8_t) Bytes;
 
 /* The numbers are int8, but some writers give them without a sign. */
-static LwStatus read_bytes(const cJSON *list, uint8_t *bytes, LwError *error)
+static LwStatus read_list(const cJSON *tree, Bytes *bytes, LwError *error)
 {
+    const cJSON *list;
+    TRY(moveit_read_list(tree, "data", INT_MAX, &list, error));
     EACH_ITEM(item, list) {
         int64_t byte = 0;
         TRY(read_whole(item, "an item of data", INT8_MIN, UINT8_MAX, &byte, error));
-        *bytes++ = (uint8_t)byte;
+        if (!LIST_PUSH(bytes, (uint8_t)byte))
+            return FAIL_MEMORY(error);
     }
     return LW_OK;
 }
 
-static LwStatus read_tree(const cJSON *tree, LwMesh **mesh, LwError *error)
+static LwStatus read_hex(const char *text, Bytes *bytes, LwError *error)
 {
-    const cJSON *list;
+    for (const char *at = text; *at; at += 2) {
+        if (!isxdigit((unsigned char)at[0]) || !isxdigit((unsigned char)at[1]))
+            return FAIL_INPUT(error, "data must be a list of numbers or pairs of hex digits; see its character %zu",
+                              (size_t)(at - text) + 1);
+        if (!LIST_PUSH(bytes, (uint8_t)strtol((char[3]){at[0], at[1]}, NULL, 16)))
+            return FAIL_MEMORY(error);
+    }
+    return LW_OK;
+}
+
+static LwStatus decompress(const Bytes *packed, Bytes *bytes, LwError *error)
+{
+    for (size_t room = MEBIBYTES(1); room <= DOCUMENT_LIMIT; room *= 2) {
+        if (!LIST_RESERVE(bytes, room))
+            return FAIL_MEMORY(error);
+        uLongf size = room;
+        int result = uncompress(bytes->items, &size, packed->items, packed->count);
+        bytes->count = size;
+        if (result == Z_MEM_ERROR)
+            return FAIL_MEMORY(error);
+        if (result != Z_BUF_ERROR || size < room)
+            return result == Z_OK ? LW_OK : FAIL_INPUT(error, "data is hex digits, but not a whole zlib stream");
+    }
+    return FAIL_INPUT(error, "data unpacks to more than the limit of %zu bytes", (size_t)DOCUMENT_LIMIT);
+}
+
+/* ROS writes a list of numbers. Robowflex writes a zlib stream in hex digits. */
+static LwStatus read_data(const cJSON *tree, Bytes *bytes, LwError *error)
+{
     const char *text = text_of(member(tree, "data"));
-    if (text && *text)
-        return FAIL_INPUT(error,
-                          "data is text, and only a list of numbers is read; save the scene with ros2 topic echo "
-                          "--full-length, or the tree as a .bt file");
-    if (text)
+    if (!text)
+        return read_list(tree, bytes, error);
+    Bytes packed = {0};
+    LwStatus status = read_hex(text, &packed, error);
+    if (status == LW_OK && packed.count)
+        status = decompress(&packed, bytes, error);
+    free(packed.items);
+    return status;
+}
+
+/* `bytes` is scratch. */
+static LwStatus read_tree(const cJSON *tree, Bytes *bytes, LwMesh **mesh, LwError *error)
+{
+    TRY(read_data(tree, bytes, error));
+    if (!bytes->count)
         return LW_OK;
-    TRY(moveit_read_list(tree, "data", INT_MAX, &list, error));
-    OctomapData data = {.size = (size_t)cJSON_GetArraySize(list),
-                        .id = "OcTree",
-                        .node_count = -1,
+    OctomapData data = {bytes->items, bytes->count, "OcTree", .node_count = -1,
                         .most_triangles = MOST_OCTOMAP_TRIANGLES};
-    if (!data.size)
-        return LW_OK;
     float rounded;
     TRY(read_number(member(tree, "resolution"), "resolution", &rounded, error));
     data.resolution = member(tree, "resolution")->valuedouble;
     TRY(read_flag(member(tree, "binary"), "binary", &data.binary, error));
     if (member(tree, "id"))
         TRY(read_text(member(tree, "id"), "id", &data.id, error));
-    uint8_t *bytes = malloc(data.size);
-    data.bytes = bytes;
-    LwStatus status = bytes ? read_bytes(list, bytes, error) : FAIL_MEMORY(error);
-    if (status == LW_OK)
-        status = octomap_to_mesh(&data, mesh, error);
-    free(bytes);
-    return status;
+    return octomap_to_mesh(&data, mesh, error);
 }
 
 /* As in MoveIt, the outer header places the tree, and the tree's own header is not read. */
@@ -67,8 +101,11 @@ static LwStatus add_octomap(PlanningScene *scene, const cJSON *message, Pose pla
         return LW_OK;
     LwMesh *mesh = NULL;
     TRY(check_keys(tree, "header binary id resolution data ", "", error));
-    TRY(read_tree(tree, &mesh, error));
-    LwStatus status = mesh ? add_mesh(scene, message, planning_frame, mesh, error) : LW_OK;
+    Bytes bytes = {0};
+    LwStatus status = read_tree(tree, &bytes, &mesh, error);
+    free(bytes.items);
+    if (status == LW_OK && mesh)
+        status = add_mesh(scene, message, planning_frame, mesh, error);
     lw_mesh_release(mesh);
     return status;
 }
