@@ -109,8 +109,12 @@ void measure_rates(Bench *bench, const char *const *names)
 void run_once(Bench *bench, const char *const *names)
 {
     static const char *const usual[] = {"shelves", "scattered",      "clutter", "meshes",   "voxels", "cloud",
-                                        "configs", "configs@meshes", "edges",   "humanoid", NULL};
+                                        "configs", "configs@meshes", "edges",   "humanoid", "map",    NULL};
     for (names = *names ? names : usual; *names; names++) {
+        if (strcmp(*names, "map") == 0) {
+            run_maps_once(bench);
+            continue;
+        }
         Scenario gpu = scenario_load(bench->gpu, *names, bench->scale);
         Batch batch = bench_batch_make(&gpu.workload, workload_count(&gpu.workload), LW_MEMORY_DEVICE);
         QuerySpec spec;

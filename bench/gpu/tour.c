@@ -88,4 +88,5 @@ void tour(Bench *bench)
     visit(bench, "configs@clutter", true);
     visit(bench, "edges@clutter", true);
     measure_edits(bench, false);
+    measure_maps(bench, false);
 }
