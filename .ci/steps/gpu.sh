@@ -59,8 +59,8 @@ python3 -m venv "$away/python"
 
 # ./dev test has run the suites with the threads in their usual order.
 LEEWAY_SIM_ORDER=reverse PYTHON=$away/python/bin/python "$away/sim/run" --seconds 1800 --test-seconds 120 "$away/results" \
-    devices rates latency edits workloads suites python racecheck ncu
-[[ $(grep -c '^## .*: passed' "$report") == 9 ]]
+    devices rates latency edits maps workloads suites python racecheck ncu
+[[ $(grep -c '^## .*: passed' "$report") == 10 ]]
 grep -qE '^    [1-9][0-9]{2,} passed, [0-9] skipped' "$report"
 grep -q '^| workloads/cell/ | cost |' "$report"
 grep -q '^given: --tool racecheck .* --only tour' "$away/results/racecheck.log"

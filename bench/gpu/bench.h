@@ -18,6 +18,10 @@ void measure_rates(Bench *bench, const char *const *names);
 void measure_latency(Bench *bench, const char *const *names);
 /* Moving obstacles and replacing voxels. */
 void measure_edits(Bench *bench, bool timed);
+/* Fusing depth frames and scans into a map. */
+void measure_maps(Bench *bench, bool timed);
+/* One update of each kind, as run_once runs a query. */
+void run_maps_once(Bench *bench);
 /* Each query once, between cudaProfilerStart and cudaProfilerStop. */
 void run_once(Bench *bench, const char *const *names);
 

@@ -5,18 +5,19 @@
 #include <string.h>
 
 static const char usage[] =
-    "usage: leeway-gpu-bench [--quick | --small] [--only tour|rates|latency|edits|once] [NAME | FOLDER/]...\n"
+    "usage: leeway-gpu-bench [--quick | --small] [--only tour|rates|latency|edits|maps|once] [NAME | FOLDER/]...\n"
     "       leeway-gpu-bench --copy-scene FROM.json TO.json\n"
     "Without --only it runs all but once, or for named workloads their rates. A name is a built-in workload's, "
     "humanoid,\n"
-    "humanoid-edges, mixed, or A@B for the rows of A in the world of B.\n"
+    "humanoid-edges, mixed, map with --only once,\n"
+    "or A@B for the rows of A in the world of B.\n"
     "A folder has scene.json, env_idx.npy and spheres.npy, or configs.npy with robot.urdf.";
 
-enum { TOUR = 1, RATES = 2, LATENCY = 4, EDITS = 8, ONCE = 16 };
+enum { TOUR = 1, RATES = 2, LATENCY = 4, EDITS = 8, MAPS = 16, ONCE = 32 };
 
 static unsigned part_named(const char *name)
 {
-    static const char *const parts[] = {"tour", "rates", "latency", "edits", "once"};
+    static const char *const parts[] = {"tour", "rates", "latency", "edits", "maps", "once"};
     for (int i = 0; name && i < COUNT_OF(parts); i++)
         if (strcmp(name, parts[i]) == 0)
             return 1u << i;
@@ -46,6 +47,8 @@ static void run(Bench *bench, unsigned parts, const char *const *names)
         measure_latency(bench, names);
     if (parts & EDITS)
         measure_edits(bench, true);
+    if (parts & MAPS)
+        measure_maps(bench, true);
     if (parts & ONCE)
         run_once(bench, names);
     if (parts != ONCE)
@@ -72,7 +75,7 @@ int main(int argc, char **argv)
     bench.timer.most_runs = bench.scale == FULL ? 200 : 1;
     must_cuda(cudaStreamCreate(&bench.timer.stream));
 
-    run(&bench, parts ? parts : *names ? RATES : TOUR | RATES | LATENCY | EDITS, names);
+    run(&bench, parts ? parts : *names ? RATES : TOUR | RATES | LATENCY | EDITS | MAPS, names);
 
     must_cuda(cudaStreamDestroy(bench.timer.stream));
     lw_device_release(bench.gpu);

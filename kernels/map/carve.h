@@ -7,8 +7,8 @@
 #include "map/sight.h"
 #include "simd/vec3.h"
 
-/* Rays must end this much farther beyond an occupied cell, which allows for noise and for slanted surfaces. */
-#define CLEARING_MARGIN 1.0f
+/* Rays must end this much farther beyond an occupied cell, which allows for noise. */
+#define CLEARING_MARGIN 0.5f
 
 /* Where cells lie in a frame. The rest means nothing for a cell that is not wholly in view. */
 typedef struct Footprints {

@@ -106,6 +106,9 @@ class ndarray:
         _copy(c_void_p(host.ctypes.data), self.address, self.nbytes)
         return host
 
+    def set(self, host):
+        _copy(self.address, c_void_p(host.ctypes.data), self.nbytes)
+
 
 def _exchange_capture_mode(mode):
     exchanged = ctypes.c_int(mode)

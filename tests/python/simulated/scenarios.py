@@ -119,6 +119,22 @@ def scenario_buffer_is_dropped_while_its_query_runs_on_another_stream():
     expect(distance, 1.4)
 
 
+def scenario_captured_map_update_follows_the_camera_and_the_robot():
+    seen, world = leeway.Map((8, 8, 8), 0.1, unobserved="free", device="cuda"), leeway.World(device="cuda")
+    world.add(seen.obstacle())
+    world.commit()
+    depth, pose = cupy.asarray([[1000]], np.uint16), on_gpu([0.05, 0, -1, 1, 0, 0, 0])
+    arm = leeway.PosedRobot(slider(), on_gpu([0]))
+    with cupy.capture() as replay:
+        seen.add_depth(depth, (1, 1, 0, 0), pose, exclude=arm)
+    replay()
+    assert (seen.counts().points_excluded, seen.counts().points_fused) == (1, 0)
+    arm.config.set(np.float32([5]))
+    pose.set(np.float32([0.25, 0, -1, 1, 0, 0, 0]))
+    replay()
+    assert world.distance([0.25, 0, 0, 0]).value < 0 < world.distance([0.05, 0, 0, 0]).value
+
+
 if __name__ == "__main__":
     globals()[f"scenario_{sys.argv[1]}"]()
     os._exit(0)
