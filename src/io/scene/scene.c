@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/def.h"
 #include "io/robot/readers.h"
+#include "io/sensor/octomap.h"
 #include "io/text/xml.h"
 #include "world/kinds.h"
 
@@ -161,8 +162,20 @@ static LwStatus read_robot_format(SceneReader *reader, const char *text, LwError
     return explain_xacro(status, &reader->load, text, error);
 }
 
+static LwStatus read_lone_octomap(SceneReader *reader, LwError *error)
+{
+    LwObstacleDef def = {sizeof def, "octomap", LW_MESH};
+    TRY(start_env(reader, error));
+    TRY(octomap_load(reader->load.path, &def.mesh, error));
+    LwStatus status = scene_add(reader, 0, &def, NULL, error);
+    lw_mesh_release(def.mesh);
+    return status;
+}
+
 static LwStatus read_scene(SceneReader *reader, const char *text, LwError *error)
 {
+    if (!text && is_octomap_path(reader->load.path))
+        return read_lone_octomap(reader, error);
     File file;
     cJSON *root = NULL;
     LwStatus status = load_open(&reader->load, text, &file, error);
