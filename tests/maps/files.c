@@ -124,13 +124,18 @@ Test(files, octomap_files_and_messages_are_the_solid_of_their_occupied_leaves)
     const char *const files[] = {"tree.bt", "tree.ot", "coloured.ot"};
     for (int i = 0; i < LENGTH(files); i++) {
         char text[120];
-        snprintf(text, sizeof text, "octomap: {seen: {file_path: %s, pose: [0.5, 0, 0, 1, 0, 0, 0]}}", files[i]);
+        snprintf(text, sizeof text, "%s: {seen: {file_path: %s, pose: [0.5, 0, 0, 1, 0, 0, 0]}}",
+                 i == 1 ? "mesh" : "octomap", files[i]);
         LwWorld *world = lw_world_create(cpu, NULL, &last_error);
         OK(lw_world_read(world, LW_DEF(LwSceneDef, .path = STORED("scene.yaml"), .text = text), &last_error));
         OK(lw_world_commit(world, &last_error));
         check_tree(world, in_file);
         lw_world_release(world);
     }
+    LwWorld *alone = lw_world_load(cpu, STORED("tree.bt"), &last_error);
+    cr_assert(alone, "%s", last_error.message);
+    check_tree(alone, (float[7]){0, 0, 0, 1});
+    lw_world_release(alone);
     const char *folder = folder_create(), *saved = path_in(folder, "saved.json");
     const char *const scenes[] = {STORED("binary.yaml"), STORED("full.yaml"), STORED("robowflex.yaml"), saved};
     for (int i = 0; i < LENGTH(scenes); i++) {

@@ -82,6 +82,8 @@ static LwStatus look_up_soup(SceneReader *reader, const Soup *soup, LwKind kind,
 LwStatus scene_mesh_from_turned_file(SceneReader *reader, const char *name, const char *up_axis, Known **known,
                                      LwError *error)
 {
+    if (!up_axis && is_octomap_path(name))
+        return scene_octomap_from_file(reader, name, known, error);
     TRY(as_input_error(check_up_axis(up_axis, error), error));
     TRY(look_up_file(reader, name, (Variant){LW_FIELD_MESH, .up_axis = up_axis ? up_axis[0] : 0}, known, error));
     MeshFile file = {.path = (*known)->key, .up_axis = up_axis, .named_by = &reader->load};

@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "io/text/load_context.h"
 
+#include <strings.h>
+
 /* Of the nodes that have occupied cells beneath them; no others are kept. */
 enum { MOST_NODES = 1 << 24 };
 
@@ -159,6 +161,11 @@ LwStatus octomap_parse(const File *file, int64_t most_triangles, LwMesh **mesh, 
     data.bytes = (const uint8_t *)file->data + (scanner.at - header);
     data.size = file->size - (size_t)(scanner.at - header);
     return octomap_to_mesh(&data, mesh, error);
+}
+
+bool is_octomap_path(const char *path)
+{
+    return strcasecmp(path_extension(path), "bt") == 0 || strcasecmp(path_extension(path), "ot") == 0;
 }
 
 LwStatus octomap_load(const char *path, LwMesh **mesh, LwError *error)

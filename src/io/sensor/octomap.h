@@ -22,6 +22,8 @@ typedef struct OctomapData {
 LwStatus octomap_to_mesh(const OctomapData *data, LwMesh **mesh, LwError *error);
 /* A .bt or .ot file's contents. */
 LwStatus octomap_parse(const File *file, int64_t most_triangles, LwMesh **mesh, LwError *error);
+/* By its extension. */
+bool is_octomap_path(const char *path);
 /* Refuses a tree without occupied cells. Messages start with the path. */
 LwStatus octomap_load(const char *path, LwMesh **mesh, LwError *error);
 
