@@ -22,9 +22,9 @@ static LwStatus read_image(const LwFrameDef *def, MapFrame *frame, LwError *erro
         return FAIL_ARGUMENT(error, "the depth image is %d x %d; the limit of its width and height is %d", def->width,
                              def->height, MOST_PIXELS_ALONG);
     /* Intrinsics for another size of image, or a width and a height that were swapped, misplace every point. */
-    double steepest = fmax(fmax(fabs(def->cx), fabs((double)def->width - def->cx)) / def->fx,
-                           fmax(fabs(def->cy), fabs((double)def->height - def->cy)) / def->fy);
-    if (steepest > 20.0)
+    float steepest = larger(larger(def->cx, (float)def->width - def->cx) / def->fx,
+                            larger(def->cy, (float)def->height - def->cy) / def->fy);
+    if (steepest > 20.0f)
         return FAIL_ARGUMENT(
             error,
             "the intrinsics fx %g, fy %g, cx %g, cy %g put the edge of a %d x %d image over 87 degrees "
