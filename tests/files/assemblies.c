@@ -64,6 +64,7 @@ Test(assemblies, a_bad_entry_is_refused_with_its_place_and_cause)
         {ONE("poze: [0, 0, 0, 1, 0, 0, 0]"), "did you mean \"pose\""},
         {ONE("pose: [0, 0, 1]"), "pose"},
         {ONE("pose: [0, 0, 1, 0, 0, 0, 0]"), "pose"},
+        {ONE("pose: null"), "pose has no value"},
         {ONE("link: table"), "no link \"table\""},
         {ONE("joint: flaoting"), "did you mean \"floating\""},
         {ONE("joint: ball"), "fixed, planar or floating"},

@@ -101,6 +101,9 @@ static LwStatus mount_robot(const LoadContext *load, const cJSON *entry, const L
     const char *name;
     LwMountDef place = {sizeof place};
     TRY(check_keys(entry, "name file_path srdf urdf up_axis link pose joint joints lock ", "", error));
+    EACH_ITEM(item, entry) /* a forgotten pose must not put the robot at the origin */
+        if (cJSON_IsNull(item))
+            return FAIL_INPUT(error, "%s has no value; give one, or leave the key out", item->string);
     TRY(read_text(member(entry, "name"), "name", &name, error));
     TRY(read_place(entry, &place, error));
     LwModel *part = NEW(LwModel);
