@@ -3,6 +3,19 @@
 #include "cpu/robot/samples_self.h"
 #include "cpu/robot/samples_world.h"
 
+/* A loop of its own, since a call in the common one would make it load its constants again for each body. */
+LW_OUTLINE uint32_t place_with_ball_joints(const Samples *samples, const Lanes *columns)
+{
+    const RobotParams *robot = &samples->args->robot;
+    uint32_t bad = 0;
+    for (int32_t index = 1; index < robot->body_count; index++) {
+        const Body *body = robot->bodies + index;
+        bad |= body->ball ? place_ball_joint_body(samples, index, (const BallNumbers *)(columns + body->column))
+                          : place_body(samples->bodies, index, body, columns[body->column]);
+    }
+    return bad;
+}
+
 /* Lanes beyond `count` repeat the last row. */
 LW_INLINE uint32_t place_configs(const Samples *samples, const float *configs, int count)
 {
@@ -25,12 +38,11 @@ LW_INLINE uint32_t place_configs(const Samples *samples, const float *configs, i
             *(Columns *)(columns + first) = lanes_gather(rows, first);
         }
     }
+    if (LW_UNLIKELY(robot->joints.ball_count))
+        return place_with_ball_joints(samples, columns);
     uint32_t bad = 0;
-    for (int32_t index = 1; index < robot->body_count; index++) {
-        const Body *body = robot->bodies + index;
-        bad |= LW_UNLIKELY(body->ball) ? place_ball_joint_body(samples, index, (BallNumbers *)(columns + body->column))
-                                       : place_body(samples->bodies, index, body, columns[body->column]);
-    }
+    for (int32_t index = 1; index < robot->body_count; index++)
+        bad |= place_body(samples->bodies, index, robot->bodies + index, columns[robot->bodies[index].column]);
     return bad;
 }
 

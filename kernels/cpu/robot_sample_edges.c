@@ -42,28 +42,48 @@ LW_OUTLINE uint32_t place_ball_joint_samples(Samples *samples, int32_t index, co
 }
 
 /* Returns false if a joint's value cannot be used. */
-LW_INLINE bool place_samples(Samples *samples, const float *ends, Lanes times)
+LW_INLINE bool place_each_body(Samples *samples, const float *ends, Lanes times, bool ball_joints)
 {
     const RobotParams *robot = &samples->args->robot;
     uint32_t bad = 0;
     for (int32_t index = 1; index < robot->body_count; index++) {
         const Body *body = robot->bodies + index;
         float from = ends[body->column], to = ends[robot->joint_count + body->column];
-        bad |= LW_UNLIKELY(body->ball) ? place_ball_joint_samples(samples, index, ends, times)
-                                       : place_body(samples->bodies, index, body, from + times * (to - from));
+        bad |= ball_joints && body->ball ? place_ball_joint_samples(samples, index, ends, times)
+                                         : place_body(samples->bodies, index, body, from + times * (to - from));
     }
     return !bad;
 }
 
-LW_INLINE void measure_chains(Samples *samples, const float *ends)
+/* Apart, since a call in the common loop would make it load its constants again for each body. */
+LW_OUTLINE bool place_with_ball_joints(Samples *samples, const float *ends, Lanes times)
+{
+    return place_each_body(samples, ends, times, true);
+}
+
+LW_INLINE bool place_samples(Samples *samples, const float *ends, Lanes times)
+{
+    return LW_UNLIKELY(samples->args->robot.joints.ball_count) ? place_with_ball_joints(samples, ends, times)
+                                                               : place_each_body(samples, ends, times, false);
+}
+
+LW_INLINE void measure_each_chain(Samples *samples, const float *ends, bool ball_joints)
 {
     const RobotParams *robot = &samples->args->robot;
     samples->chains[0] = (Chain){0};
     for (int32_t index = 1; index < robot->body_count; index++) {
         const Body *body = robot->bodies + index;
-        samples->chains[index] =
-            chain_extend(samples->chains[body->parent], *body, body_travel(*body, ends, ends + robot->joint_count));
+        const float *end = ends + robot->joint_count;
+        JointTravel travel =
+            ball_joints ? body_travel(*body, ends, end) : joint_travel(*body, ends[body->column], end[body->column]);
+        samples->chains[index] = chain_extend(samples->chains[body->parent], *body, travel);
     }
+}
+
+LW_INLINE void measure_chains(Samples *samples, const float *ends)
+{
+    LW_UNLIKELY(samples->args->robot.joints.ball_count) ? measure_each_chain(samples, ends, true)
+                                                        : measure_each_chain(samples, ends, false);
 }
 
 /* Most blocked edges are blocked at the robot's tips, and a collision needs no chords. So this looks for one among the

@@ -172,13 +172,13 @@ LW_OUTLINE void place_ball_joint(RobotBatch *batch, int moment, int32_t index)
                        ball_joint_move(transform_compose(&parent, transform_of(body.rest)), rotation.quaternion));
 }
 
-LW_OUTLINE void place_moving_bodies(RobotBatch *batch, int moment)
+LW_INLINE void move_each_body(RobotBatch *batch, int moment, bool ball_joints)
 {
     const RobotParams *robot = &batch->args->robot;
     for (int32_t index = 1; index < robot->body_count; index++) {
         Body body = lw_ldg(robot->bodies + index);
         LW_ASSERT(body.parent < index);
-        if (LW_UNLIKELY(body.ball)) {
+        if (ball_joints && body.ball) {
             place_ball_joint(batch, moment, index);
             continue;
         }
@@ -190,6 +190,14 @@ LW_OUTLINE void place_moving_bodies(RobotBatch *batch, int moment)
                            joint_move(transform_compose(&parent, transform_of(body.rest)), body.slides,
                                       lanes_select(usable, value, lanes_of(0.0f))));
     }
+}
+
+LW_OUTLINE void place_moving_bodies(RobotBatch *batch, int moment)
+{
+    if (LW_LANES == 1 || LW_UNLIKELY(batch->args->robot.joints.ball_count))
+        move_each_body(batch, moment, true);
+    else /* without a call, the loop keeps its constants in vector registers */
+        move_each_body(batch, moment, false);
 }
 
 /* Moves the anchor to the last body in the lanes where that is far away. Returns whether there are any. */
