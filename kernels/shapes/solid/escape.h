@@ -40,13 +40,6 @@ LW_INLINE Float3 crossing_normal(const PosedPair *pair, int side, PartId part, F
 /* The directions that are tried at each length. */
 enum { WAY_FACE, WAY_LEARNT, WAY_BACK, WAY_OUTER, WAY_COUNT };
 
-typedef struct Escape {
-    Float3 face;   /* the normal of `b` at the first overlap */
-    Float3 learnt; /* the sum of the ways out of all overlaps along this direction; it finds the way out of a corner */
-    float length;
-    int way;
-} Escape;
-
 /* Metres. */
 #define ESCAPE_FIRST_LENGTH 2.5e-4f
 #define ESCAPE_GROWTH 3.0f
@@ -78,48 +71,52 @@ LW_INLINE Float3 escape_next(Escape *escape, const PosedPair *pair, const Surfac
     return float3_scale(way, escape->length);
 }
 
-/* `outer` is the depth of the outer convexes, which is the answer if no shorter move is found. */
-LW_OUTLINE Separation escape_depth(PosedPair *pair, Separation outer, KeyStack *stack, BvhTraversal *traversal)
+/* Takes in what was found with `a` moved to a place that is free, and says whether a better place is worth trying. */
+LW_INLINE bool escape_refine(PosedPair *pair, Separation plane)
 {
-    Float3 home = {0.0f, 0.0f, 0.0f}, shift = home;
-    Separation best = outer;
-    Escape escape = {shift, shift, 0.0f, 0};
+    Float3 shift = pair->sides[SIDE_A].pose.origin;
+    plane.distance -= float3_dot(plane.normal, shift);
+    plane.point = float3_sub(plane.point, shift);
+    if (plane.distance > 4.0f * pair->rounding) { /* the move has overshot, and something else is nearer */
+        pair_shift(pair, float3_scale(shift, 0.6f));
+        return true;
+    }
+    bool settled = float3_dot(plane.normal, pair->way_out.normal) > 0.999999f;
+    SCRATCH_SET(pair->way_out, plane);
+    pair_shift(pair, float3_scale(plane.normal, depth_clearance(pair, -plane.distance) - plane.distance));
+    return !settled;
+}
+
+/* pair->outer is the depth of the outer convexes, which is the answer if no shorter move is found. */
+LW_OUTLINE Separation escape_depth(PosedPair *pair, KeyStack *stack, BvhTraversal *traversal)
+{
+    const Float3 home = {0.0f, 0.0f, 0.0f};
+    const Escape none = {home, home, 0.0f, 0};
+    SCRATCH_SET(pair->escape, none);
     int refinements = 0; /* none until a move has freed the pair */
     LW_NO_UNROLL
-    while (refinements <= ESCAPE_MOST_REFINEMENTS && escape.length < -outer.distance) {
-        pair_shift(pair, shift);
+    while (refinements <= ESCAPE_MOST_REFINEMENTS && pair->escape.length < -pair->outer.distance) {
         /* The caller has seen a touch, which this search must not lose to rounding. */
-        float touch = 3.0f * pair->rounding;
-        GjkGoal goal = {touch + (refinements ? 1.01f * float3_length(shift) : 0.0f), touch};
-        SurfaceResult found =
-            cores_search(pair, goal, 0.0f, escape.length > 0.0f ? PROBE_INSIDE : PROBE_SIGNED, stack, traversal);
-        Separation plane = found.nearest;
-        bool overlaps = plane.distance < touch;
+        float touch = 3.0f * pair->rounding, moved = float3_length(pair->sides[SIDE_A].pose.origin);
+        bool at_home = pair->escape.length == 0.0f;
+        GjkGoal goal = {touch + (refinements ? 1.01f * moved : 0.0f), touch};
+        SurfaceResult found = cores_search(pair, goal, 0.0f, at_home ? PROBE_SIGNED : PROBE_INSIDE, stack, traversal);
+        bool overlaps = found.nearest.distance < touch;
         if (overlaps && !refinements) {
-            if (escape.length == 0.0f)
-                best.point = plane.point;
-            shift = escape_next(&escape, pair, &found, outer);
+            Escape escape = pair->escape;
+            Float3 shift = escape_next(&escape, pair, &found, pair->outer);
+            Separation by_move = {-escape.length, float3_unit(shift),
+                                  at_home ? found.nearest.point : pair->way_out.point};
+            SCRATCH_SET(pair->way_out, by_move);
+            SCRATCH_SET(pair->escape, escape);
+            pair_shift(pair, shift);
             continue;
         }
-        if (overlaps || escape.length == 0.0f || (refinements && !found.found)) /* no length: they meet at a hole */
+        if (overlaps || at_home || (refinements && !found.found)) /* free at home: they meet at a hole */
             break;
-        if (!refinements++) {
-            Separation by_move = {-escape.length, float3_unit(shift), best.point};
-            best = by_move;
-            continue;
-        }
-        plane.distance -= float3_dot(plane.normal, shift);
-        plane.point = float3_sub(plane.point, shift);
-        if (plane.distance > 4.0f * pair->rounding) { /* the move has overshot, and something else is nearer */
-            shift = float3_scale(shift, 0.6f);
-            continue;
-        }
-        bool settled = float3_dot(plane.normal, best.normal) > 0.999999f;
-        best = plane;
-        if (settled)
+        if (refinements++ && !escape_refine(pair, found.nearest))
             break;
-        shift = float3_scale(plane.normal, depth_clearance(pair, -plane.distance) - plane.distance);
     }
     pair_shift(pair, home);
-    return refinements && best.distance > outer.distance ? best : outer;
+    return refinements && pair->way_out.distance > pair->outer.distance ? pair->way_out : pair->outer;
 }

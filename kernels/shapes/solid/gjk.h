@@ -77,6 +77,7 @@ LW_INLINE GjkResult gjk(const PosedPair *pair, const TriangleLanes *triangles, b
             open = open & mask_not(touching);
         if (!mask_any(open))
             break;
+        scratch_reread();
         corner = lowest_corner(pair, triangles, swept, simplex.normal);
         Vec3 edge = simplex_edge(corner, simplex.corners[0]), rises = vec3_times(edge, simplex.normal);
         Lanes gap = vec3_dot(simplex.normal, vec3_sub(corner.a, corner.b));

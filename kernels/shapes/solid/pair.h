@@ -28,6 +28,21 @@ typedef struct PairSolid {
     bool filled;              /* it has an inside */
 } PairSolid;
 
+/* What is known about the cores of a pair. */
+typedef struct Separation {
+    float distance;
+    Float3 normal; /* from `b` to `a` */
+    Float3 point;  /* on `a` */
+} Separation;
+
+/* A search for a move of `a` that frees a pair; see escape.h. */
+typedef struct Escape {
+    Float3 face;   /* the normal of `b` at the first overlap */
+    Float3 learnt; /* the sum of the ways out of all overlaps along this direction; it finds the way out of a corner */
+    float length;
+    int way;
+} Escape;
+
 enum { SIDE_A, SIDE_B };
 
 typedef struct PosedPair {
@@ -37,14 +52,12 @@ typedef struct PosedPair {
     float travel;    /* no point of `a` has its two ends farther apart than this; 0 unless swept */
     float chord_error;
     float rounding; /* the most by which floats can misplace a surface; cores nearer than this touch */
-} PosedPair;
 
-/* What is known about the cores of a pair. */
-typedef struct Separation {
-    float distance;
-    Float3 normal; /* from `b` to `a` */
-    Float3 point;  /* on `a` */
-} Separation;
+    /* What waits during long searches is kept here, since the GPU has no registers for it. */
+    Separation outer; /* the distance or the depth of the outer convexes */
+    Separation way_out;
+    Escape escape;
+} PosedPair;
 
 LW_INLINE Axes pose_axes(const SolidPose *pose)
 {
@@ -184,8 +197,7 @@ LW_INLINE void pair_init(PosedPair *pair, const SolidQuery *query, const SolidMo
 /* Moves `a` to this place, in a search for the way out of an overlap. Its own place is the origin. */
 LW_INLINE void pair_shift(PosedPair *pair, Float3 shift)
 {
-    scratch_barrier();
-    pair->sides[SIDE_A].pose.origin = shift;
+    SCRATCH_SET(pair->sides[SIDE_A].pose.origin, shift);
 }
 
 /* What is taken off the distance between the cores. */

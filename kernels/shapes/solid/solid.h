@@ -33,29 +33,29 @@ LW_INLINE float outer_excess(const PosedPair *pair, Float3 on_a, Float3 on_b, Pr
     return sum;
 }
 
-/* For a pair that is not convex, whose outer convexes are within reach. A distance under the pair's rounding says only
+/* For a pair that is not convex, whose pair->outer is within reach. A distance under the pair's rounding says only
  * that the cores overlap. */
-LW_INLINE Separation concave_separation(const PosedPair *pair, Separation outer, GjkGoal goal, KeyStack *stack,
-                                        BvhTraversal *traversal)
+LW_INLINE Separation concave_separation(const PosedPair *pair, GjkGoal goal, KeyStack *stack, BvhTraversal *traversal)
 {
-    bool apart = outer.distance >= pair->rounding;
-    Float3 on_b = float3_step(outer.point, outer.normal, apart ? -outer.distance : 0.0f);
-    float excess = outer_excess(pair, outer.point, on_b, apart ? PROBE_SURFACE : PROBE_INSIDE, traversal);
-    float at_most = larger(outer.distance, 0.0f) + excess;
+    const Separation *outer = &pair->outer;
+    bool apart = outer->distance >= pair->rounding;
+    Float3 on_b = float3_step(outer->point, outer->normal, apart ? -outer->distance : 0.0f);
+    float excess = outer_excess(pair, outer->point, on_b, apart ? PROBE_SURFACE : PROBE_INSIDE, traversal);
+    float at_most = larger(outer->distance, 0.0f) + excess;
     if (excess <= OUTER_TOLERANCE || at_most < goal.enough)
-        return outer;
+        return *outer;
 
     GjkGoal nearer = {smaller(goal.reach, at_most + OUTER_TOLERANCE + 4.0f * pair->rounding), goal.enough};
-    SurfaceResult result = cores_search(pair, nearer, outer.distance, PROBE_INSIDE, stack, traversal);
+    SurfaceResult result = cores_search(pair, nearer, outer->distance, PROBE_INSIDE, stack, traversal);
     if (!result.found) {
-        result.nearest = outer;
+        result.nearest = *outer;
         /* Rounding alone can hide the points that gave `at_most`. */
-        result.nearest.distance = nearer.reach < goal.reach ? outer.distance : goal.reach;
+        result.nearest.distance = nearer.reach < goal.reach ? outer->distance : goal.reach;
     }
     float margin = pair_margin(pair);
-    if (outer.distance < margin && result.nearest.distance >= larger(goal.enough, margin) &&
+    if (outer->distance < margin && result.nearest.distance >= larger(goal.enough, margin) &&
         enters_a_hole(pair, stack, traversal))
-        return outer;
+        return *outer;
     return result.nearest;
 }
 
@@ -65,22 +65,24 @@ LW_INLINE Separation cores_separation(PosedPair *pair, Float3 guess, float reach
 {
     bool convex = pair->sides[SIDE_A].convex && pair->sides[SIDE_B].convex;
     GjkGoal goal = {reach, convex && boolean_only ? reach : 0.0f};
-    Separation outer = outer_separation(pair, guess, goal), found = outer;
+    Separation found = outer_separation(pair, guess, goal);
     if (found.distance >= reach)
         return found;
+    SCRATCH_SET(pair->outer, found);
     if (!convex) {
         GjkGoal own = {larger(reach, pair->rounding), boolean_only ? reach : pair->rounding};
-        found = concave_separation(pair, found, own, stack, traversal);
+        found = concave_separation(pair, own, stack, traversal);
     }
     if (boolean_only || found.distance >= pair->rounding)
         return found;
 
-    Separation depth = outer_depth(pair, outer, reach);
+    Separation depth = outer_depth(pair, pair->outer, reach);
     if (!convex && depth.distance < smaller(reach, 0.0f)) {
         /* The outer convexes' depth will do if the solids themselves are a good part of it deep. */
         Float3 middle = float3_step(depth.point, depth.normal, -0.5f * depth.distance);
-        if (!(outer_excess(pair, middle, middle, PROBE_SIGNED, traversal) < 0.25f * depth.distance))
-            depth = escape_depth(pair, depth, stack, traversal);
+        SCRATCH_SET(pair->outer, depth);
+        bool will_do = outer_excess(pair, middle, middle, PROBE_SIGNED, traversal) < 0.25f * depth.distance;
+        depth = will_do ? pair->outer : escape_depth(pair, stack, traversal);
     }
     depth.distance = convex ? depth.distance : smaller(depth.distance, 0.5f * pair->rounding);
     return depth;

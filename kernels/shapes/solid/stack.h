@@ -5,18 +5,23 @@
 #include "shapes/bvh/bvh.h"
 
 /* On the GPU, the eight threads of a pair keep one copy of their state in shared memory, and all write the same values
- * to it. A barrier before each write keeps it from a thread that is still reading. */
+ * to it. A barrier before each write keeps it from a thread that is still reading. After scratch_reread, the compiler
+ * loads from it again, and so need not hold what it has read in registers. */
 #if LW_CUDA
 enum { OWN_KEYS = 8 };
 // clang-format off
 LW_INLINE int own_keys(void) { return eight_lane(); }
 LW_INLINE void scratch_barrier(void) { __syncwarp(eight_members()); }
+LW_INLINE void scratch_reread(void) { asm volatile("" ::: "memory"); }
 #else
 enum { OWN_KEYS = 1 };
 LW_INLINE int own_keys(void) { return 0; }
 LW_INLINE void scratch_barrier(void) {}
+LW_INLINE void scratch_reread(void) {}
 // clang-format on
 #endif
+
+#define SCRATCH_SET(place, value) (scratch_barrier(), (place) = (value), scratch_reread())
 
 typedef struct Cube {
     Float3 centre;

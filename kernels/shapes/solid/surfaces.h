@@ -149,6 +149,7 @@ LW_INLINE SurfaceResult surfaces_search(const PosedPair *pair, bool swept, GjkGo
     stack->depth = 0;
     LW_NO_UNROLL
     while (true) {
+        scratch_reread();
         parts = open_larger_part(pair, parts);
         bool last = part_is_convex(pair->sides + SIDE_A, parts.a) && part_is_convex(pair->sides + SIDE_B, parts.b);
         Float8 keys;
