@@ -91,7 +91,7 @@ static void check_lists(int env_count, int per_env, LwKind last_kind, int count,
 
 Test(sphere_contacts, match_brute_force_with_every_checker)
 {
-    check_lists(2, 12, LW_CLOUD, 150, 0.4);
+    check_lists(2, 12, LW_CONVEX_HULL, 150, 0.4);
 }
 
 Test(sphere_contacts, match_brute_force_over_several_tiles_and_a_large_table)

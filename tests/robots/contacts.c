@@ -10,7 +10,8 @@ static RobotCase contacts_case(const TestRobot *test_robot, TestScene scene, int
 
 Test(contacts, match_brute_force_with_every_checker)
 {
-    RobotCase robot_case = contacts_case(random_test_robot(6, 2), random_scene(1, 8, LW_CLOUD, 0.7, 0.4), 37, 0.05);
+    RobotCase robot_case =
+        contacts_case(random_test_robot(6, 2), random_scene(1, 10, LW_CONVEX_HULL, 0.7, 0.4), 37, 0.05);
     ListSizes sizes = check_contact_lists(&robot_case, 128);
     cr_assert(sizes.fewest < sizes.most && sizes.most < 128);
     check_contact_lists(&robot_case, (int)(sizes.fewest + sizes.most) / 2);
