@@ -1,40 +1,48 @@
 /* Gathers, sorts and stores each lane's list of contacts; see robot/contact_lists.h. */
 #include "cpu/robot/contact_lists.h"
 
-/* How many rows come before this one. Counting has no branches to mispredict, unlike moving rows into place. */
-LW_INLINE uint32_t rank_of(const ContactList *list, uint32_t index)
+/* How many of the rows that are as near as this one come before it. */
+static uint32_t rank_among_equals(const ContactList *list, uint32_t index)
 {
-    Lanes own = lanes_of(list->distances[index]);
-    uint32_t nearer = 0, as_near = 0;
-    for (uint32_t first = 0; first < list->size; first += LW_LANES) {
-        Lanes others = lanes_load(list->distances + first);
-        nearer += (uint32_t)__builtin_popcount(bits_under(others, own));
-        as_near += (uint32_t)__builtin_popcount(bits_at_most(others, own));
-    }
-    if (LW_UNLIKELY(as_near > nearer + 1))
-        for (uint32_t other = 0; other < list->size; other++)
-            if (list->distances[other] == list->distances[index])
-                nearer += other < index ? !contact_row_precedes(list->rows + index, list->rows + other)
-                                        : contact_row_precedes(list->rows + other, list->rows + index);
-    return nearer;
+    uint32_t before = 0;
+    for (uint32_t other = 0; other < list->size; other++)
+        if (list->distances[other] == list->distances[index])
+            before += other < index ? !contact_row_precedes(list->rows + index, list->rows + other)
+                                    : contact_row_precedes(list->rows + other, list->rows + index);
+    return before;
 }
 
-static void sort_list(ContactList *list, uint32_t room)
+/* Writes the order of the nearest `capacity` rows. Counting the rows that are nearer than each has no branches to
+ * mispredict, unlike moving rows into place. */
+static void sort_list(ContactList *list, uint32_t capacity)
 {
-    for (uint32_t index = list->size; index % LW_LANES; index++)
-        list->distances[index] = INFINITY;
-    LW_ASSERT(list->size <= room && room % LW_LANES == 0);
-    for (uint32_t index = 0; index < list->size; index++)
-        list->order[rank_of(list, index)] = index;
+    for (uint32_t first = 0; first < list->size; first += LW_LANES) {
+        Lanes own = lanes_load(list->distances + first); /* the room is whole vectors */
+        Ints nearer = ints_of(0), as_near = ints_of(0);
+        for (uint32_t other = 0; other < list->size; other++) {
+            nearer -= lanes_of(list->distances[other]) < own;
+            as_near -= lanes_of(list->distances[other]) <= own;
+        }
+        uint32_t wanted = mask_bits(nearer < (int32_t)capacity);
+        if (list->size - first < LW_LANES)
+            wanted &= (1u << (list->size - first)) - 1;
+        const uint32_t tied = mask_bits(as_near > nearer + 1);
+        EACH_BIT(lane, wanted) {
+            uint32_t index = first + lane, rank = (uint32_t)nearer[lane];
+            list->order[LW_UNLIKELY(tied >> lane & 1) ? rank + rank_among_equals(list, index) : rank] = index;
+        }
+    }
 }
 
 /* Drops all but the nearest `capacity` rows of a full list. */
 static void make_room(ContactList *list, uint32_t capacity)
 {
-    sort_list(list, list->size);
+    sort_list(list, capacity);
     list->cutoff = list->distances[list->order[capacity - 1]];
-    for (uint32_t rank = capacity; rank < list->size; rank++)
-        list->distances[list->order[rank]] = INFINITY;
+    for (uint32_t index = 0; index < list->size; index++)
+        list->distances[index] = INFINITY;
+    for (uint32_t rank = 0; rank < capacity; rank++)
+        list->distances[list->order[rank]] = list->rows[list->order[rank]].distance;
     uint32_t kept = 0;
     for (uint32_t index = 0; index < list->size; index++) {
         if (list->distances[index] == INFINITY)
@@ -102,6 +110,7 @@ void ISA_NAME(list_contacts)(ContactLists *lists, uint32_t lanes, const PairCont
 /* Row `rank` of the Jacobians, in the lanes whose lists have that row. */
 static void store_jacobian_rows(const RobotBatch *batch, const ContactLists *lists, uint32_t rank, uint32_t lanes)
 {
+    enum { COLUMNS_AT_ONCE = 16 };
     static const ContactRow no_row = {0};
     const RobotParams *robot = &batch->args->robot;
     const float *rows[LW_LANES];
@@ -116,10 +125,16 @@ static void store_jacobian_rows(const RobotBatch *batch, const ContactLists *lis
     Wrench wrench = wrench_at(vec3(point.x, point.y, point.z), vec3(gradient.x, gradient.y, gradient.z));
     const int32_t columns = robot->joints.derivative_count;
     float *jacobians = lists->out->jacobian + (batch->first * lists->out->capacity + rank) * columns;
-    for (int32_t column = 0; column < columns; column++) {
-        Lanes derivatives = pair_derivative(batch, column, body, other_body, wrench);
-        EACH_BIT(lane, lanes)
-            jacobians[(int64_t)lane * lists->out->capacity * columns + column] = derivatives[lane];
+    for (int32_t first = 0; first < columns; first += COLUMNS_AT_ONCE) {
+        const int32_t count = columns - first < COLUMNS_AT_ONCE ? columns - first : COLUMNS_AT_ONCE;
+        Lanes derivatives[COLUMNS_AT_ONCE];
+        for (int32_t i = 0; i < count; i++)
+            derivatives[i] = pair_derivative(batch, first + i, body, other_body, wrench);
+        EACH_BIT(lane, lanes) {
+            float *row = jacobians + (int64_t)lane * lists->out->capacity * columns + first;
+            for (int32_t i = 0; i < count; i++)
+                row[i] = derivatives[i][lane];
+        }
     }
 }
 
@@ -132,7 +147,7 @@ static uint32_t store_list(const RobotBatch *batch, ContactLists *lists, int lan
     const int64_t row = batch->first + lane, first = row * out.capacity;
     const bool bad = batch->bad[lane];
     const uint32_t capacity = (uint32_t)out.capacity, used = bad ? 0 : list->size < capacity ? list->size : capacity;
-    sort_list(list, lists->room);
+    sort_list(list, capacity);
     const Float3 anchor = vec3_lane(&batch->anchor, (uint32_t)lane);
     for (uint32_t rank = 0; LW_UNLIKELY(batch->allowance[lane] > 0.0f) && rank < used; rank++)
         list->rows[list->order[rank]].distance -= batch->allowance[lane];
