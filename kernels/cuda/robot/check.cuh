@@ -41,7 +41,7 @@ LW_INLINE const RobotContact *witness_if_any(const ContactAccumulator &accumulat
 LW_INLINE void start_checks(const RobotWarp &warp)
 {
     if (warp.variant.mode == MODE_CONTACTS)
-        set_contact_tally({0, 0});
+        set_contact_tally(NO_CONTACTS);
     else if (wants_gradient(warp))
         clear_wrenches(warp);
 }

@@ -10,7 +10,10 @@
 struct ContactTally {
     uint32_t size;    /* of the list */
     uint32_t dropped; /* contacts that were found, but are not among the nearest */
+    float cutoff;     /* the list has overflowed with contacts at this distance or under it */
 };
+
+#define NO_CONTACTS (ContactTally{0, 0, INFINITY})
 
 /* The same for the world and the robot itself. */
 LW_INLINE ContactTally &contact_tally()
@@ -78,23 +81,38 @@ LW_INLINE bool comes_before(const ContactRow &row, uint32_t other, const Contact
     return other < index ? !contact_row_precedes(&own, &row) : contact_row_precedes(&row, &own);
 }
 
+/* The start of a ContactRow. */
+struct LW_ALIGN(16) RowHead {
+    float distance;
+    int32_t link, other, shape;
+};
+
 /* Leaves only the nearest row of each pair of links with a finite distance. */
 LW_INLINE void merge_by_links(const RobotWarp &warp, uint32_t size)
 {
     EACH_IN_LANES(index, 0, size) {
-        const ContactRow own = list_row(warp, index);
-        bool beaten = false;
+        const RowHead own = workspace_load<RowHead>(warp, list_row_at(warp, index));
+        uint32_t nearer = 0, as_near = 0;
         LW_NO_UNROLL
         for (uint32_t other = 0; other < size; other++) {
-            const ContactRow row = list_row(warp, other);
-            beaten |= contact_rows_share_links(&row, &own) && comes_before(row, other, own, index);
+            const RowHead row = workspace_load<RowHead>(warp, list_row_at(warp, other));
+            bool same_links = row.link == own.link && row.other == own.other;
+            nearer += same_links && row.distance < own.distance;
+            as_near += same_links && row.distance <= own.distance;
+        }
+        bool beaten = nearer;
+        LW_NO_UNROLL
+        for (uint32_t other = !nearer && as_near > 1 ? 0 : size; other < size; other++) {
+            const RowHead row = workspace_load<RowHead>(warp, list_row_at(warp, other));
+            if (row.distance == own.distance && row.link == own.link && row.other == own.other)
+                beaten |= comes_before(list_row(warp, other), other, list_row(warp, index), index);
         }
         if (beaten)
             workspace_set(warp, list_distance_at(warp, index), INFINITY);
     }
 }
 
-/* How many rows come before this one, whose distance is finite. */
+/* How many rows come before this one, whose distance is finite. It is exact if it is under the capacity. */
 LW_INLINE uint32_t rank_of(const RobotWarp &warp, uint32_t size, uint32_t index, float distance)
 {
     uint32_t nearer = 0, as_near = 0;
@@ -104,14 +122,15 @@ LW_INLINE uint32_t rank_of(const RobotWarp &warp, uint32_t size, uint32_t index,
         nearer += (four.x < distance) + (four.y < distance) + (four.z < distance) + (four.w < distance);
         as_near += (four.x <= distance) + (four.y <= distance) + (four.z <= distance) + (four.w <= distance);
     }
+    bool tied = as_near > nearer + 1 && nearer < (uint32_t)warp.args.query.contacts.capacity;
     LW_NO_UNROLL
-    for (uint32_t other = as_near > nearer + 1 ? 0 : size; other < size; other++)
+    for (uint32_t other = tied ? 0 : size; other < size; other++)
         if (list_distance(warp, other) == distance)
             nearer += comes_before(list_row(warp, other), other, list_row(warp, index), index);
     return nearer;
 }
 
-/* Writes the order, and returns how many rows it has. */
+/* Writes the order of the nearest `capacity` rows, and marks the rest to be dropped. Returns how many there were. */
 LW_INLINE uint32_t sort_list(const RobotWarp &warp, uint32_t size)
 {
     EACH_IN_LANES(index, size, (size + 3) / 4 * 4)
@@ -123,8 +142,12 @@ LW_INLINE uint32_t sort_list(const RobotWarp &warp, uint32_t size)
     LW_NO_UNROLL
     for (uint32_t index = warp_lane(); warp_any(index < size); index += WARP_SIZE) {
         float distance = index < size ? list_distance(warp, index) : INFINITY;
-        if (distance < INFINITY)
-            workspace_set(warp, list_order_at(warp, rank_of(warp, size, index, distance)), index);
+        uint32_t rank = distance < INFINITY ? rank_of(warp, size, index, distance) : 0;
+        __syncwarp();
+        if (rank >= (uint32_t)warp.args.query.contacts.capacity) /* the rows after it stay beyond the capacity */
+            workspace_set(warp, list_distance_at(warp, index), INFINITY);
+        else if (distance < INFINITY)
+            workspace_set(warp, list_order_at(warp, rank), index);
         __syncwarp();
         sorted += (uint32_t)__popc(warp_vote(distance < INFINITY));
     }
@@ -135,9 +158,9 @@ LW_INLINE uint32_t sort_list(const RobotWarp &warp, uint32_t size)
 LW_INLINE ContactTally make_room(const RobotWarp &warp, ContactTally tally)
 {
     uint32_t sorted = sort_list(warp, tally.size), kept = 0;
-    EACH_IN_LANES(rank, (uint32_t)warp.args.query.contacts.capacity, sorted)
-        workspace_set(warp, list_distance_at(warp, workspace_get<uint32_t>(warp, list_order_at(warp, rank))), INFINITY);
-    __syncwarp();
+    const uint32_t last = (uint32_t)warp.args.query.contacts.capacity - 1;
+    if (sorted > last + 1)
+        tally.cutoff = list_distance(warp, workspace_get<uint32_t>(warp, list_order_at(warp, last)));
     LW_NO_UNROLL
     for (uint32_t index = warp_lane(); warp_any(index < tally.size); index += WARP_SIZE) {
         uint32_t own = index < tally.size ? index : 0;
@@ -146,14 +169,16 @@ LW_INLINE ContactTally make_room(const RobotWarp &warp, ContactTally tally)
         __syncwarp();
         kept = append_rows(warp, kept, keeps, row);
     }
-    return {kept, tally.dropped + sorted - kept};
+    return {kept, tally.dropped + sorted - kept, tally.cutoff};
 }
 
 /* No pair may be added twice. */
 LW_INLINE void list_contacts(const RobotWarp &warp, bool found, const ContactRow &row)
 {
     ContactTally tally = contact_tally();
-    tally.size = append_rows(warp, tally.size, found, row);
+    bool too_far = found && row.distance > tally.cutoff;
+    tally.dropped += (uint32_t)__popc(warp_vote(too_far));
+    tally.size = append_rows(warp, tally.size, found && !too_far, row);
     if (warp_any(tally.size + WARP_SIZE > list_room(warp)))
         tally = make_room(warp, tally);
     set_contact_tally(tally);
@@ -174,7 +199,7 @@ LW_INLINE void store_jacobian_row(const RobotWarp &warp, int64_t place, const Co
 LW_INLINE void store_contact_list(const RobotWarp &warp, bool usable, float allowance)
 {
     const ContactOutput &out = warp.args.query.contacts;
-    const ContactTally tally = usable ? contact_tally() : ContactTally{0, 0};
+    const ContactTally tally = usable ? contact_tally() : NO_CONTACTS;
     const uint32_t capacity = (uint32_t)out.capacity, sorted = sort_list(warp, tally.size);
     const uint32_t used = sorted < capacity ? sorted : capacity;
     const int64_t first = row_of(warp) * capacity;
