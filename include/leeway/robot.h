@@ -38,7 +38,7 @@ typedef struct LwRobotInfo {
 LW_API LwRobot *lw_robot_create(LwDevice *device, const LwModel *model, const LwRobotDef *def, LwError *error);
 /* Gives up the caller's reference to a robot. */
 LW_API void lw_robot_release(LwRobot *robot);
-/* The joints, links and spheres of a robot. */
+/* The joints, links and shapes of a robot. */
 LW_API const LwRobotInfo *lw_robot_info(const LwRobot *robot);
 /* Returns the index of the link with this name, or -1. */
 LW_API int32_t lw_robot_find_link(const LwRobot *robot, const char *name, LwError *error);
@@ -181,15 +181,15 @@ typedef struct LwRobotQueryDef {
     float max_distance;
     uint32_t flags; /* LwQueryFlag bits */
     void *stream;
-    float self_activation; /* as `activation`, between the robot's own spheres */
+    float self_activation; /* as `activation`, between the robot's own shapes */
     float tolerance;       /* an edge that is called blocked comes this near to colliding; default 1 mm */
     double margin;         /* contacts: the clearance below which a pair is listed */
 } LwRobotQueryDef;
 
-/* For each configuration: the least clearance of a sphere from an obstacle, or between a checked pair of spheres. */
+/* For each configuration: the least clearance of a shape from an obstacle, or between a checked pair of shapes. */
 LW_API LwStatus lw_robot_distance(const LwWorld *world, LwRobotBuffer *buffer, const LwRobotQueryDef *def,
                                   LwError *error);
-/* For each configuration: the sum of lw_query_cost's cost over every sphere and every checked pair of spheres. */
+/* For each configuration: the sum of lw_query_cost's cost over every shape and every checked pair of shapes. */
 LW_API LwStatus lw_robot_cost(const LwWorld *world, LwRobotBuffer *buffer, const LwRobotQueryDef *def, LwError *error);
 /* For each configuration: 1 if the robot is within the activation distances of the world or of itself, else 0. */
 LW_API LwStatus lw_robot_collide(const LwWorld *world, LwRobotBuffer *buffer, const LwRobotQueryDef *def,
