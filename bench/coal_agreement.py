@@ -152,7 +152,8 @@ def leeway_pairs(robot: leeway.Robot, config: Floats, probes: list[Shape]) -> Pa
 
 def differences(robot: leeway.Robot, peer: Peer, random: np.random.Generator) -> Iterator[tuple[str, float]]:
     """Each near pair of one configuration, and leeway's distance less coal's."""
-    config = random.uniform(*np.clip(robot.limits.T, -np.pi, np.pi)).astype(np.float32).astype(float)
+    lower, upper = np.clip(robot.limits.T, -np.pi, np.pi)
+    config = np.asarray(random.uniform(lower, upper), np.float32).astype(float)
     shapes = peer.placed(dict(zip(robot.joint_names, config, strict=True)))
     probes = [probe_beside(shape, number, random) for number, shape in enumerate(shapes)]
     ours = leeway_pairs(robot, config, probes)

@@ -33,14 +33,6 @@ TestScene scene_of_kinds(const LwKind *kinds, int count, int env_count)
     return scene;
 }
 
-bool next_solid_device(Devices *on)
-{
-    while (next_device(on))
-        if (lw_device_info(on->device)->gpu < 0)
-            return true;
-    return false;
-}
-
 static void add_solids(const SolidCase *solid_case, LwModel *model)
 {
     for (const TestSolid *solid = solid_case->solids; solid < solid_case->solids + solid_case->solid_count; solid++) {

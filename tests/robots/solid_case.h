@@ -23,8 +23,6 @@ typedef struct SolidCase {
 SolidCase *random_solid_case(const LwKind *kinds, int kind_count, int spheres_per_link, TestScene scene, int batch);
 /* `count` obstacles in each environment, of these kinds in turn, named "thing0", "thing1" and so on. */
 TestScene scene_of_kinds(const LwKind *kinds, int count, int env_count);
-/* As next_device, but passes over those that cannot check solids. */
-bool next_solid_device(Devices *on);
 LwRobot *solid_case_robot(LwDevice *device, const SolidCase *solid_case);
 LwWorld *solid_case_world(LwDevice *device, const SolidCase *solid_case);
 

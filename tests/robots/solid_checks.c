@@ -199,7 +199,7 @@ static void check_configurations(const SolidCase *solid_case)
     ExpectedRow *expected = ARRAY(ExpectedRow, solid_case->base.input.batch);
     for (int64_t row = 0; row < solid_case->base.input.batch; row++)
         expect_row(solid_case, row, expected + row);
-    for (Devices on = {0}; next_solid_device(&on);) {
+    for (Devices on = {0}; next_device(&on);) {
         LwRobot *robot = solid_case_robot(on.device, solid_case);
         check_on_device(solid_case, expected, &on, robot);
         lw_robot_release(robot);
@@ -289,7 +289,7 @@ static void check_edges(const SolidCase *solid_case)
     input.configs = edges;
     input.flags = LW_ROBOT_EDGES;
     const float *distances = distances_along(solid_case, input.configs);
-    for (Devices on = {0}; next_solid_device(&on);) {
+    for (Devices on = {0}; next_device(&on);) {
         LwRobot *robot = solid_case_robot(on.device, solid_case);
         for (int with_fraction = 0; with_fraction < 2; with_fraction++) {
             Run run = {solid_case_world(on.device, solid_case),

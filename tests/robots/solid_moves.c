@@ -62,7 +62,7 @@ Test(solid_moves, a_thin_blade_is_blocked_by_a_speck_and_passes_one_at_half_a_mi
         add_speck(&scene, speck_kinds[i % 3], (Point){reach * cos(angle), reach * sin(angle), i < 6 ? 0 : 0.0106});
         edges[i][0] = 0, edges[i][1] = 3;
     }
-    for (Devices on = {0}; next_solid_device(&on);) {
+    for (Devices on = {0}; next_back_end(&on);) {
         for (int kind = 0; kind < LENGTH(blade_kinds); kind++) {
             Run run = run_of(on.device, blade_model(LW_JOINT_CONTINUOUS, blade_kinds[kind]), &scene,
                              (LwRobotBufferDef){.configs = *edges, .flags = LW_ROBOT_EDGES}, LW_WANT_FRACTION);
@@ -124,7 +124,7 @@ Test(solid_moves, edges_stay_certified_on_ball_planar_and_floating_joints)
             for (int end = 0; end < 2; end++)
                 next += write_numbers(types[type], move, end, next);
         }
-        for (Devices on = {0}; next_solid_device(&on);) {
+        for (Devices on = {0}; next_back_end(&on);) {
             Run run = run_of(on.device, blade_model(types[type], blade_kinds[type]), &scene,
                              (LwRobotBufferDef){.configs = edges, .flags = LW_ROBOT_EDGES}, 0);
             OK(lw_robot_edges(run.world, run.buffer, NULL, &last_error));
@@ -141,7 +141,7 @@ Test(solid_moves, a_swept_link_meets_what_lies_between_its_steps)
     TestScene scene = {0};
     add_speck(&scene, LW_SPHERE, (Point){0.7, 0.1, 0.005});
     add_speck(&scene, LW_SPHERE, (Point){0.7, 0.1, 0.012});
-    for (Devices on = {0}; next_solid_device(&on);) {
+    for (Devices on = {0}; next_back_end(&on);) {
         Run run =
             run_of(on.device, blade_model(LW_JOINT_PLANAR, LW_MESH), &scene,
                    (LwRobotBufferDef){.configs = **steps, .horizon = 2, .flags = LW_ROBOT_SWEPT}, LW_WANT_GRADIENT);
@@ -167,7 +167,7 @@ Test(solid_moves, what_is_wholly_inside_collides_and_so_does_a_nan)
         add_speck(&scene, speck_kinds[i], (Point){0.4, 0, 0.003});
     add_to_scene(&scene, (TestObstacle){.def.kind = LW_MESH, .mesh = cube_mesh(3), .env = 3});
     scene.env_count++;
-    for (Devices on = {0}; next_solid_device(&on);) {
+    for (Devices on = {0}; next_back_end(&on);) {
         for (int kind = 0; kind < LENGTH(blade_kinds); kind++) {
             Run run = run_of(on.device, blade_model(LW_JOINT_CONTINUOUS, blade_kinds[kind]), &scene,
                              (LwRobotBufferDef){.configs = configs}, 0);
@@ -192,7 +192,7 @@ Test(solid_moves, a_voxel_field_is_read_at_the_lowest_point_of_a_link)
     TestScene scene = scene_of(voxel_obstacle(SIDE, SIDE, SIDE, cell, heights));
     const float turn[] = {cosf(tilt / 2), 0, sinf(tilt / 2), 0};
     double lowest = 0.5 - sin(tilt) - 0.01 * cos(tilt);
-    for (Devices on = {0}; next_solid_device(&on);) {
+    for (Devices on = {0}; next_back_end(&on);) {
         Run run =
             run_of(on.device, blade_model(LW_JOINT_BALL, LW_MESH), &scene, (LwRobotBufferDef){.configs = turn}, 0);
         OK(lw_robot_distance(run.world, run.buffer, NULL, &last_error));
@@ -206,7 +206,7 @@ Test(solid_moves, a_base_two_kilometres_away_keeps_its_precision)
     const float base[] = {2048, -1024, 0, 1, 0, 0, 0}, angle = 0.001f;
     TestScene scene = {0};
     add_speck(&scene, LW_MESH, (Point){2048.75, -1024 + 0.0078125, 0});
-    for (Devices on = {0}; next_solid_device(&on);) {
+    for (Devices on = {0}; next_back_end(&on);) {
         Run run = run_of(on.device, blade_model(LW_JOINT_CONTINUOUS, LW_MESH), &scene,
                          (LwRobotBufferDef){.configs = &angle, .base_poses = base, .base_count = 1}, 0);
         OK(lw_robot_distance(run.world, run.buffer, NULL, &last_error));
