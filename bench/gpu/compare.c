@@ -118,19 +118,35 @@ typedef struct Judge {
     float *clearances;    /* the CPU's for this output, once they are needed */
 } Judge;
 
+static float clearance_of(Judge *judge, int64_t row)
+{
+    if (!judge->clearances)
+        judge->clearances = clearances(judge->expected, judge->expected->batch, judge->part);
+    return judge->clearances[row];
+}
+
+/* Solids that overlap have no one right depth, so two answers need only agree that they overlap. */
+static bool is_another_depth(Judge *judge, OutputKind kind, int64_t row, float got)
+{
+    const LwRobotInfo *robot = lw_robot_info(judge->expected->scenario->workload.robot);
+    bool overlaps =
+        kind != MEASURE || (isfinite(got) && (judge->expected->spec.mode == COST ? got > 0 : got < ROUNDING));
+    return robot && robot->solid_count && overlaps && clearance_of(judge, row) < 0;
+}
+
 static bool is_excused(Judge *judge, OutputKind kind, int64_t row, float got)
 {
     const Query *expected = judge->expected;
+    if (expected->spec.mode <= CONTACTS && expected->spec.mode != COLLIDE)
+        return is_another_depth(judge, kind, row, got);
     if (kind == FRACTION)
         return edge_is_defensible(expected, row, judge->verdicts[row].real != 0, got, got > 0);
     if (kind != VERDICT || (got != 0 && got != 1))
         return false;
     if (expected->spec.mode == EDGES)
         return edge_is_defensible(expected, row, got != 0, 1, got == 0);
-    if (!judge->clearances)
-        judge->clearances = clearances(expected, expected->batch, judge->part);
     float caution = expected->spec.swept ? expected->scenario->caution : 0;
-    return fabsf(judge->clearances[row] - expected->spec.activation) <= ROUNDING + caution;
+    return fabsf(clearance_of(judge, row) - expected->spec.activation) <= ROUNDING + caution;
 }
 
 /* Contacts that are equally near may come in either order, and the last may tie with one that is not listed. Those are

@@ -251,7 +251,7 @@ static void bind_robot(Query *query)
                             .memory = query->batch->memory,
                             .out_buffer = &wanted};
     if (spec.everything) {
-        ADD_SWITCHES(query, def, info->sphere_count + held.count);
+        ADD_SWITCHES(query, def, info->sphere_count + info->solid_count + held.count);
         def.base_poses = PLACE(query, float, 0.01f, 0.02f, 0.0f, 0.9998f, 0.0f, 0.0f, 0.02f);
         def.base_count = 1;
         held.spheres = place_held_spheres(query, held.count);

@@ -21,11 +21,11 @@ bool timed_spec(const Workload *workload, int index, QuerySpec *spec)
 }
 
 /* Whole copies of the workload. Its spheres and their results take 640 MB; a robot's rows have some 10^8 spheres
- * between them, and its edges a tenth of that. */
+ * between them, and its edges a tenth of that. A solid counts as many spheres. */
 static int64_t tiled_rows(const Bench *bench, const Workload *workload)
 {
-    int64_t count = workload_count(workload),
-            spheres = workload->robot ? lw_robot_info(workload->robot)->sphere_count : 0;
+    const LwRobotInfo *info = lw_robot_info(workload->robot);
+    int64_t count = workload_count(workload), spheres = info ? info->sphere_count + 100 * info->solid_count : 0;
     int64_t wanted =
         !workload->robot ? 20000000 : (workload->input == INPUT_EDGES ? 10000000 : 100000000) / (spheres + 1);
     return count * (bench->scale == FULL ? (wanted + count - 1) / count : 2);
@@ -94,9 +94,23 @@ static void measure_scenario(Bench *bench, LwDevice *without_ldg, const char *na
 
 void measure_rates(Bench *bench, const char *const *names)
 {
-    static const char *const usual[] = {
-        "shelves", "configs",   "meshes",         "edges",          "humanoid",      "clutter",      "voxels",
-        "cloud",   "scattered", "configs@meshes", "configs@voxels", "configs@cloud", "edges@meshes", NULL};
+    static const char *const usual[] = {"shelves",
+                                        "configs",
+                                        "meshes",
+                                        "edges",
+                                        "humanoid",
+                                        "clutter",
+                                        "voxels",
+                                        "cloud",
+                                        "scattered",
+                                        "configs@meshes",
+                                        "configs@voxels",
+                                        "configs@cloud",
+                                        "edges@meshes",
+                                        "links",
+                                        "link_edges",
+                                        "furnished",
+                                        NULL};
     LwDevice *without_ldg = device_without_ldg();
     printf("\nMillions of spheres, configurations or edges a second:\n\n");
     printf("| Workload | Query | Rows | leeway | Without lw_ldg | cuRobo's layout | Thread a sphere | Copy |\n");
@@ -108,8 +122,9 @@ void measure_rates(Bench *bench, const char *const *names)
 
 void run_once(Bench *bench, const char *const *names)
 {
-    static const char *const usual[] = {"shelves", "scattered",      "clutter", "meshes",   "voxels", "cloud",
-                                        "configs", "configs@meshes", "edges",   "humanoid", "map",    NULL};
+    static const char *const usual[] = {"shelves", "scattered", "clutter",        "meshes",    "voxels",
+                                        "cloud",   "configs",   "configs@meshes", "edges",     "humanoid",
+                                        "map",     "links",     "link_edges",     "furnished", NULL};
     for (names = *names ? names : usual; *names; names++) {
         if (strcmp(*names, "map") == 0) {
             run_maps_once(bench);
