@@ -21,7 +21,10 @@ static Scenario built_in(LwDevice *device, const char *name, Scale scale)
     WorkloadSize size = {
         .batch = quick_divisor * entries_at(scale), .envs = quick_divisor * (int32_t)entries_at(scale), .quick = true};
     Workload workload = workload_make(device, name, scale == FULL ? (WorkloadSize){0} : size);
-    return (Scenario){.workload = workload, .model = workload.robot ? arm_model() : NULL};
+    if (!workload.robot)
+        return (Scenario){.workload = workload};
+    return (Scenario){.workload = workload,
+                      .model = lw_robot_info(workload.robot)->solid_count ? solid_arm_model() : arm_model()};
 }
 
 static Scenario humanoid(LwDevice *device, WorkloadInput input, Scale scale)
