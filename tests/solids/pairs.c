@@ -159,10 +159,52 @@ static void check_verdict(const NarrowPhase *set, SolidQuery query, double reach
     }
 }
 
+/* The distance from a robot whose one link is `a` to a world of `b`. */
+static float distance_as_robot(LwDevice *device, const TestSolid *a, const TestSolid *b)
+{
+    LwObstacleDef shape = a->is.def;
+    shape.size = sizeof shape;
+    shape.mesh = obstacle_mesh(&a->is);
+    LwModel *model = lw_model_create(NULL, &last_error);
+    OK(lw_model_add_link(model, LW_DEF(LwLinkDef, .name = "base"), &last_error));
+    OK(lw_model_add_link(model,
+                         LW_DEF(LwLinkDef, .name = "link", .parent = "base", .joint = "slide",
+                                .type = LW_JOINT_PRISMATIC, .axis = {1, 0, 0}, .upper = 1),
+                         &last_error));
+    OK(lw_model_add_shape(model, "link", &shape, &last_error));
+    LwRobot *robot = lw_robot_create(device, model, NULL, &last_error);
+    TestObstacle obstacle = b->is;
+    LwWorld *world = scene_world(device, &(TestScene){&obstacle, 1, 1, 1});
+    float config = 0, distance = NAN;
+    LwRobotBuffer *buffer = lw_robot_buffer_create(robot,
+                                                   LW_DEF(LwRobotBufferDef, .configs = &config, .batch = 1,
+                                                          .out_buffer = LW_DEF(LwRobotOutput, .value = &distance)),
+                                                   &last_error);
+    OK(lw_robot_distance(world, buffer, NULL, &last_error));
+    lw_robot_buffer_release(buffer);
+    lw_world_release(world);
+    lw_robot_release(robot);
+    lw_model_release(model);
+    lw_mesh_release(shape.mesh);
+    return distance;
+}
+
+/* This is how the cases reach the GPU's narrow phase. A robot takes far longer to make than to ask, so few go this way.
+ */
+static void check_as_robot(const TestSolid *a, const TestSolid *b, Range truth, double slack)
+{
+    for (Devices on = {0}; next_back_end(&on);) {
+        float distance = distance_as_robot(on.device, a, b);
+        cr_assert(distance <= truth.high + ACCURACY && (truth.low == 0 || distance >= truth.low - slack),
+                  "%s, as a robot: %.9g for %.9g", on.name, distance, truth.high);
+    }
+}
+
 void check_pair_within(const TestSolid *a, const TestSolid *b, Range truth, double slack)
 {
     static int number;
-    number++;
+    if (number++ % 97 == 0 && !a->is.def.flags)
+        check_as_robot(a, b, truth, slack);
     SolidQuery query = {posed(a), posed(b), INFINITY};
     float guess[3];
     random_point(guess, random_below(2));

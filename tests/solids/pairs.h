@@ -47,7 +47,8 @@ void place_near(TestSolid *a, const TestSolid *b, double gap);
 /* On the best instruction set. */
 SolidContact distance_of(const TestSolid *a, const TestSolid *b);
 
-/* Holds every kind of query to the true distance, which is zero for an overlap, on every instruction set. */
+/* Holds every kind of query to the true distance, which is zero for an overlap, on every instruction set. Some
+ * cases also go through a robot on each back end. */
 void check_pair(const TestSolid *a, const TestSolid *b, double truth);
 /* Likewise for a least value in `a` that lies in a range, and may be answered `slack` too low. */
 void check_pair_within(const TestSolid *a, const TestSolid *b, Range truth, double slack);
