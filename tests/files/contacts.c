@@ -36,6 +36,16 @@ Test(contacts, a_table_has_each_rows_numbers_and_names)
     EXPECT_SAYS(contents("out"), "\n0,0,1,\"floor\",\"lamp\",1,-1\n1,1,-1,\"lamp\",\"\",-1,0\n");
 }
 
+Test(contacts, a_held_object_goes_by_its_own_name)
+{
+    put("room.yml", "plane: {floor: {}}\nsphere: {can: {radius: 0.125, pose: [0, 0, -0.75, 1, 0, 0, 0], link: ball}}");
+    cr_assert_eq(shell(ROBOT "--contacts 1 --margin 0.25"), 0, "%s", contents("err"));
+    EXPECT_SAYS(contents("out"), "  0.125 m, held \"can\" and \"floor\"\n");
+    EXPECT_SAYS(contents("out"), "least clearance: 0.125 m, configuration [0], held \"can\" and \"floor\"\n");
+    cr_assert_eq(shell(ROBOT "--contacts 1 --margin 0.25 --format csv --only contact_links"), 0);
+    EXPECT_SAYS(contents("out"), "\n0,3,-1,\"can\",\"\"\n");
+}
+
 Test(contacts, options_that_do_not_fit_are_refused)
 {
     static const char *const cases[][2] = {{"--contacts 4", "go together"},
