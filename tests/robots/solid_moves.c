@@ -191,7 +191,7 @@ Test(solid_moves, a_voxel_field_is_read_at_the_lowest_point_of_a_link)
         heights[i] = cell * ((float)(i % SIDE) - 0.5f * (SIDE - 1)) + 0.5f;
     TestScene scene = scene_of(voxel_obstacle(SIDE, SIDE, SIDE, cell, heights));
     const float turn[] = {cosf(tilt / 2), 0, sinf(tilt / 2), 0};
-    double lowest = 0.5 - sin(tilt) - 0.01 * cos(tilt);
+    double lowest = 0.5 - sinf(tilt) - 0.01 * cosf(tilt);
     for (Devices on = {0}; next_back_end(&on);) {
         Run run =
             run_of(on.device, blade_model(LW_JOINT_BALL, LW_MESH), &scene, (LwRobotBufferDef){.configs = turn}, 0);
