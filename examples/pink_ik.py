@@ -1,7 +1,7 @@
 """Differential inverse kinematics with pink (PyPI's pin-pink), which takes its collision constraints from leeway.
 
-The arm of data/ chases targets in and behind a shelf's boards, in 30 seeded runs. Each step's quadratic program gets one
-inequality for each pair of shapes that is near, so the arm slides along the boards and itself, and never enters them.
+The arm of data/ chases targets in and behind a shelf's boards, in 30 seeded runs. Each step's QP gets one inequality
+for each pair of shapes that is near, so the arm slides along the boards and itself, and never enters them.
 
     pip install pin-pink daqp
 """
