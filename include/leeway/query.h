@@ -45,6 +45,8 @@ typedef struct LwOutput {
     float *contact_normal;     /* [B, H, N, K, 3]: of unit length; the first point less the second is d times this */
     float *contact_slope;      /* [B, H, N, K]: d's gradient is this times the normal; 1, but for a voxel field */
     int32_t *contact_obstacle; /* [B, H, N, K]: the obstacle's slot */
+
+    float *gradient_radius; /* [B, H, N]: of a cost, by the sphere's radius; worked out only if it is given */
 } LwOutput;
 
 /* Bits of LwBufferDef.flags. */
@@ -99,7 +101,10 @@ typedef enum LwQueryFlag {
     LW_QUERY_MAX_DISTANCE_GIVEN = 2, /* likewise for max_distance */
     /* lw_robot_contacts lists only the nearest contact of each link with each obstacle or other link. The count is then
      * of those pairs, and is K + 1 if there are more than K. */
-    LW_QUERY_PER_LINK_PAIR = 4
+    LW_QUERY_PER_LINK_PAIR = 4,
+    /* A robot's gradients are those of value_world, or of value_self. The buffer must have LW_WANT_PARTS. */
+    LW_QUERY_GRADIENT_OF_WORLD = 8,
+    LW_QUERY_GRADIENT_OF_SELF = 16
 } LwQueryFlag;
 
 /* Options of a query. In every query, d is the signed distance of a sphere's centre from an obstacle, less the

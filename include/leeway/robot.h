@@ -56,7 +56,9 @@ typedef enum LwWant {
     LW_WANT_FRACTION = 64,
     LW_WANT_GOAL_CHOICE = 128,
     LW_WANT_CONTACT_JACOBIAN = 256,
-    LW_WANT_LINK_JACOBIANS = 512
+    LW_WANT_LINK_JACOBIANS = 512,
+    LW_WANT_BASE_GRADIENT = 1024,
+    LW_WANT_HELD_GRADIENT = 2048 /* held_gradient, and if swept held_gradient_next */
 } LwWant;
 
 /* Where results go; each array has a row for every configuration, [B, H], or edge. Beside `value`, only the
@@ -95,6 +97,11 @@ typedef struct LwRobotOutput {
     float *link_jacobians;
     /* [attachments->count, 4], in the world; LW_WANT_SPHERES asks for these too. One that is off has the radius -1. */
     float *held_spheres;
+
+    /* Further derivatives of a distance or a cost, all along the world's axes. Each brings `gradient` with it. */
+    float *base_gradient;      /* [6]: by moving the base, then by turning it about its origin */
+    float *held_gradient;      /* [attachments->count, 4]: by each of held_spheres' centres and radii */
+    float *held_gradient_next; /* [attachments->count, 3]: swept only; by their centres at the next step */
 } LwRobotOutput;
 
 /* Bits of LwAttachments.flags. */

@@ -92,12 +92,14 @@ static __attribute__((noinline)) void check_each_alone(Tile *tile, const Packets
     const QueryArgs *args = tile->args;
     Output combined = tile->out;
     float value[TILE_SPHERES], gradient[3 * TILE_SPHERES], gradient_next[3 * TILE_SPHERES];
+    float gradient_radius[TILE_SPHERES];
     int32_t obstacle[TILE_SPHERES];
     EACH_BIT(checker, args->checkers) {
         Output own = output_from(args->alone[checker], tile->first);
         own.value = own.value ? own.value : value;
         own.gradient = own.gradient || !combined.gradient ? own.gradient : gradient;
         own.gradient_next = own.gradient_next || !combined.gradient_next ? own.gradient_next : gradient_next;
+        own.gradient_radius = own.gradient_radius || !combined.gradient_radius ? own.gradient_radius : gradient_radius;
         own.obstacle = own.obstacle || !combined.obstacle ? own.obstacle : obstacle;
         tile->checker = (Checker)checker;
         ISA_NAME(reduce_start)(tile, own);

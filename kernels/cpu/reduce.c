@@ -15,6 +15,8 @@ void ISA_NAME(reduce_start)(Tile *tile, Output out)
         memset(out.gradient, 0, 3 * bytes);
     if (out.gradient_next)
         memset(out.gradient_next, 0, 3 * bytes);
+    if (out.gradient_radius)
+        memset(out.gradient_radius, 0, bytes);
     if (out.obstacle)
         memset(out.obstacle, OBSTACLE_NONE, bytes);
     if (tile->args->mode == MODE_CONTACTS)
@@ -72,6 +74,8 @@ LW_INLINE void add_terms(Tile *tile, Mode mode, bool swept)
             take_gradient(out.gradient, sphere, &term.gradient, lane, true);
             take_gradient(swept ? out.gradient_next : NULL, sphere, &term.gradient_next, lane, true);
         }
+        EACH_BIT(lane, out.gradient_radius ? pairs_lanes(tile, first) : 0)
+            out.gradient_radius[tile->pair_spheres[first + lane]] += term.by_radius[lane];
     }
 }
 
@@ -224,6 +228,8 @@ void ISA_NAME(reduce_output)(const Tile *tile, Output from, Output into, bool fi
         into.value[i] = lanes_first(first ? value : reducer_merge(mode, before, value));
         merge_gradient(into.gradient, from.gradient, i, add);
         merge_gradient(into.gradient_next, from.gradient_next, i, add);
+        if (into.gradient_radius)
+            into.gradient_radius[i] = from.gradient_radius[i] + (add ? into.gradient_radius[i] : 0.0f);
         if (into.obstacle)
             into.obstacle[i] = from.obstacle[i];
     }

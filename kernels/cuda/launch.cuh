@@ -8,16 +8,16 @@
 enum Motion { STILL, SWEPT, EDGES };
 
 /* The modes that a kernel is compiled for. ANY_MODE leaves out contacts, whose code would take its registers. */
-enum Modes { ONLY_DISTANCE, ONLY_COST, ONLY_COLLIDE, ONLY_CONTACTS, ANY_MODE };
+enum Modes { ONLY_DISTANCE, ONLY_COST, ONLY_COLLIDE, ONLY_CONTACTS, ANY_MODE, ONLY_COST_WITH_RADII };
 
 /* `mode`, in a form that tells the compiler what it cannot be. */
 LW_INLINE Mode mode_among(Modes modes, Mode mode)
 {
-    return modes == ANY_MODE        ? (Mode)((uint32_t)mode < MODE_COLLIDE ? mode : MODE_COLLIDE)
-           : modes == ONLY_COST     ? MODE_COST
-           : modes == ONLY_COLLIDE  ? MODE_COLLIDE
-           : modes == ONLY_CONTACTS ? MODE_CONTACTS
-                                    : MODE_DISTANCE;
+    return modes == ANY_MODE ? (Mode)((uint32_t)mode < MODE_COLLIDE ? mode : MODE_COLLIDE)
+           : modes == ONLY_COST || modes == ONLY_COST_WITH_RADII ? MODE_COST
+           : modes == ONLY_COLLIDE                               ? MODE_COLLIDE
+           : modes == ONLY_CONTACTS                              ? MODE_CONTACTS
+                                                                 : MODE_DISTANCE;
 }
 
 enum : uint32_t { MOST_SLICE_ROWS = 1u << 30 };

@@ -14,11 +14,11 @@ LW_ANYWHERE constexpr int threads_for(Checker checker, Motion motion)
 
 LW_ANYWHERE constexpr int blocks_to_fit(Checker checker, Motion motion, Modes modes)
 {
-    int registers = modes == ONLY_COST                           ? 48
-                    : modes == ONLY_COLLIDE                      ? 56
-                    : modes == ONLY_DISTANCE                     ? 72
-                    : checker != CHECKER_PRIM && motion == SWEPT ? 168
-                                                                 : 128;
+    int registers = modes == ONLY_COST                                       ? 48
+                    : modes == ONLY_COLLIDE || modes == ONLY_COST_WITH_RADII ? 56
+                    : modes == ONLY_DISTANCE                                 ? 72
+                    : checker != CHECKER_PRIM && motion == SWEPT             ? 168
+                                                                             : 128;
     return blocks_with_registers(threads_for(checker, motion), registers);
 }
 
@@ -29,7 +29,11 @@ static __global__ void __launch_bounds__(threads_for(checker, motion), blocks_to
     constexpr int threads = threads_for(checker, motion);
     __shared__ float4 gradients[motion == SWEPT ? 2 : 1][3 * threads / 4];
     const QueryArgs &args = launch.query;
-    const SphereVariant variant = {checker, motion == SWEPT, {mode_among(modes, args.mode), args.limit, args.weight}};
+    const SphereVariant variant = {checker,
+                                   motion == SWEPT,
+                                   {mode_among(modes, args.mode), args.limit, args.weight},
+                                   false,
+                                   modes == ANY_MODE || modes == ONLY_COST_WITH_RADII};
     check_sphere<is_direct(checker, motion)>(launch, variant, blockIdx.x * threads + threadIdx.x, gradients[0],
                                              gradients[motion == SWEPT]);
 }
@@ -52,8 +56,10 @@ static int launch_checker(const SphereLaunch &args, void *stream)
         return launch_variant<checker, SWEPT, ANY_MODE>(args, stream);
     if (args.query.mode == MODE_CONTACTS)
         return launch_variant<checker, STILL, ONLY_CONTACTS>(args, stream);
+    const bool radii = args.query.combined.gradient_radius || args.query.alone[checker].gradient_radius;
     if constexpr (checker == CHECKER_PRIM)
-        return args.query.mode == MODE_COST      ? launch_variant<checker, STILL, ONLY_COST>(args, stream)
+        return radii                             ? launch_variant<checker, STILL, ONLY_COST_WITH_RADII>(args, stream)
+               : args.query.mode == MODE_COST    ? launch_variant<checker, STILL, ONLY_COST>(args, stream)
                : args.query.mode == MODE_COLLIDE ? launch_variant<checker, STILL, ONLY_COLLIDE>(args, stream)
                                                  : launch_variant<checker, STILL, ONLY_DISTANCE>(args, stream);
     else

@@ -11,7 +11,7 @@ static __global__ void __launch_bounds__(WARP_SIZE) padded_query_kernel(const __
     __shared__ float4 gradients[2][3 * WARP_SIZE / 4];
     const QueryArgs &args = launch.spheres.query;
     const SphereVariant variant = {
-        launch.checker, args.next_rows != nullptr, {args.mode, args.limit, args.weight}, true};
+        launch.checker, args.next_rows != nullptr, {args.mode, args.limit, args.weight}, true, true};
     check_sphere<false>(launch.spheres, variant, blockIdx.x * WARP_SIZE + threadIdx.x, gradients[0], gradients[1]);
 }
 

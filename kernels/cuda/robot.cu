@@ -55,7 +55,7 @@ int launch_robot(const RobotArgs *args, size_t work_bytes, void *stream)
         return launch_robot_goals(args, work_bytes, stream);
     if (query_has_solids(args))
         return (args->query.next_rows ? launch_robot_solid_sweeps : launch_robot_solids)(args, work_bytes, stream);
-    if (args->query.extras)
+    if (args->query.extras || args->ignored_part || wants_input_gradients(args))
         return launch_robot_ruled(args, work_bytes, stream);
     if (args->query.mode == MODE_CONTACTS)
         return launch_robot_contacts(args, work_bytes, stream);

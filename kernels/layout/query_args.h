@@ -12,6 +12,7 @@ enum { OBSTACLE_NONE = -1, OBSTACLE_BAD_INPUT = -2 };
 typedef struct Output {
     float *value, *gradient, *gradient_next;
     int32_t *obstacle;
+    float *gradient_radius;
 } Output;
 
 /* An optional array, from this element on. */
@@ -21,7 +22,8 @@ typedef struct Output {
 LW_ANYWHERE Output output_from(Output all, int64_t first)
 {
     Output part = {ARRAY_FROM(all.value, first), ARRAY_FROM(all.gradient, 3 * first),
-                   ARRAY_FROM(all.gradient_next, 3 * first), ARRAY_FROM(all.obstacle, first)};
+                   ARRAY_FROM(all.gradient_next, 3 * first), ARRAY_FROM(all.obstacle, first),
+                   ARRAY_FROM(all.gradient_radius, first)};
     return part;
 }
 

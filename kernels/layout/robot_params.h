@@ -87,13 +87,18 @@ typedef struct RobotOutput {
     float *link_poses, *spheres, *fraction;
     int32_t *goal_choice;
     float *link_jacobians, *held_spheres;
+    float *base_gradient, *held_gradient, *held_gradient_next;
 } RobotOutput;
+
+/* The contacts with the world, or those of the robot with itself. */
+typedef enum RobotPart { NO_PART, PART_WORLD, PART_SELF } RobotPart;
 
 typedef struct RobotArgs {
     QueryArgs query; /* per_step is 1, and `masks` has one for each sphere of the robot, then each held sphere */
     RobotParams robot;
     RobotTask task;
     float self_limit, tolerance;
+    RobotPart ignored_part; /* by the gradients */
 
     const float *base_poses;
     int64_t base_count;

@@ -19,7 +19,9 @@ LW_INLINE Term sum_term(Contact contact, float activation, float weight)
     Lanes slope = lanes_min(depth * (1.0f / larger(activation, TINY)), lanes_of(1.0f));
     contact.distance = weight * slope * (depth - 0.5f * activation * slope);
     contact.gradient = vec3_scale(contact.gradient, -weight * slope);
-    return distance_term(contact);
+    Term term = distance_term(contact);
+    term.by_radius = weight * slope;
+    return term;
 }
 
 /* A cost times the speed |move| / dt, by the product rule. */
@@ -28,6 +30,6 @@ LW_INLINE Term term_times_speed(Term cost, Vec3 move, Lanes dt)
     Lanes length = vec3_length(move), speed = length / dt;
     Vec3 by_speed = vec3_scale(vec3_direction(move, length, vec3_zero()), cost.value / dt);
     Term term = {cost.value * speed, vec3_sub(vec3_scale(cost.gradient, speed), by_speed),
-                 vec3_add(vec3_scale(cost.gradient_next, speed), by_speed)};
+                 vec3_add(vec3_scale(cost.gradient_next, speed), by_speed), cost.by_radius * speed};
     return term;
 }

@@ -9,15 +9,16 @@ typedef struct Contact {
     Lanes time; /* where along a move it is, from 0 to 1 */
 } Contact;
 
-/* A value and its derivatives by the start and the end of the move. */
+/* A value and its derivatives by the start and the end of the move, and by the radius. */
 typedef struct Term {
     Lanes value;
     Vec3 gradient, gradient_next;
+    Lanes by_radius;
 } Term;
 
 LW_INLINE Term distance_term(Contact contact)
 {
     Term term = {contact.distance, vec3_scale(contact.gradient, 1.0f - contact.time),
-                 vec3_scale(contact.gradient, contact.time)};
+                 vec3_scale(contact.gradient, contact.time), lanes_of(-1.0f)};
     return term;
 }

@@ -43,7 +43,7 @@ static LwStatus bind_outputs(Binding *binding, const LwBufferDef *def, QueryArgs
             return FAIL_ARGUMENT(error, "omit has bits that leeway %s does not know", lw_version());
         OutputRequest request = {sphere_output_group(index),
                                  out,
-                                 .wanted = ~out->omit,
+                                 .wanted = ~out->omit & ~ONLY_IF_GIVEN,
                                  .omitted = out->omit,
                                  .features = def->flags & LW_BUFFER_SWEPT ? IF_SWEPT : 0,
                                  .owned = binding->batch->owned + (size_t)index * COUNT_OF(sphere_outputs)};

@@ -49,6 +49,9 @@ typedef enum Feature {
     IF_HELD = 32
 } Feature;
 
+/* In place of a bit of LwOmit: the output exists only if the caller gives an array for it. */
+#define ONLY_IF_GIVEN ((uint64_t)1 << 63)
+
 /* An array is `length` items, each of `width` * `times` numbers. */
 typedef struct ArraySpec {
     const char *name;
@@ -107,6 +110,7 @@ static const ArraySpec sphere_outputs[] = {
     SPHERE_OUTPUT(gradient,      float,   3, ONE,           LW_OMIT_GRADIENT,    ALWAYS),
     SPHERE_OUTPUT(gradient_next, float,   3, ONE,           LW_OMIT_GRADIENT,    IF_SWEPT),
     SPHERE_OUTPUT(obstacle,      int32_t, 1, ONE,           LW_OMIT_OBSTACLE,    ALWAYS),
+    SPHERE_OUTPUT(gradient_radius, float, 1, ONE,           ONLY_IF_GIVEN,       ALWAYS),
 };
 
 static const ArraySpec robot_outputs[] = {
@@ -121,6 +125,9 @@ static const ArraySpec robot_outputs[] = {
     ROBOT_OUTPUT(link_poses,     float,   7, LINKS,         LW_WANT_LINK_POSES,  UNLESS_EDGES),
     ROBOT_OUTPUT(spheres,        float,   4, ROBOT_SPHERES, LW_WANT_SPHERES,     UNLESS_EDGES),
     ROBOT_OUTPUT(held_spheres,   float,   4, HELD_IN_ENV,   LW_WANT_SPHERES,     IF_HELD),
+    ROBOT_OUTPUT(base_gradient,  float,   6, ONE,           LW_WANT_BASE_GRADIENT, UNLESS_EDGES),
+    ROBOT_OUTPUT(held_gradient,  float,   4, HELD_IN_ENV,   LW_WANT_HELD_GRADIENT, IF_HELD),
+    ROBOT_OUTPUT(held_gradient_next, float, 3, HELD_IN_ENV, LW_WANT_HELD_GRADIENT, IF_HELD | IF_SWEPT),
     ROBOT_OUTPUT(fraction,       float,   1, ONE,           LW_WANT_FRACTION,    IF_EDGES),
     ROBOT_OUTPUT(goal_choice,    int32_t, 1, ONE,           LW_WANT_GOAL_CHOICE, IF_GOALS),
     ROBOT_OUTPUT(link_jacobians, float,   6, LINK_DERIVATIVES, LW_WANT_LINK_JACOBIANS, UNLESS_EDGES),

@@ -88,8 +88,11 @@ static LwStatus bind_output(Binding *binding, const LwRobotBufferDef *def, Robot
         known |= robot_outputs[i].bit;
     if (out->want & ~known)
         return FAIL_ARGUMENT(error, "want has bits that leeway %s does not know", lw_version());
-    /* The kernels write the gradients of a swept query together. */
-    uint64_t wanted = out->want | (out->gradient || out->gradient_next ? LW_WANT_GRADIENT : 0);
+    /* The kernels write the gradients of a swept query together, and the others only with those. */
+    uint64_t wanted = out->want | (out->held_gradient || out->held_gradient_next ? LW_WANT_HELD_GRADIENT : 0);
+    if (out->gradient || out->gradient_next || out->base_gradient ||
+        wanted & (LW_WANT_BASE_GRADIENT | LW_WANT_HELD_GRADIENT))
+        wanted |= LW_WANT_GRADIENT;
     uint32_t features = (def->flags == LW_ROBOT_EDGES ? IF_EDGES : UNLESS_EDGES) |
                         (def->flags == LW_ROBOT_SWEPT ? IF_SWEPT : 0) | (def->goals ? IF_GOALS : 0) |
                         (args->held_count && def->flags != LW_ROBOT_EDGES ? IF_HELD : 0);

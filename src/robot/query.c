@@ -31,7 +31,7 @@ static RobotOutput what_it_writes(RobotOutput all, RobotTask task, Mode mode)
     }
     all.goal_choice = NULL;
     if (mode == MODE_COLLIDE)
-        all.gradient = all.gradient_next = NULL;
+        all.gradient = all.gradient_next = all.base_gradient = all.held_gradient = all.held_gradient_next = NULL;
     return all;
 }
 
@@ -41,6 +41,18 @@ static LwStatus check_task(const RobotArgs *args, RobotTask task, LwError *error
         return FAIL_ARGUMENT(error,
                              "lw_robot_edges needs a buffer with LW_ROBOT_EDGES, and the other queries one without");
     return task == TASK_GOALS && !args->goal_poses ? FAIL_ARGUMENT(error, "the buffer has no goals") : LW_OK;
+}
+
+enum { PART_FLAGS = LW_QUERY_GRADIENT_OF_WORLD | LW_QUERY_GRADIENT_OF_SELF };
+
+/* Without value_self, the kernels would skip the robot's own pairs that are further apart than the world is. */
+static LwStatus read_part(uint32_t flags, RobotArgs *args, LwError *error)
+{
+    if (flags == PART_FLAGS || !args->out.value_self || !args->out.gradient)
+        return FAIL_ARGUMENT(error, "LW_QUERY_GRADIENT_OF_WORLD or LW_QUERY_GRADIENT_OF_SELF, not both, needs a "
+                                    "distance or a cost with LW_WANT_PARTS and LW_WANT_GRADIENT");
+    args->ignored_part = flags == LW_QUERY_GRADIENT_OF_WORLD ? PART_SELF : PART_WORLD;
+    return LW_OK;
 }
 
 LwStatus robot_query_args(const LwRobotBuffer *buffer, RobotTask task, Mode mode, const LwRobotQueryDef *def,
@@ -54,8 +66,9 @@ LwStatus robot_query_args(const LwRobotBuffer *buffer, RobotTask task, Mode mode
                              LEAST_TOLERANCE);
 
     *args = buffer->args;
-    LwQueryDef shared = {sizeof shared, def->activation, def->weight, def->max_distance,
-                         def->flags,    def->stream,     def->margin};
+    LwQueryDef shared = {
+        sizeof shared, def->activation, def->weight, def->max_distance, def->flags & ~(uint32_t)PART_FLAGS,
+        def->stream,   def->margin};
     TRY(read_query_options(&shared, mode, &args->query, error));
     args->task = task;
     args->self_limit = mode == MODE_DISTANCE || mode == MODE_CONTACTS ? args->query.limit : def->self_activation;
@@ -63,7 +76,7 @@ LwStatus robot_query_args(const LwRobotBuffer *buffer, RobotTask task, Mode mode
     args->out = what_it_writes(args->out, task, mode);
     if (!needs_world(task))
         args->query.next_rows = args->query.dt = NULL;
-    return LW_OK;
+    return def->flags & PART_FLAGS ? read_part(def->flags & PART_FLAGS, args, error) : LW_OK;
 }
 
 static LwStatus query(const LwWorld *world, LwRobotBuffer *buffer, RobotTask task, Mode mode,

@@ -5,6 +5,7 @@
 #include "cpu/robot/contact_lists.h"
 #include "reduce/reducer.h"
 #include "robot/groups.h"
+#include "robot/input_gradients.h"
 #include "robot/spread.h"
 
 typedef struct ContactAccumulator {
@@ -18,10 +19,11 @@ typedef struct ContactAccumulator {
     Vec3 start, move, gradient;
     Lanes time;
     /* Edges: what is known of each lane's stretch. */
-    Mask unsure;         /* it is not proved free */
-    Mask blocked;        /* it comes within the tolerance of a collision */
-    Mask blocked_here;   /* it does so at its start already */
-    ContactLists *lists; /* contacts mode: the same for the world and the robot itself */
+    Mask unsure;             /* it is not proved free */
+    Mask blocked;            /* it comes within the tolerance of a collision */
+    Mask blocked_here;       /* it does so at its start already */
+    ContactLists *lists;     /* contacts mode: the same for the world and the robot itself */
+    Ints shape, other_shape; /* distance mode, for held_gradient alone: of the nearest contact */
 } ContactAccumulator;
 
 LW_INLINE ContactAccumulator accumulator_start(float limit)
@@ -74,6 +76,44 @@ LW_INLINE void reduce_stretch(const RobotBatch *batch, ContactAccumulator *accum
     accumulator->blocked_here = accumulator->blocked_here | here;
 }
 
+/* Whether a PairContact needs its shapes. */
+LW_INLINE bool needs_shapes(const RobotBatch *batch, KernelVariant variant)
+{
+    return variant.mode == MODE_CONTACTS ||
+           (variant.mode != MODE_COLLIDE && LW_UNLIKELY(batch->args->out.held_gradient));
+}
+
+/* The lanes that have a row of their own, among these. */
+LW_INLINE uint32_t rows_among(const RobotBatch *batch, Mask lanes)
+{
+    int64_t count = batch->last - batch->first + 1;
+    return lane_group_vote(lanes) & (count < LANE_GROUP_SIZE ? (1u << count) - 1 : WHOLE_LANE_GROUP);
+}
+
+/* A contact's term, with what add_input_gradients needs of it. */
+typedef struct InputPull {
+    Term term;
+    Vec3 start, move;
+    Ints shape, other_shape;
+    bool self;
+} InputPull;
+
+LW_OUTLINE void pull_on_inputs(const RobotBatch *batch, Mask lanes, const InputPull *pull)
+{
+    EACH_BIT(bit, rows_among(batch, lanes)) {
+        int lane = (int)bit;
+        RowTerm term = {lane_group_pick_vec3(pull->start, lane),
+                        lane_group_pick_vec3(pull->move, lane),
+                        lane_group_pick_vec3(pull->term.gradient, lane),
+                        lane_group_pick_vec3(pull->term.gradient_next, lane),
+                        pull->term.by_radius[lane],
+                        pull->shape[lane],
+                        pull->other_shape[lane],
+                        pull->self};
+        add_input_gradients(batch->args, batch->first + lane, &term);
+    }
+}
+
 LW_OUTLINE void reduce_cost(const RobotBatch *batch, KernelVariant variant, ContactAccumulator *accumulator, Mask lanes,
                             const PairContact *pair)
 {
@@ -88,10 +128,15 @@ LW_OUTLINE void reduce_cost(const RobotBatch *batch, KernelVariant variant, Cont
     if (variant.swept && args->query.dt)
         term = term_times_speed(term, pair->move, batch->dt);
     accumulator->cost = accumulator->cost + term.value;
-    if (!args->out.gradient)
+    bool self = pair->other_body >= 0;
+    if (!args->out.gradient || gradients_ignore(args, self))
         return;
+    if (LW_UNLIKELY(wants_input_gradients(args)))
+        pull_on_inputs(batch, lanes,
+                       &(InputPull){term, pair->start, pair->move, ints_of(pair->shapes.shape),
+                                    ints_of(pair->shapes.other_shape), self});
     add_force(batch, 0, pair->body, pair->start, term.gradient);
-    if (pair->other_body >= 0) /* the two forces are on one line, so one point serves for both */
+    if (self) /* the two forces are on one line, so one point serves for both */
         add_force(batch, 0, pair->other_body, pair->start, vec3_negate(term.gradient));
     if (variant.swept)
         add_force(batch, 1, pair->body, vec3_add(pair->start, pair->move), term.gradient_next);
@@ -118,6 +163,10 @@ LW_INLINE void reduce_pair(const RobotBatch *batch, KernelVariant variant, Conta
     accumulator->other_body = ints_select(lanes, ints_of(pair->other_body), accumulator->other_body);
     accumulator->start = vec3_select(lanes, pair->start, accumulator->start);
     accumulator->gradient = vec3_select(lanes, pair->contact.gradient, accumulator->gradient);
+    if (needs_shapes(batch, variant)) {
+        accumulator->shape = ints_select(lanes, ints_of(pair->shapes.shape), accumulator->shape);
+        accumulator->other_shape = ints_select(lanes, ints_of(pair->shapes.other_shape), accumulator->other_shape);
+    }
     if (variant.swept) {
         accumulator->move = vec3_select(lanes, pair->move, accumulator->move);
         accumulator->time = lanes_select(lanes, pair->contact.time, accumulator->time);
@@ -138,4 +187,19 @@ LW_OUTLINE void pull_on_bodies(const RobotBatch *batch, bool swept, const Contac
             add_force(batch, 1, body, vec3_add(accumulator->start, accumulator->move),
                       vec3_scale(accumulator->gradient, share * accumulator->time));
     }
+}
+
+/* As pull_on_bodies, for add_input_gradients. */
+LW_OUTLINE void pull_nearest_on_inputs(const RobotBatch *batch, bool self, const ContactAccumulator *nearest,
+                                       Mask lanes)
+{
+    Term term = distance_term((Contact){nearest->limit, nearest->gradient, nearest->time});
+    pull_on_inputs(batch, lanes & (nearest->body >= 0),
+                   &(InputPull){term, nearest->start, nearest->move, nearest->shape, nearest->other_shape, self});
+}
+
+LW_OUTLINE void clear_input_rows(const RobotBatch *batch, Mask lanes)
+{
+    EACH_BIT(lane, rows_among(batch, lanes))
+        clear_input_gradients(batch->args, batch->first + lane);
 }

@@ -45,7 +45,7 @@ LW_INLINE void check_group_pair(const RobotBatch *batch, KernelVariant variant, 
             contact.gradient = axes_combine(viewer.axes, contact.gradient);
             PairContact pair = {
                 contact, transform_point(&viewer, path.start), vec3_zero(), a->link, b->link, a->body, b->body, chord};
-            if (variant.mode == MODE_CONTACTS)
+            if (needs_shapes(batch, variant))
                 pair.shapes = (PairShapes){sphere_shape(batch->args, i), sphere_shape(batch->args, j), own_radius};
             KernelVariant still = {variant.mode, false, variant.edge, variant.only_prims};
             reduce_pair(batch, still, accumulator,

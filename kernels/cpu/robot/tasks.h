@@ -73,6 +73,9 @@ LW_INLINE void store_checks(RobotBatch *batch, KernelVariant variant)
     int moments = variant.mode != MODE_COLLIDE && out->gradient ? 1 + (int)variant.swept : 0;
     for (int moment = 0; moment < moments; moment++)
         clear_wrenches(batch, moment);
+    bool by_inputs = moments && LW_UNLIKELY(wants_input_gradients(args));
+    if (by_inputs)
+        clear_input_rows(batch, lane_group_mask(WHOLE_LANE_GROUP));
     ContactAccumulator world = accumulator_start(args->query.limit), self = accumulator_start(args->self_limit);
     allow_for_spread(batch, 1 + (int)variant.swept, &world, &self);
     ContactLists lists;
@@ -97,9 +100,17 @@ LW_INLINE void store_checks(RobotBatch *batch, KernelVariant variant)
     store_contact(batch, out->world_contact, world.link, world.other);
     store_contact(batch, out->self_contact, self.link, self.other);
     if (variant.mode == MODE_DISTANCE && moments) {
-        pull_on_bodies(batch, variant.swept, &world, to_world <= to_self);
-        pull_on_bodies(batch, false, &self, to_self < to_world);
+        Mask of_self = args->ignored_part ? lane_group_mask(gradients_ignore(args, true) ? 0 : WHOLE_LANE_GROUP)
+                                          : to_self < to_world;
+        pull_on_bodies(batch, variant.swept, &world, mask_not(of_self));
+        pull_on_bodies(batch, false, &self, of_self);
+        if (by_inputs) {
+            pull_nearest_on_inputs(batch, false, &world, mask_not(of_self));
+            pull_nearest_on_inputs(batch, true, &self, of_self);
+        }
     }
+    if (by_inputs)
+        clear_input_rows(batch, batch->bad);
     for (int moment = 0; moment < moments; moment++)
         store_joint_gradient(batch, moment, moment ? out->gradient_next : out->gradient);
 }

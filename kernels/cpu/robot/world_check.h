@@ -77,7 +77,7 @@ LW_INLINE void check_sphere(const RobotBatch *batch, KernelVariant variant, cons
     PairContact pair = {
         {lanes_of(0.0f)},  sphere.start, sphere.move, near->group->link, proxy_detail(near->proxy)->slot,
         near->group->body, -1,           felt};
-    if (variant.mode == MODE_CONTACTS)
+    if (needs_shapes(batch, variant))
         pair.shapes = (PairShapes){sphere_shape(batch->args, index), NO_SHAPE, own.w};
     /* For a sphere that stands still beside a primitive, `close` already means a collision. */
     if (variant.swept || near->checker != CHECKER_PRIM || variant.mode != MODE_COLLIDE) {

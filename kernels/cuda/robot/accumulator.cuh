@@ -3,6 +3,7 @@
 
 #include "cuda/robot/contact_list.cuh"
 #include "reduce/reducer.h"
+#include "robot/input_gradients.h"
 
 /* The contact of one of the robot's shapes with an obstacle or another shape. */
 struct LW_ALIGN(16) RobotContact {
@@ -63,6 +64,40 @@ LW_INLINE void push_bodies(const RobotWarp &warp, bool swept, bool found, const 
         add_wrenches(warp, 1, found, wrench_at(vec3_add(pair.start, pair.move), term.gradient_next), pair.body, 0);
 }
 
+/* Only the kernels that obey rules work out the gradients by other inputs, or those of one part. */
+LW_INLINE bool pushes_inputs(const RobotWarp &warp)
+{
+    return warp.variant.ruled && wants_input_gradients(&warp.args);
+}
+
+LW_INLINE bool pushes_for(const RobotWarp &warp, const ContactAccumulator &accumulator)
+{
+    return !warp.variant.ruled || !gradients_ignore(&warp.args, accumulator.self);
+}
+
+/* Of the witness, if pushes_inputs. */
+LW_INLINE PairShapes *witness_shapes_of(const ContactAccumulator &accumulator)
+{
+    __shared__ PairShapes shapes[2];
+    return shapes + accumulator.self;
+}
+
+/* The lanes take turns, so there are no atomics and the bits never change. */
+LW_INLINE void push_inputs(const RobotWarp &warp, bool self, bool found, const RobotContact &pair, PairShapes shapes,
+                           Term term)
+{
+    RowTerm own = {
+        vec3_first(pair.start), vec3_first(pair.move), vec3_first(term.gradient), vec3_first(term.gradient_next),
+        term.by_radius,         shapes.shape,          shapes.other_shape,        self};
+    LW_NO_UNROLL
+    for (uint32_t waiting = warp_vote(found); waiting; waiting &= waiting - 1) {
+        __syncwarp();
+        if (warp_lane() == (uint32_t)lowest_bit(waiting))
+            add_input_gradients(&warp.args, row_of(warp), &own);
+    }
+    __syncwarp();
+}
+
 LW_INLINE ContactRow contact_row_of(const RobotContact &pair, PairShapes shapes, bool self)
 {
     Float3 gradient = vec3_first(pair.contact.gradient);
@@ -89,6 +124,11 @@ LW_INLINE void reduce_contacts(const RobotWarp &warp, ContactAccumulator *accumu
         return;
     if (mode == MODE_CONTACTS)
         return list_contacts(warp, found, contact_row_of(pair, shapes, accumulator->self));
+    if (mode == MODE_DISTANCE && pushes_inputs(warp)) { /* the lane that offer_witness picks */
+        float key = found ? pair.contact.distance : INFINITY, least = warp_least(key);
+        if ((uint32_t)lowest_bit(warp_vote(key == least)) == warp_lane() && least < accumulator->witness_key)
+            *witness_shapes_of(*accumulator) = shapes;
+    }
     if (!reducer_adds(mode) || (accumulator->self ? args.out.self_contact : args.out.world_contact))
         accumulator->bound = reducer_bound_after(
             mode, accumulator->bound, offer_witness(accumulator, found ? pair.contact.distance : INFINITY, pair));
@@ -100,8 +140,11 @@ LW_INLINE void reduce_contacts(const RobotWarp &warp, ContactAccumulator *accumu
         term = term_times_speed(term, pair.move, lw_ldg(args.query.dt + entry_of(warp.launch)));
     accumulator->sum += found ? term.value : 0.0f;
     accumulator->witness_key = smaller(accumulator->witness_key, FLT_MAX); /* there is a contact, even if unnamed */
-    if (wants_gradient(warp))
-        push_bodies(warp, swept, found, pair, term);
+    if (!wants_gradient(warp) || !pushes_for(warp, *accumulator))
+        return;
+    push_bodies(warp, swept, found, pair, term);
+    if (pushes_inputs(warp))
+        push_inputs(warp, accumulator->self, found, pair, shapes, term);
 }
 
 /* ---- Edges ---- */

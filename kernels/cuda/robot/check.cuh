@@ -44,6 +44,8 @@ LW_INLINE void start_checks(const RobotWarp &warp)
         set_contact_tally(NO_CONTACTS);
     else if (wants_gradient(warp))
         clear_wrenches(warp);
+    if (pushes_inputs(warp) && warp_lane() == 0)
+        clear_input_gradients(&warp.args, row_of(warp));
 }
 
 /* If the row is not usable, start_checks need not have been called. */
@@ -73,10 +75,17 @@ LW_INLINE void store_checks(const RobotWarp &warp, const ContactAccumulator &wor
     if (!wants_gradient(warp))
         return;
     bool any_contact = warp_any(world.witness_key < INFINITY || self.witness_key < INFINITY);
+    bool of_self = !pushes_for(warp, world) || (pushes_for(warp, self) && reducer_prefers(mode, to_self, to_world));
+    if (warp.variant.ruled && !reducer_adds(mode))
+        any_contact = warp_any((of_self ? self : world).witness_key < INFINITY);
+    if (pushes_inputs(warp) && !usable && warp_lane() == 0)
+        clear_input_gradients(&warp.args, row_of(warp));
     if (!reducer_adds(mode) && any_contact) { /* only the witness pushes */
-        RobotContact witness = *witness_of(reducer_prefers(mode, to_self, to_world) ? self : world);
-        push_bodies(warp, warp.variant.motion == SWEPT, warp_lane() == 0, witness,
-                    reducer_term({mode, 0.0f, 0.0f}, witness.contact));
+        RobotContact witness = *witness_of(of_self ? self : world);
+        Term term = reducer_term({mode, 0.0f, 0.0f}, witness.contact);
+        push_bodies(warp, warp.variant.motion == SWEPT, warp_lane() == 0, witness, term);
+        if (pushes_inputs(warp))
+            push_inputs(warp, of_self, warp_lane() == 0, witness, *witness_shapes_of(of_self ? self : world), term);
     }
     store_gradients(warp, any_contact);
 }

@@ -20,6 +20,11 @@ LW_INLINE void check_sphere(const SphereLaunch &launch, SphereVariant variant, u
     SphereResult result = {args.limit, 0.0f, OBSTACLE_NONE, (float *)gradients + 3 * threadIdx.x,
                            (float *)gradients_next + 3 * threadIdx.x};
     clear_gradients(variant, &result);
+    if (variant.radii && reducer_adds(mode) && index < count) {
+        clear_by_radius(args.alone[checker], index);
+        if (first)
+            clear_by_radius(args.combined, index);
+    }
     if (mode == MODE_CONTACTS && first)
         start_contact_lists(args, index, count);
     if (!first && !alone && !reducer_adds(mode) && index < count)

@@ -21,6 +21,7 @@ struct SphereVariant {
     bool swept;
     Reducer reducer;
     bool padded; /* it obeys the obstacles' padding */
+    bool radii;  /* it can work out gradient_radius */
 };
 
 struct LaneSphere {
@@ -124,6 +125,19 @@ LW_INLINE float lane_bound(const LaneSphere &own, const SphereResult &result)
     return own.sphere.radius >= 0.0f ? result.bound : -INFINITY;
 }
 
+/* Few queries want gradient_radius, so it has no register: the sum grows in the outputs, where it starts as zero. */
+LW_INLINE void clear_by_radius(const Output &out, uint32_t index)
+{
+    if (out.gradient_radius)
+        out.gradient_radius[index] = 0.0f;
+}
+
+LW_INLINE void add_by_radius(const Output &out, uint32_t index, Term term)
+{
+    if (out.gradient_radius)
+        out.gradient_radius[index] = __ldcg(out.gradient_radius + index) + term.by_radius;
+}
+
 /* For a contact whose distance, less the radius, is under the bound. */
 LW_INLINE void reduce_contact(const QueryArgs &args, SphereVariant variant, const LaneSphere &own, Contact contact,
                               int32_t slot, SphereResult *result)
@@ -146,6 +160,10 @@ LW_INLINE void reduce_contact(const QueryArgs &args, SphereVariant variant, cons
         reduce(result->gradient_next, term.gradient_next);
     if (reducer_adds(mode))
         result->value += term.value;
+    if (variant.radii && reducer_adds(mode)) {
+        add_by_radius(args.combined, own.index, term);
+        add_by_radius(args.alone[variant.checker], own.index, term);
+    }
     result->bound = reducer_bound_after(mode, result->bound, contact.distance);
     result->obstacle = slot;
 }

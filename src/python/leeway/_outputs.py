@@ -36,6 +36,7 @@ SPHERE_OUTPUTS = (
     Output("gradient", "float32", (3,), "gradient", _SMOOTH),
     Output("gradient_next", "float32", (3,), "gradient", _SMOOTH, needs_sweep=True),
     Output("obstacle", "int32", (), "obstacle", ("distance",)),
+    Output("gradient_radius", "float32", (), "radius", ("cost",)),  # only for _derivatives.py
     *_CONTACT_LIST,
 )
 
@@ -52,6 +53,9 @@ ROBOT_OUTPUTS = (
     Output("link_jacobians", "float32", ("links", 6, "derivatives"), "link_jacobians", _POSED),
     Output("spheres", "float32", ("spheres", 4), "spheres", _POSED),
     Output("held_spheres", "float32", ("held", 4), "spheres", _POSED),
+    Output("base_gradient", "float32", (6,), "base_gradient", _SMOOTH),
+    Output("held_gradient", "float32", ("held", 4), "held_gradient", _SMOOTH),
+    Output("held_gradient_next", "float32", ("held", 3), "held_gradient", _SMOOTH, needs_sweep=True),
     Output("fraction", "float32", (), "fraction", ("edges",)),
     Output("goal_choice", "int32", (), "goal_choice", ("goal_cost",)),
     *_CONTACT_LIST,

@@ -153,6 +153,9 @@ class RobotResult(_Answer):
     contact_shapes: Array = None  # [K, 2]: their shapes, numbered as in sphere_mask
     contact_jacobian: Array = None  # [K, derivatives]: the distance's gradient
     link_jacobians: Array = None  # [links, 6, derivatives]: each origin's velocity, then the angular one, in the world
+    base_gradient: Array = None  # [6]: by moving the base, then by turning it about its origin, along the world's axes
+    held_gradient: Array = None  # [count, 4]: by the centres and radii of held_spheres
+    held_gradient_next: Array = None  # [count, 3]: swept only; by their centres at the next step
 
     @property
     def world_contact_names(self) -> Names:

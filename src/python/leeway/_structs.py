@@ -79,7 +79,8 @@ LwPosesDef = _sized("LwPosesDef", "pointer poses envs slots; i32 env_count slot_
 LwOutput = _sized(
     "LwOutput",
     """pointer value gradient gradient_next obstacle; u64 omit; i64 contact_capacity;
-    pointer contact_count contact_distance contact_points contact_normal contact_slope contact_obstacle""",
+    pointer contact_count contact_distance contact_points contact_normal contact_slope contact_obstacle
+    gradient_radius""",
 )
 LwBufferDef = _sized(
     "LwBufferDef",
@@ -129,7 +130,7 @@ LwRobotOutput = _sized(
     """u64 want; pointer value value_world value_self gradient gradient_next world_contact self_contact
     outside_limits link_poses spheres fraction goal_choice; i64 contact_capacity; pointer contact_count
     contact_distance contact_points contact_normal contact_slope contact_jacobian contact_obstacle contact_links
-    contact_shapes link_jacobians held_spheres""",
+    contact_shapes link_jacobians held_spheres base_gradient held_gradient held_gradient_next""",
 )
 LwAttachments = _sized("LwAttachments", "pointer spheres links may_touch; i32 env_count count; u64 flags")
 LwGoals = _sized("LwGoals", "pointer poses goal_idx links weights; i32 goal_count choice_count; i64 link_count")
