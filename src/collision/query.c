@@ -4,6 +4,8 @@
 
 static void keep_what_the_mode_writes(Output *output, Mode mode)
 {
+    if (mode != MODE_COST)
+        output->gradient_radius = NULL;
     if (mode != MODE_DISTANCE)
         output->obstacle = NULL;
     if (mode == MODE_COLLIDE || mode == MODE_CONTACTS)
