@@ -39,7 +39,7 @@ python=$scratch/from-wheel/bin/python
 "$python" -c 'import torch, jax, distributed, trimesh' # without them, their tests would be skipped
 
 check_types() {
-    "$python" -m mypy --strict --cache-dir "$tools/mypy" "$root"/{src/python/leeway,examples/{optimise_trajectory,pick_and_place,watch_and_plan}.py}
+    "$python" -m mypy --strict --cache-dir "$tools/mypy" "$root"/{src/python/leeway,examples/{optimise_trajectory,optimise_trajectory_jax,pick_and_place,watch_and_plan}.py}
     # The peers and matplotlib are not installed.
     cd "$root/bench"
     "$python" -m mypy --strict --cache-dir "$tools/mypy-tools" --scripts-are-modules --explicit-package-bases \
@@ -49,6 +49,7 @@ check_types &
 types=$!
 "$python" -m pytest -q -rs -p no:cacheprovider "$root/tests/python"
 "$python" "$root/examples/optimise_trajectory.py"
+"$python" "$root/examples/optimise_trajectory_jax.py"
 "$python" "$root/examples/pick_and_place.py"
 "$python" "$root/examples/watch_and_plan.py"
 wait "$types"

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._arrays import Array, Loan
 from ._calls import Handle, PathLike, call, check_shape, converted, copied, define, text, warning_relay
+from ._compiled import wait_for_compiled_queries
 from ._device import Device, as_device
 from ._dlpack import HOST
 from ._errors import ArgumentError
@@ -295,6 +296,7 @@ class Voxels(Geometry):
             before = self.get()
             for saved in unsaved:
                 saved[self] = before
+        wait_for_compiled_queries()
         with no_fork():
             call(lib.lw_voxels_set, self._handle, byref(given))
         loan.finish({})

@@ -27,6 +27,7 @@ from ._calls import (
     text,
     warning_relay,
 )
+from ._compiled import wait_for_compiled_queries
 from ._device import Device, as_device
 from ._dlpack import HOST
 from ._errors import ArgumentError
@@ -234,6 +235,7 @@ class Map(Handle):
 
     def reset(self) -> None:
         """Makes every cell unobserved again, and the counts zero."""
+        wait_for_compiled_queries()
         with no_fork():
             call(lib.lw_map_reset, self._handle)
 
@@ -321,6 +323,7 @@ def _lent(device: Device, shapes: Shapes, loans: list[Loan]) -> Iterator[tuple[i
             raise ArgumentError(f"a shape must be a leeway.PosedRobot or a leeway.Obstacle, not {type(shape).__name__}")
         kept.append(define(LwMapShapes, next=chain, **fields))
         chain = addressof(kept[-1])
+    wait_for_compiled_queries()
     with ExitStack() as held:
         for world in sorted(worlds, key=id):
             held.enter_context(world._lock)

@@ -282,6 +282,8 @@ class World(RuledWorld):
             if on_gpu and self._edited:
                 loan.refuse_commit_in_capture()
                 self.commit()
+            if on_gpu:
+                self._wait_for_compiled()
             self._call(lib.lw_world_set_poses, byref(definition), edits=not on_gpu)
         loan.finish({})
 

@@ -3,9 +3,11 @@
 The world is a ball of radius 0.5 at the origin. The probe, a sphere of radius 0.1 at x = 2, is 1.4 from it.
 """
 
+import importlib.util
 import os
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 import cupy
 import numpy as np
@@ -133,6 +135,43 @@ def scenario_captured_map_update_follows_the_camera_and_the_robot():
     pose.set(np.float32([0.25, 0, -1, 1, 0, 0, 0]))
     replay()
     assert world.distance([0.25, 0, 0, 0]).value < 0 < world.distance([0.05, 0, 0, 0]).value
+
+
+def scenario_the_gradients_of_the_cuda_kernels_are_true():
+    """The tensors are on the host, so the library copies them to the GPU and back."""
+    if not importlib.util.find_spec("torch"):
+        return
+    import torch
+
+    sys.path.append(str(Path(__file__).parents[1]))
+    from gradient_cases import NAMES, made
+
+    for name in NAMES:
+        case, inputs = made(name, "cuda"), [torch.tensor(one, requires_grad=True) for one in made(name).inputs]
+        loss = case.loss_with([torch.tensor(one) for one in case.weights])(*inputs)
+        made(name).check(torch.autograd.grad(loss, inputs))
+
+
+def scenario_the_handler_for_xla_launches_on_the_stream_that_it_is_given():
+    if not importlib.util.find_spec("jax"):
+        return
+    from xla import called_as_by_xla
+
+    world, robot = ball(), slider()
+    with cupy.Stream():
+        for rows, compiled in (
+            (PROBE, called_as_by_xla(world, None, (1, 4))),
+            ([[2]], called_as_by_xla(world, robot, (1, 1))),
+        ):
+            given, value = on_gpu(rows), on_gpu([0])
+            world.move("ball", [0, 0, 0, 1, 0, 0, 0])
+            compiled(given, value)
+            expect(value, 1.4)
+            with cupy.capture() as replay:  # which would spoil a launch on another stream, or any wait
+                compiled(given, value)
+            world.move("ball", MOVED_TO_X_1)
+            replay()
+            expect(value, 0.4)
 
 
 if __name__ == "__main__":
