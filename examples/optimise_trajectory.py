@@ -1,7 +1,8 @@
-"""Pulls a colliding path free with PyTorch, and then certifies it.
+"""Pulls a colliding path free with a loss that PyTorch compiles, and then certifies it.
 
 The arm of data/ has to move its hand from the shelf's lower compartment to the upper one. The straight line between
 the two configurations goes through a board. Several bent copies of it are optimised at once, on a GPU if there is one.
+optimise_trajectory_jax.py does the same in JAX.
 """
 
 import sys
@@ -36,13 +37,18 @@ def optimise(robot: leeway.Robot, world: leeway.World, paths: torch.Tensor) -> t
     def whole() -> torch.Tensor:
         return torch.cat([paths[:, :1], inner, paths[:, -1:]], dim=1)
 
-    for _ in range(ITERATIONS):
+    @torch.compile(fullgraph=True)
+    def loss() -> torch.Tensor:
         configs = whole()
         # Swept, so that a thin board between two steps counts.
-        collision = robot.cost(world, configs, activation=ACTIVATION, self_activation=0.01, swept=True).value
-        loss = collision.sum() + SMOOTHNESS * configs.diff(dim=1).square().sum()
+        collision: torch.Tensor = robot.cost(
+            world, configs, activation=ACTIVATION, self_activation=0.01, swept=True
+        ).value
+        return collision.sum() + SMOOTHNESS * configs.diff(dim=1).square().sum()
+
+    for _ in range(ITERATIONS):
         optimiser.zero_grad()
-        loss.backward()
+        torch.autograd.backward(loss())
         optimiser.step()
         with torch.no_grad():
             inner.clamp_(lower, upper)

@@ -102,5 +102,3 @@ def test_jax_arrays_come_back_as_jax_arrays(ball, spheres):
         assert ball.distance(points[:0]).value.shape == (0, 4, 5)
         with pytest.raises(leeway.ArgumentError, match="cannot be bound"):
             leeway.Buffer(ball, points)
-        with pytest.raises(leeway.ArgumentError, match="pure_callback"):
-            jax.jit(lambda traced: ball.distance(traced).value)(points)

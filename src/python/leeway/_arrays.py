@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from ctypes import addressof
 from typing import Any
 
-from ._calls import check_shape, converted
+from ._calls import check_shape, converted, wants_gradient
 from ._device import Device
 from ._dlpack import HOST
 from ._errors import ArgumentError
@@ -56,6 +56,8 @@ class Loan:
             if isinstance(first, _LISTS):
                 first = converted(name, first, dtypes[0])
             framework = framework_of(first)
+        if framework.tracks and not strict:
+            framework.refuse_gradient(name, first)
         self.name, self.first, self.framework, self.device, self.strict = name, first, framework, device, strict
         self.address, self.shape, self.dtype, ordered, self.gpu, keeper = framework.view(name, first, None)
         self.stream = 0 if self.gpu == HOST else framework.stream(name, first)
@@ -89,6 +91,8 @@ class Loan:
                 self._refuse_in_capture(f"{name} would have to be copied to the GPU; pass an array that is there")
                 array = self.framework.upload(array, self.first)
         framework = framework_of(array)
+        if framework.tracks and not self.strict:
+            framework.refuse_gradient(name, array)
         address, shape, dtype, ordered, gpu, keeper = framework.view(name, array, self.stream)
         if not ordered or dtype not in dtypes:
             array = self._converted(framework, name, array, dtype, dtypes)
@@ -154,30 +158,18 @@ class Loan:
         if self.gpu != HOST:
             self.stream = self.framework.stream(self.name, self.first)
 
+    def has_gradient(self) -> bool:
+        """Whether one of a buffer's tensors requires a gradient now."""
+        for _, tensor, _ in self.movable:  # noqa: SIM110, since a generator would double the time
+            if tensor.requires_grad and wants_gradient(tensor):
+                return True
+        return False
+
     def note_stream(self) -> None:
         """After each query of a buffer. Frameworks reuse a freed array at once on the stream that it was made on."""
         if self.stream != self.home[0] and not self.is_captured():
             self.framework.hold_for_stream([array for _, array, _ in self.movable], self.first, self.home[1])
 
-    def finish(self, arrays: dict[str, Array], smooth: bool = False, reused: bool = False) -> dict[str, Array]:
-        """Hands over what a query wrote. A `smooth` value joins PyTorch's graph if the input is in it."""
-        framework = self.framework
-        if not framework.mutable:
-            return framework.finish(arrays, self.gpu)
-        if not (smooth and framework.tracks and self.first.requires_grad):
-            return arrays
-        from ._autograd import differentiated
-
-        groups = {name.rpartition(".")[0] for name in arrays}
-        for group in groups:
-            prefix = group and group + "."
-            own = {name.removeprefix(prefix): one for name, one in arrays.items() if name.rpartition(".")[0] == group}
-            own = differentiated(self.name, self.first, own, reused)
-            arrays = {**arrays, **{prefix + name: one for name, one in own.items()}}
-        return arrays
-
-    def finish_bound(self, arrays: dict[str, Array], writes: frozenset[str]) -> dict[str, Array]:
-        """As finish, for those of a buffer's arrays that the query `writes`."""
-        if not writes.issuperset(arrays):
-            arrays = {name: array for name, array in arrays.items() if name.rpartition(".")[2] in writes}
-        return self.finish(arrays, "gradient" in writes, reused=True)
+    def finish(self, arrays: dict[str, Array]) -> dict[str, Array]:
+        """Hands over what a call wrote."""
+        return arrays if self.framework.mutable else self.framework.finish(arrays, self.gpu)

@@ -11,9 +11,10 @@ from ._arrays import Array, Loan
 from ._calls import choice, whole
 from ._dlpack import HOST
 from ._errors import ArgumentError
+from ._frameworks import dynamo_is_tracing
 from ._locks import new_lock, no_fork
 from ._names import asked
-from ._queries import Numbers, Query, R
+from ._queries import Numbers, Query, R, ask
 from ._runner import Runner
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 Checker = Literal["prim", "mesh", "voxel", "cloud"]
 CHECKERS = ("prim", "mesh", "voxel", "cloud")  # the bits of LwChecker
 _RULES = 256  # LW_CHECKER_RULES
+_YES_OR_NO = ("collide", "edges")
 MOST_CONTACTS = 4096  # LW_MOST_CONTACTS
 
 
@@ -33,9 +35,8 @@ class Selection(TypedDict, total=False):
     sphere_mask: Array  # uint32 or int32 for each sphere: see Obstacle.groups
     swept: bool  # each entry covers the straight move to the next step
     dt: Array  # seconds, one number or float32 [B]; multiplies swept costs by the sphere's speed
-    checkers: Sequence[
-        Checker | Literal["rules"]
-    ]  # run even while the world has nothing for them, for a captured graph
+    # Run even while the world has nothing for them, for a captured graph.
+    checkers: Sequence[Checker | Literal["rules"]]
 
 
 def checker_bits(names: Sequence[str], known: Sequence[str] = CHECKERS) -> int:
@@ -45,7 +46,8 @@ def checker_bits(names: Sequence[str], known: Sequence[str] = CHECKERS) -> int:
 
 def checked_capacity(capacity: int) -> int:
     """Checked before arrays of that size are made."""
-    if not 1 <= (count := whole("the capacity", capacity)) <= MOST_CONTACTS:
+    count = capacity if isinstance(capacity, int) else whole("the capacity", capacity)  # Dynamo cannot follow `whole`
+    if not 1 <= count <= MOST_CONTACTS:
         raise ArgumentError(f"the capacity for contacts is {count}; it must be from 1 to {MOST_CONTACTS}")
     return count
 
@@ -97,16 +99,37 @@ class BoundBuffer(Generic[R]):
         with self._lock, no_fork():  # so that a child's Python and its library agree on the arrays
             self._arrays = query.family.bind(self._runner, self._owner, loan, query, names, out, **inputs)
             loan.watch()
-            self._loan, self._envs = loan, inputs.get("batch_env_idx")
+            self._loan, self._envs, self._inputs = loan, inputs.get("batch_env_idx"), inputs
+            self._names, self._has_tensors = names, loan.framework.tracks
 
     def _query(self, query: Query[R], world: World | None, numbers: Numbers) -> R:
+        if self._has_tensors and dynamo_is_tracing():
+            return self._query_in_graph(query, world, numbers)
         with self._lock:
             loan, runner = self._loan, self._runner
             loan.renew()
+            if loan.movable and loan.has_gradient() and (query.mode not in _YES_OR_NO or len(self._names) > 1):
+                return self._query_in_graph(query, world, numbers)
             about = asked(self._owner, world, self._envs)
             runner.set_options(query, numbers)
             runner.run(query, world, loan)
             if loan.gpu != HOST:
                 runner.keep_if_captured(loan)
                 loan.note_stream()
-            return query.family.result(loan.finish_bound(self._arrays, query.writes), about)
+            arrays, writes = self._arrays, query.writes
+            if not writes.issuperset(arrays):
+                arrays = {name: array for name, array in arrays.items() if name.rpartition(".")[2] in writes}
+            return query.family.result(arrays, about)
+
+    def _query_in_graph(self, query: Query[R], world: World | None, numbers: Numbers) -> R:
+        """PyTorch's graph gets results of its own, since the next query overwrites the buffer's."""
+        names = tuple(name for name in self._names if name in query.writes)
+        unused = "per_checker" if query.mode == "contacts" else "contact_capacity"
+        inputs = {name: value for name, value in self._inputs.items() if name != unused}
+        result = ask(query, self._owner, world, self._loan.first, names, numbers, inputs)
+        for name, array in self._arrays.items():
+            checker, _, field = name.rpartition(".")
+            source = (result.checkers or {}).get(checker) if checker else result  # type: ignore[attr-defined]
+            if field in names and source is not None:
+                array[...] = getattr(source, field).detach()
+        return result

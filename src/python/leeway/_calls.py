@@ -41,7 +41,6 @@ class Handle:
     """Owns one reference to an object of the library."""
 
     _handle: int
-    _anchor: Any = None  # what compiled JAX functions know of it, once one of them uses it: see _xla_anchor.py
 
     def _own(self, handle: int, release: Callable[[int], None]) -> None:
         self._handle = handle
@@ -55,6 +54,16 @@ class Handle:
 def expect(name: str, value: object, kind: type) -> None:
     if not isinstance(value, kind):
         raise ArgumentError(f"{name} must be a leeway.{kind.__name__}, not {type(value).__name__}")
+
+
+def wants_gradient(value: Any) -> bool:
+    """Whether it is a tensor that PyTorch is differentiating by."""
+    return getattr(value, "requires_grad", False) and sys.modules["torch"].is_grad_enabled()
+
+
+def refuse_gradient(name: str, value: Any) -> None:
+    if wants_gradient(value):
+        raise ArgumentError(f"{name} requires a gradient, which it cannot have; detach it")
 
 
 def whole(name: str, value: Any, kind: Any = ctypes.c_int32) -> int:
@@ -149,6 +158,8 @@ def define(struct: Any, **fields: Any) -> Any:
             value = value.ctypes.data
         elif kind in _WHOLE:
             value = whole(name, value, kind)
+        else:
+            refuse_gradient(name, value)
         try:
             setattr(made, name, value)
         except TypeError:

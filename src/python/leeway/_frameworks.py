@@ -6,6 +6,7 @@ DLPack serves every input. NumPy and PyTorch are asked directly, which takes a f
 from __future__ import annotations
 
 import ctypes
+import importlib
 import math
 import sys
 from ctypes import addressof, byref, c_char
@@ -27,6 +28,24 @@ _first_byte: Any = c_char.from_buffer
 Layout = tuple[tuple[str, tuple[int, ...], str], ...]
 
 
+class TracedError(ArgumentError):
+    """An array is part of a framework's graph, so it cannot simply be lent. A query goes through the graph instead."""
+
+    framework: Framework
+
+
+def _traced(framework: Framework, message: str) -> TracedError:
+    error = TracedError(message)
+    error.framework = framework
+    return error
+
+
+def dynamo_is_tracing() -> bool:
+    """Whether torch.compile is reading this code rather than running it. It cannot follow a call into the library."""
+    torch = sys.modules.get("torch")
+    return torch is not None and hasattr(torch, "compiler") and torch.compiler.is_dynamo_compiling()
+
+
 def narrowed(xp: Any, wide: Any, dtype: str) -> Any:
     """Replaces those int64 numbers that `dtype` cannot hold, where a check would have to wait for the device.
 
@@ -45,6 +64,14 @@ class Framework:
     mutable = True  # if not, results pass through finish(), and no buffer can be bound
     tracks = False  # whether an array may need a gradient, or move to other memory
     graphs_hold_results = False  # whether a CUDA graph keeps the arrays that are made while it is captured
+    module = ""  # of leeway's, with the queries as operations of the framework
+
+    def is_transforming(self) -> bool:
+        """Whether the framework must see each operation now, even one on plain arrays."""
+        return False
+
+    def refuse_gradient(self, name: str, array: Any) -> None:
+        """For a framework that `tracks`: raises TracedError if the array requires a gradient."""
 
     def stream(self, name: str, array: Any) -> int:
         if _dlpack.gpu_of(name, array) != HOST:
@@ -102,11 +129,23 @@ def _unusual(dtype: Any) -> str:
 
 class Torch(Framework):
     tracks = graphs_hold_results = True
+    module = "._torch"
 
     def __init__(self) -> None:
         self.torch = sys.modules["torch"]
         self.types = {name: getattr(self.torch, name) for name in _NAMES if hasattr(self.torch, name)}
         self.names = {dtype: name for name, dtype in self.types.items()}
+        state = self.torch._C
+        self._transforms = state._are_functorch_transforms_active, state._len_torch_dispatch_stack, state._is_tracing
+        self._forward_mode = self.torch.autograd.forward_ad
+
+    def is_transforming(self) -> bool:
+        func, modes, jit = self._transforms
+        return bool(func() or modes() or jit() or self._forward_mode._current_level >= 0)
+
+    def refuse_gradient(self, name: str, array: Any) -> None:
+        if array.requires_grad and self.torch.is_grad_enabled():
+            raise _traced(self, f"{name} requires a gradient, which it cannot have; detach it")
 
     def stream(self, name: str, array: Any) -> int:
         return self.torch.cuda.current_stream(array.device).cuda_stream if array.is_cuda else 0
@@ -184,15 +223,25 @@ class Jax(Framework):
     """JAX has no current stream and takes its arrays as constant, so they are handed over only when written."""
 
     mutable = False
+    module = "._jax"
     ALIGNMENT = 64  # bytes; XLA copies host memory that has less
 
     def __init__(self) -> None:
         self.jax = sys.modules["jax"]
+        extension = importlib.import_module("jax.extend.core")
+        self._current_trace = getattr(extension, "find_top_trace", None) or self.jax.core.find_top_trace
 
     def stream(self, name: str, array: Any) -> int:
         if isinstance(array, self.jax.core.Tracer):
-            raise ArgumentError(f"{name} is being traced by JAX; call leeway through jax.pure_callback")
+            raise _traced(self, f"{name} is being traced by JAX, but only the arrays of a one-shot query can be")
         return 0
+
+    def view(self, name: str, array: Any, stream: int | None) -> View:
+        self.stream(name, array)
+        return _dlpack.view(name, array, stream or 0)
+
+    def is_transforming(self) -> bool:
+        return type(self._current_trace(())).__name__ != "EvalTrace"
 
     def allocate(self, layout: Layout, like: Any, output: Any) -> dict[str, Any]:
         arrays = {}

@@ -6,6 +6,7 @@ outputs (_outputs.py) and derivatives (_derivatives.py), that serves NumPy, PyTo
 
 from __future__ import annotations
 
+import importlib
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from ._arrays import Array, Loan
 from ._dlpack import HOST
+from ._frameworks import BY_TYPE, NUMPY, TracedError, dynamo_is_tracing, framework_of
 from ._library import lib
 from ._names import Asked, asked
 from ._outputs import Output, written_by
@@ -22,11 +24,11 @@ if TYPE_CHECKING:
 
 R = TypeVar("R")  # Result or RobotResult
 NONE_GIVEN: Mapping[str, Array] = {}
-NUMBER_NAMES = ("activation", "weight", "max_distance", "self_activation", "tolerance")
-Numbers = tuple[float, float, float, float, float]  # in that order; the max_distance of contacts is their margin
+Numbers = tuple[float, float, float, float, float]  # as Query.number_names lists them
 NO_NUMBERS = (0.0, 1.0, math.inf, 0.0, 0.001)
 
-_WEIGHT_AND_MAX_DISTANCE_GIVEN, _PER_LINK_PAIR = 3, 4
+_WEIGHT_AND_MAX_DISTANCE_GIVEN = 3
+_FLAGS = {"": 0, "_per_link_pair": 4, "_of_world": 8, "_of_self": 16}  # LwQueryFlag, by the variant that it makes
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,14 +50,16 @@ class Query(Generic[R]):
         *,
         needs_world: bool = True,
         row_axes: int = 1,
-        per_link_pair: bool = False,
+        variant: str = "",
     ) -> None:
         self.family, self.function = family, getattr(lib, function)
-        self.name = function.removeprefix("lw_") + ("_per_link_pair" if per_link_pair else "")
+        self.name = function.removeprefix("lw_") + variant
         self.mode = function.split("_", 2)[2]
+        limit = "margin" if self.mode == "contacts" else "max_distance"
+        self.number_names = ("activation", "weight", limit, "self_activation", "tolerance")
         self.needs_world, self.row_axes = needs_world, row_axes
         self.writes = written_by(family.outputs, self.mode)
-        self.flags = _WEIGHT_AND_MAX_DISTANCE_GIVEN | _PER_LINK_PAIR * per_link_pair
+        self.flags = _WEIGHT_AND_MAX_DISTANCE_GIVEN | _FLAGS[variant]
         QUERIES[self.name] = self
 
 
@@ -93,8 +97,19 @@ def ask(
     numbers: Numbers,
     inputs: Mapping[str, Any],
 ) -> R:
-    """A one-shot query."""
-    loan = Loan(owner.device, query.family.rows, rows)
+    """A one-shot query. Where a framework traces or differentiates it, it becomes an operation of that framework."""
+    if dynamo_is_tracing():
+        from ._torch import results_of
+
+        of_robot = (None if owner is world else owner, None, None, 0)  # the world's names may change between calls
+        return query.family.result(results_of(query, owner, world, rows, names, numbers, inputs), of_robot)
     about = asked(owner, world, inputs.get("batch_env_idx"))
-    arrays = evaluate(query, owner, world, loan, names, numbers, inputs)
-    return query.family.result(loan.finish(arrays, "gradient" in query.writes), about)
+    framework = BY_TYPE.get(type(rows)) or (NUMPY if isinstance(rows, list | tuple) else framework_of(rows))
+    if framework is NUMPY or not framework.is_transforming():
+        try:
+            loan = Loan(owner.device, query.family.rows, rows)
+            return query.family.result(loan.finish(evaluate(query, owner, world, loan, names, numbers, inputs)), about)
+        except TracedError as traced:
+            framework = traced.framework
+    operations = importlib.import_module(framework.module, __package__)
+    return query.family.result(operations.results_of(query, owner, world, rows, names, numbers, inputs), about)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+import zlib
 from collections.abc import Mapping, Sequence
 from ctypes import byref
 from typing import TYPE_CHECKING, Any
@@ -14,8 +15,10 @@ from numpy.typing import NDArray
 from ._arrays import Array
 from ._batch import BoundBuffer, checked_capacity
 from ._calls import PathLike, call, copied, decode_all, define, expect, text, warning_relay
+from ._compiled import new_key
 from ._device import Device, as_device
 from ._errors import ArgumentError
+from ._frameworks import dynamo_is_tracing
 from ._joints import Jointed
 from ._library import lib
 from ._model import Model, deserialized
@@ -35,7 +38,13 @@ if TYPE_CHECKING:
 
 ROBOTS = Family("configs", ROBOT_OUTPUTS, bind, lambda arrays, about: RobotResult(**arrays)._of(about), LwRobotQueryDef)
 DISTANCE, COST, COLLIDE = (Query(ROBOTS, f"lw_robot_{mode}") for mode in ("distance", "cost", "collide"))
-CONTACTS, LINK_CONTACTS = (Query(ROBOTS, "lw_robot_contacts", per_link_pair=merged) for merged in (False, True))
+CONTACTS, LINK_CONTACTS = (Query(ROBOTS, "lw_robot_contacts", variant=one) for one in ("", "_per_link_pair"))
+# With the gradients of value_world or value_self, for _derivatives.py.
+_PARTS = [
+    Query(ROBOTS, f"lw_robot_{mode}", variant=f"_of_{part}")
+    for mode in ("distance", "cost")
+    for part in ("world", "self")
+]
 EDGES = Query(ROBOTS, "lw_robot_edges", row_axes=2)
 KINEMATICS = Query(ROBOTS, "lw_robot_kinematics", needs_world=False)
 GOAL_COST = Query(ROBOTS, "lw_robot_goal_cost", needs_world=False)
@@ -43,12 +52,14 @@ _TOLERANCE = 0.001
 _LISTED = always_listed(ROBOT_OUTPUTS)
 
 
-@functools.lru_cache(maxsize=256)
 def _wanted(query: Query[RobotResult], want: tuple[str, ...] | str) -> tuple[str, ...]:
     names = array_names(want)
-    for name in set(names) - query.writes - {"value", "gradient_next"}:
+    for name in set(names) - query.writes - {"value", "gradient_next", "held_gradient_next"}:
         raise ArgumentError(f"{query.mode} does not work out {name}")
     return tuple(name for name in names + _LISTED if name in query.writes)
+
+
+_wanted_before = functools.lru_cache(maxsize=256)(_wanted)
 
 
 class Robot(Jointed):
@@ -86,6 +97,7 @@ class Robot(Jointed):
             handle = call(lib.lw_robot_create, self.device._handle, model._handle, byref(definition))
         model._has_robot = True
         self._own(handle, lib.lw_robot_release)
+        self._key = new_key(self, zlib.crc32(self._description))
         info = LwRobotInfo.from_address(lib.lw_robot_info(handle))
         self.joint_names = decode_all(info.joint_names, info.joint_count)
         self.link_names = decode_all(info.link_names, info.link_count)
@@ -108,6 +120,8 @@ class Robot(Jointed):
 
     def find_link(self, name: str) -> int:
         """The index of the link with this name."""
+        if name in self.link_names:  # without the library, so that torch.compile can follow
+            return self.link_names.index(name)
         return int(call(lib.lw_robot_find_link, self._handle, text("name", name)))
 
     def distance(
@@ -188,7 +202,7 @@ class Robot(Jointed):
     def kinematics(
         self, configs: Array, *, want: Sequence[Want] = ("link_poses", "spheres"), **inputs: Unpack[RobotInputs]
     ) -> RobotResult:
-        """Where the links and spheres are. These results are not differentiable."""
+        """Where the links and spheres are."""
         return self._query(KINEMATICS, None, configs, want, NO_NUMBERS, inputs)
 
     def goal_cost(
@@ -214,7 +228,8 @@ class Robot(Jointed):
         numbers: Numbers,
         inputs: Mapping[str, Any],
     ) -> RobotResult:
-        names = _wanted(query, want if isinstance(want, str) else tuple(want))
+        wanted = _wanted if dynamo_is_tracing() else _wanted_before  # Dynamo warns of a cache
+        names = wanted(query, want if isinstance(want, str) else tuple(want))
         return ask(query, self, world, configs, names, numbers, inputs)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -34,6 +34,8 @@ Want = Literal[
     "fraction",
     "goal_choice",
     "contact_jacobian",
+    "base_gradient",
+    "held_gradient",
 ]
 
 Counts = tuple[tuple[str, int], ...]  # the lengths that the shapes of outputs name
@@ -92,11 +94,16 @@ def _lend_attachments(loan: Loan, robot: Robot, held: Attachments) -> Any:
     return lent
 
 
+def goal_links(robot: Robot, goals: Goals) -> Array:
+    """As indices."""
+    links = [goals.links] if isinstance(goals.links, (str, int)) else goals.links
+    if isinstance(links, (list, tuple)):
+        return [robot.find_link(link) if isinstance(link, str) else link for link in links]
+    return links
+
+
 def _lend_goals(loan: Loan, robot: Robot, goals: Goals) -> Any:
-    links = [goals.links] if isinstance(goals.links, str | int) else goals.links
-    if isinstance(links, list | tuple):
-        links = [robot.find_link(link) if isinstance(link, str) else link for link in links]
-    links, (count,) = loan.lend("goals.links", links, ("links",))
+    links, (count,) = loan.lend("goals.links", goal_links(robot, goals), ("links",))
     poses, shape = loan.lend("goals.poses", goals.poses)
     if not 2 <= len(shape) <= 4 or 0 in shape or shape[-1] != 7 or count != (shape[2] if len(shape) == 4 else 1):
         shorter = ", [goals, choices, 7] or [goals, 7]" if count == 1 else ""

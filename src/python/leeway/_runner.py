@@ -6,20 +6,14 @@ from ctypes import addressof, byref, sizeof
 from typing import TYPE_CHECKING, Any
 
 from ._arrays import Loan
-from ._calls import Handle, call, fail
+from ._calls import Handle, call, fail, refuse_gradient
 from ._errors import ArgumentError
 from ._library import lib
-from ._queries import NUMBER_NAMES, Numbers, Query
+from ._queries import Numbers, Query
 from ._structs import LwError
 
 if TYPE_CHECKING:
     from ._world import World
-
-
-def check_constant(numbers: Numbers) -> None:
-    for name, number in zip(NUMBER_NAMES, numbers, strict=True):
-        if getattr(number, "requires_grad", False):
-            raise ArgumentError(f"{name} requires a gradient, which it cannot have; it must be a plain number")
 
 
 class Runner(Handle):
@@ -44,7 +38,8 @@ class Runner(Handle):
         options = self.options
         activation, weight, max_distance, self_activation, tolerance = numbers
         if type(activation + weight + max_distance + self_activation + tolerance) is not float:
-            check_constant(numbers)
+            for name, number in zip(query.number_names, numbers, strict=True):
+                refuse_gradient(name, number)
         if query.mode == "contacts":
             options.margin, max_distance = max_distance, 0.0
         options.activation, options.weight, options.max_distance = activation, weight, max_distance
@@ -83,7 +78,7 @@ class Runners:
     """Idle runners for one-shot queries. Each keeps to one stream, so no stream waits for another."""
 
     def __init__(self, prefix: str, options: Any) -> None:
-        self._kind = prefix, options
+        self.kind = prefix, options
         self.idle: dict[int, list[Runner]] = {}
 
     def take(self, stream: int) -> Runner:
@@ -92,4 +87,4 @@ class Runners:
             return self.idle[stream].pop()
         except LookupError:
             self.idle.setdefault(stream, [])
-            return Runner(*self._kind)
+            return Runner(*self.kind)

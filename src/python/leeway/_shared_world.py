@@ -5,10 +5,11 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 from ._calls import Handle, call
+from ._compiled import new_key, wait_for_compiled_queries
 from ._geometry import SavedFields, open_blocks
 from ._library import lib
 from ._locks import new_lock, no_fork, watch_forks
@@ -19,7 +20,10 @@ _POLL_SECONDS = 5e-5
 
 
 class SharedWorld(Handle):
-    """Edits and commits hold `_lock`. A query holds it only to commit and to join `_running`."""
+    """Edits and commits hold `_lock`. A query holds it only to commit and to join `_running`.
+
+    Compiled functions query without Python, so once a world `_is_replayed`, each edit or block is committed at once.
+    """
 
     def __init__(self) -> None:
         self._lock = new_lock()
@@ -28,6 +32,8 @@ class SharedWorld(Handle):
         self._renames = Renames()
         self._blocks: list[SavedFields] = []  # one for each open `editing` block, outermost first
         self._editor = 0  # the thread that is in those blocks
+        self._key, self._is_replayed = new_key(self), False
+        self._gate: Any = None  # an _xla.Gate, once JAX has compiled a query of this world
         watch_forks(self)
 
     @contextmanager
@@ -37,9 +43,7 @@ class SharedWorld(Handle):
         Other threads' queries wait for the block to end. If it raises, every edit inside is undone. Blocks may nest,
         and a query inside one sees the edits so far.
         """
-        with self._lock:
-            if self._anchor:
-                self._anchor.before_edit(self)
+        with self._lock, self._gate_closed():
             self._wait_for_queries()
             depth, keep = len(self._blocks), False
             saved: SavedFields = {}
@@ -54,8 +58,14 @@ class SharedWorld(Handle):
             finally:
                 open_blocks.saved = [other for other in open_blocks.saved if other is not saved]
                 self._end_blocks(depth, keep)
-                if self._anchor:
-                    self._anchor.after_edit(self)
+                self._commit_if_replayed()
+
+    def _gate_closed(self) -> AbstractContextManager[None]:
+        return self._gate.closed() if self._gate and not self._blocks else nullcontext()  # type: ignore[no-any-return]
+
+    def _commit_if_replayed(self) -> None:
+        if self._is_replayed and not self._blocks:
+            self._commit_edits()
 
     def _end_blocks(self, depth: int, keep: bool) -> None:
         with no_fork():
@@ -68,6 +78,7 @@ class SharedWorld(Handle):
     def _after_fork(self) -> None:
         """The other threads are gone, so their queries are over and their blocks will never end."""
         self._running.clear()
+        self._gate = None
         if self._blocks and self._editor != threading.get_ident():
             self._end_blocks(0, keep=False)
 
@@ -75,16 +86,20 @@ class SharedWorld(Handle):
         while self._running:
             time.sleep(_POLL_SECONDS)
 
+    def _wait_for_compiled(self) -> None:
+        if self._gate:
+            wait_for_compiled_queries()
+
     def _call(self, function: Any, *arguments: Any, edits: bool = True) -> Any:
         with self._lock:
-            if edits and self._anchor:
-                self._anchor.before_edit(self)
+            if edits:
+                self._wait_for_compiled()
             with no_fork():
                 self._edited |= edits
                 self._renames.before_edit(function, arguments)
                 result = call(function, self._handle, *arguments)
-            if edits and self._anchor:
-                self._anchor.after_edit(self)
+            if edits:
+                self._commit_if_replayed()
             return result
 
     def _name_at(self, env: int, slot: int) -> str | None:
