@@ -3,7 +3,7 @@
 
 static void normalise(const float *given, double unit[QUATERNION_NUMBERS])
 {
-    double length = hypot(hypot(given[0], given[1]), hypot(given[2], given[3]));
+    double length = hypot(hypot((double)given[0], (double)given[1]), hypot((double)given[2], (double)given[3]));
     for (int i = 0; i < QUATERNION_NUMBERS; i++)
         unit[i] = given[i] / length;
 }

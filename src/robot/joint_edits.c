@@ -141,7 +141,7 @@ static bool read_value(const LwModel *model, const ModelJoint *joint, const floa
 {
     if (joint->type != LW_JOINT_BALL)
         return fabs(*value = *numbers) < LARGEST_VALUE;
-    double length = hypot(hypot(numbers[0], numbers[1]), hypot(numbers[2], numbers[3]));
+    double length = hypot(hypot((double)numbers[0], (double)numbers[1]), hypot((double)numbers[2], (double)numbers[3]));
     for (int i = 0; i < QUATERNION_NUMBERS; i++)
         value[i] = numbers[quaternion_place(model->quaternion_order, i)] / length;
     return length > 0.0 && length < INFINITY;
