@@ -30,7 +30,7 @@ static Pose rest_pose(const LwModel *model, int32_t link)
     Pose pose = POSE_IDENTITY;
     for (size_t steps = 0; link >= 0 && steps < model->links.count; link = model_parent(model, link), steps++)
         EACH_JOINT_OF(joint, model, link)
-    pose = joint->stacked ? pose : pose_times(joint->origin, pose);
+            pose = joint->stacked ? pose : pose_times(joint->origin, pose);
     return pose;
 }
 
