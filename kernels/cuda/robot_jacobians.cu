@@ -20,8 +20,8 @@ static __global__ void __launch_bounds__(WARP_SIZE) link_jacobians_kernel(const 
         Vec3 origin = transform_point(&body, transform_of(link.frame).origin);
         Twist twist = {vec3_zero(), vec3_zero()};
         EACH_FREEDOM(freedom, &robot, column)
-        if (usable && freedom_moves(freedom, link.body))
-            twist = twist_add_screw(twist, screw_of(warp, 0, freedom), origin);
+            if (usable && freedom_moves(freedom, link.body))
+                twist = twist_add_screw(twist, screw_of(warp, 0, freedom), origin);
         const float rows[6] = {twist.linear.x,  twist.linear.y,  twist.linear.z,
                                twist.angular.x, twist.angular.y, twist.angular.z};
         LW_UNROLL

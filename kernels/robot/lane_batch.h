@@ -315,7 +315,7 @@ LW_INLINE Lanes pair_derivative(const RobotBatch *batch, int32_t column, Ints bo
 {
     Lanes sum = lanes_of(0.0f);
     EACH_FREEDOM(freedom, &batch->args->robot, column)
-    sum = sum + freedom_share(freedom, body, other_body) * screw_derivative(screw_of(batch, 0, freedom), wrench);
+        sum = sum + freedom_share(freedom, body, other_body) * screw_derivative(screw_of(batch, 0, freedom), wrench);
     return sum;
 }
 
@@ -330,7 +330,7 @@ LW_OUTLINE void store_joint_gradient(const RobotBatch *batch, int moment, float 
     for (int32_t column = 0; column < robot->joints.derivative_count; column++) {
         Lanes sum = lanes_of(0.0f);
         EACH_FREEDOM(freedom, robot, column)
-        sum = sum + screw_derivative(screw_of(batch, moment, freedom), body_wrench(batch, moment, freedom.body));
+            sum = sum + screw_derivative(screw_of(batch, moment, freedom), body_wrench(batch, moment, freedom.body));
         store_column(batch, gradient, robot->joints.derivative_count, column,
                      lanes_select(batch->bad, lanes_of(0.0f), sum));
     }

@@ -26,7 +26,7 @@ static LwStatus order_links(const LwModel *model, int32_t *order, LwError *error
 static int32_t *order_joints(const LwModel *model, int32_t link, int32_t *order)
 {
     EACH_JOINT_OF(joint, model, link)
-    *order++ = (int32_t)(joint - model->joints.items);
+        *order++ = (int32_t)(joint - model->joints.items);
     for (size_t i = 0; i < model->joints.count; i++)
         if (model->joints.items[i].parent == link && !model->joints.items[i].stacked)
             order = order_joints(model, model->joints.items[i].child, order);

@@ -14,8 +14,8 @@ LW_OUTLINE void store_link_jacobians(const RobotBatch *batch)
         for (int64_t column = 0; column < columns; column++) {
             Twist twist = {vec3_zero(), vec3_zero()};
             EACH_FREEDOM(freedom, robot, column)
-            if (freedom_moves(freedom, link.body))
-                twist = twist_add_screw(twist, screw_of(batch, 0, freedom), origin);
+                if (freedom_moves(freedom, link.body))
+                    twist = twist_add_screw(twist, screw_of(batch, 0, freedom), origin);
             Lanes rows[6] = {twist.linear.x,  twist.linear.y,  twist.linear.z,
                              twist.angular.x, twist.angular.y, twist.angular.z};
             for (int row = 0; row < 6; row++)

@@ -66,8 +66,7 @@ LW_INLINE void carry_wrenches(const RobotWarp &warp)
 LW_INLINE float column_gradient(const RobotWarp &warp, uint32_t column, uint32_t moment)
 {
     float sum = 0.0f;
-    EACH_FREEDOM(freedom, &warp.args.robot, column)
-    {
+    EACH_FREEDOM(freedom, &warp.args.robot, column) {
         Push carried = workspace_load<Push>(warp, wrench_index(warp, freedom.body, moment) / 4);
         Wrench wrench = {vec3_of(float3_at(carried.components)), vec3_of(float3_at(carried.components + 3))};
         sum += screw_derivative(screw_of(warp, moment, freedom), wrench);

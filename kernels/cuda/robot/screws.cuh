@@ -34,6 +34,6 @@ LW_INLINE float pair_derivative(const RobotWarp &warp, uint32_t column, int32_t 
 {
     float sum = 0.0f;
     EACH_FREEDOM(freedom, &warp.args.robot, column)
-    sum += freedom_share(freedom, body, other_body) * screw_derivative(screw_of(warp, 0, freedom), wrench);
+        sum += freedom_share(freedom, body, other_body) * screw_derivative(screw_of(warp, 0, freedom), wrench);
     return sum;
 }
