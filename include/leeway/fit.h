@@ -72,8 +72,9 @@ typedef struct LwFitInfo {
 /* Replaces the model's collision geometry with spheres. A pair of links whose real shapes overlap in every sample is
  * disabled, with a warning, unless an SRDF enables it by name. */
 LW_API LwFit *lw_model_fit(LwModel *model, const LwFitDef *def, LwError *error);
-/* Covers any obstacle but a plane or a voxel field. With its pose given in a link's frame, the spheres are
- * ready for LwAttachments. */
+/* Covers any obstacle but a plane or a voxel field, with its padding. The spheres are in the frame that its pose is
+ * given in, so only if that is a link's are they ready for LwAttachments. To hold a world's obstacle, see
+ * lw_world_attach. */
 LW_API LwFit *lw_obstacle_fit(const LwObstacleDef *obstacle, const LwFitDef *def, LwError *error);
 /* Frees a fit, and with it the arrays of its LwFitInfo. */
 LW_API void lw_fit_release(LwFit *fit);

@@ -46,6 +46,12 @@ LW_INLINE uint32_t place_configs(const Samples *samples, const float *configs, i
     return bad;
 }
 
+LW_OUTLINE uint32_t free_of_itself(Samples *samples)
+{
+    test_against_itself(samples, false);
+    return samples->live;
+}
+
 SampleAnswers ISA_NAME(sample_configs)(const RobotArgs *args, int64_t first, int count, void *scratch)
 {
     Ints envs = count == 1 ? ints_of(env_of_row(&args->query, first))
@@ -54,7 +60,7 @@ SampleAnswers ISA_NAME(sample_configs)(const RobotArgs *args, int64_t first, int
     Samples samples;
     samples_start(&samples, args, scratch);
     samples.one_answer = false;
-    uint32_t rows = (1u << count) - 1, bad = 0, live = 0;
+    uint32_t rows = (1u << count) - 1, bad = 0, live = 0, free = 0;
     Vec3 anchors = place_base(&samples, envs, &bad);
     bad |= place_configs(&samples, args->query.rows + first * args->robot.joint_count, count);
     uint32_t unknown = (bad | far_from_anchor(&samples)) & rows;
@@ -65,9 +71,16 @@ SampleAnswers ISA_NAME(sample_configs)(const RobotArgs *args, int64_t first, int
         if (!samples_enter(&samples, env))
             continue;
         test_against_world(&samples, false);
-        *(has_rules_in_self(&samples) ? &unknown : &live) |= samples.live;
+        if (rules_tighten_self(&samples))
+            unknown |= samples.live;
+        else if (has_rules_in_self(&samples))
+            free |= free_of_itself(&samples);
+        else
+            live |= samples.live;
     }
+    /* The other environments say the same of the robot's own pairs, so their lanes are tested together. */
     samples.live = live;
+    samples.rules = NULL;
     test_against_itself(&samples, false);
-    return (SampleAnswers){samples.live, unknown};
+    return (SampleAnswers){samples.live | free, unknown};
 }

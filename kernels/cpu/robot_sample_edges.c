@@ -106,7 +106,7 @@ LW_OUTLINE uint64_t test_everything(Samples *samples)
     uint32_t listed_before = samples->suspect_count;
     samples->unsure_lanes[MOST_SUSPECTS] = 0;
     test_against_world(samples, true);
-    if (has_rules_in_self(samples))
+    if (rules_tighten_self(samples))
         samples->gave_up = true;
     else
         test_against_itself(samples, true);

@@ -165,6 +165,12 @@ static LwStatus fit_obstacle(const LwObstacleDef *given, const LwFitDef *given_d
         return FAIL_ARGUMENT(error, "an obstacle has no links; left_out, links, aim and flags are for lw_model_fit");
     part->name = obstacle.name ? obstacle.name : "obstacle";
     obstacle.flags &= ~(uint32_t)LW_OBSTACLE_DISABLED;
+    float padding = obstacle.padding;
+    if (!(padding >= 0.0f && padding < LARGEST_LENGTH))
+        return FAIL_ARGUMENT(error, "padding is %g; it must be finite and not negative", padding);
+    obstacle.link = NULL;
+    obstacle.touch_link_count = 0;
+    obstacle.padding = 0.0f;
     TRY(shape_create(&obstacle, 1, &part->shape, error));
     part->finished = obstacle.kind == LW_SPHERE;
     if (part->finished && !LIST_PUSH(&part->spheres, (Ball){float3_at(obstacle.pose), obstacle.radius}))
@@ -173,6 +179,8 @@ static LwStatus fit_obstacle(const LwObstacleDef *given, const LwFitDef *given_d
     FitTask task = {0};
     TRY(fit_task_run(&task, &progress, fit_part, &(PartWork){part, &def, &task}, error));
     TRY(progress_report(&progress, 1.0, error));
+    for (size_t i = 0; i < part->spheres.count; i++)
+        part->spheres.items[i].radius += padding;
     return fit_report(part, 1, NULL, fit, error);
 }
 

@@ -78,7 +78,6 @@ static LwStatus add_solid(const LwModel *model, const Parts *parts, RobotSolids 
         TRY(add_envelope(solids->shapes.obstacles.items[index].geometry, error));
     RobotSolid *solid = solids->solids + index;
     *solid = describe_solid(solids, index, given->link, parts);
-    solid->world_margin = model->links.items[given->link].padding;
     solid->self_margin = larger(model->links.items[given->link].self_margin, 0.0f);
     SolidBounds bounds;
     TRY(solid_bounds_build(solid, mesh_of(solids, index), &bounds, error));

@@ -56,7 +56,7 @@ LwStatus model_add_link(LwModel *model, const char *name, LwError *error)
         return FAIL_ARGUMENT(error, "the link \"%.100s\" is repeated", name);
     if (model->links.count == MOST_LINKS)
         return FAIL_ARGUMENT(error, "there are more than the limit of %d links", MOST_LINKS);
-    ModelLink link = {.name = text_copy(name), .joint = -1, .scale = 1.0f};
+    ModelLink link = {.name = text_copy(name), .joint = -1};
     if (link.name && LIST_PUSH(&model->links, link))
         return LW_OK;
     free(link.name);

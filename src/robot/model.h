@@ -15,7 +15,6 @@ typedef struct ModelLink {
     char *name;
     int32_t joint;          /* the last of those that hold it to its parent; -1 for the root */
     float self_margin;      /* added to its spheres' radii in checks against other links */
-    float padding, scale;   /* from MoveIt scenes; its spheres' radii already include them */
     bool only_visual;       /* in the URDF it has a <visual> and no <collision>; known only while files are read */
     int32_t part;           /* 0, or a number that the links of one mounted model share */
     bool checks_neighbours; /* of a mounted link: what its own model had */
@@ -67,7 +66,6 @@ struct LwModel {
     LwDerivatives derivatives;
     VirtualJoint virtual_joint;
     CutBase cut_base;
-    bool has_scene_padding; /* a MoveIt scene has set the links' padding and scale */
 
     /* Each is NULL for a model that was built in code. */
     char *urdf_path, *urdf_text, *srdf_text, *package_path;

@@ -217,7 +217,6 @@ static LwStatus mount(Mounting *mounting, const LwMountDef *def, LwError *error)
     TRY(copy_named_values(mounting, error));
     TRY(join_choices(mounting, own_joints, error));
     model->spheres_for_world = spheres_for_world;
-    model->has_scene_padding |= part->has_scene_padding;
     return LW_OK;
 }
 

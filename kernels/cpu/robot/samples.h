@@ -87,10 +87,16 @@ LW_INLINE bool samples_enter(Samples *samples, int32_t env)
     return samples->env != NULL;
 }
 
-/* Whether rules change which pairs of the robot's own links are checked, or how. That is left to the general kernel. */
+/* Whether rules change which pairs of the robot's own links are checked, or how. */
 LW_INLINE bool has_rules_in_self(const Samples *samples)
 {
     return LW_UNLIKELY(self_rules_digest(samples->rules));
+}
+
+/* This kernel can leave out pairs of links. Further pairs, and margins, are left to the general kernel. */
+LW_INLINE bool rules_tighten_self(const Samples *samples)
+{
+    return LW_UNLIKELY(samples->rules) && samples->rules->tightens_self;
 }
 
 /* Drops the lanes that collide. Returns whether any are still live. */

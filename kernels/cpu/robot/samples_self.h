@@ -107,9 +107,38 @@ LW_INLINE uint32_t balls_near(const Samples *samples, const ClusterPair *pair)
     return bits_under(squared_gap(small->centre, large->centre), reach * reach) & samples->live;
 }
 
+/* Makes *copy the pair without the spheres whose links the rules allow to touch. Returns whether any are left. */
+LW_OUTLINE bool leave_out_allowed(const Samples *samples, const ClusterPair *pair, ClusterPair *copy)
+{
+    const RobotParams *robot = &samples->args->robot;
+    const Cluster *small = robot->clusters + pair->small, *large = robot->clusters + pair->large;
+    *copy = *pair;
+    EACH_BIT(own, small->first_of_links) {
+        Party party = link_party(samples->rules, robot, small->link[own]);
+        uint32_t allowed = 0;
+        EACH_BIT(other, large->first_of_links)
+            if (ruling_in_self(samples->rules, party, link_party(samples->rules, robot, large->link[other])).verdict ==
+                RULE_ALLOW)
+                for (uint32_t sphere = 0; sphere < CLUSTER_SPHERES; sphere++)
+                    allowed |= (uint32_t)(large->link[sphere] == large->link[other]) << sphere;
+        for (uint32_t sphere = 0; allowed && sphere < small->count; sphere++)
+            copy->spheres[sphere] &= small->link[sphere] == small->link[own] ? ~allowed : UINT32_MAX;
+    }
+    uint32_t left = 0;
+    for (uint32_t sphere = 0; sphere < small->count; sphere++)
+        left |= copy->spheres[sphere];
+    return left;
+}
+
 /* Drops the samples that collide, and returns the unsure ones of an edge. */
 LW_INLINE uint32_t test_pair(Samples *samples, const ClusterPair *pair, uint32_t near, bool proving)
 {
+    ClusterPair ruled;
+    if (has_rules_in_self(samples)) {
+        if (!leave_out_allowed(samples, pair, &ruled))
+            return 0;
+        pair = &ruled;
+    }
     const RobotArgs *args = samples->args;
     const Cluster *small = args->robot.clusters + pair->small, *large = args->robot.clusters + pair->large;
     PairTest test = {pair,

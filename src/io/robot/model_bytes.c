@@ -127,12 +127,9 @@ static LwStatus pass_version_2(Archive *archive, LwModel *model, LwError *error)
     joint->type = (VirtualJointType)pass_index(archive, joint->type, VIRTUAL_FLOATING + 1);
     PASS(archive, cut->pose);
     cut->moves = pass_index(archive, cut->moves, 2);
-    model->has_scene_padding = pass_index(archive, model->has_scene_padding, 2);
-    for (ModelLink *link = model->links.items; link < model->links.items + model->links.count; link++) {
-        PASS(archive, link->padding);
-        PASS(archive, link->scale);
-        archive->damaged |= !(link->padding >= 0.0f && link->scale > 0.0f && isfinite(link->padding + link->scale));
-    }
+    /* A flag, then each link's padding and scale, which its spheres' radii include. */
+    for (size_t i = 0; archive->version == 2 && i < 1 + 2 * model->links.count; i++)
+        pass_bytes(archive, &(uint32_t){0}, sizeof(uint32_t));
     for (size_t i = 0; archive->version == 2 && i < model->solids.count; i++)
         if (pass_index(archive, 0, 2) && model->solids.items[i].file)
             model->solids.items[i].def.kind = LW_CONVEX_HULL;

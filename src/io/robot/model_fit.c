@@ -201,14 +201,11 @@ static LwStatus replace_geometry(Fitting *fitting, const LwFitInfo *info, LwErro
     free_geometry(status == LW_OK ? model : &fitted);
     TRY(status);
     *model = fitted;
-    /* Spheres that were fitted around padded ones need not cover the link once they are shrunk by that padding. */
+    /* Spheres that were fitted around others need not cover the link once a negative margin has shrunk them. */
     for (size_t i = 0; i < fitting->count; i++) {
         ModelLink *link = model->links.items + fitting->links[i];
-        if (fitting->parts[i].shape.world) {
+        if (fitting->parts[i].shape.world)
             link->self_margin = larger(link->self_margin, 0.0f);
-            link->padding = 0.0f;
-            link->scale = 1.0f;
-        }
     }
     return LW_OK;
 }

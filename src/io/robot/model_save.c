@@ -85,10 +85,9 @@ static void warn_of_losses(const LwModel *model, const LwModelSaveDef *def, cons
         const ModelSolid *solid = model->solids.items + i;
         const ModelLink *link = model->links.items + solid->link;
         if (solid->not_type != model->solids.items->not_type ||
-            solid->not_affinity != model->solids.items->not_affinity || !(~solid->not_type & ~solid->not_affinity) ||
-            link->padding != 0.0f || link->scale != 1.0f) {
+            solid->not_affinity != model->solids.items->not_affinity || !(~solid->not_type & ~solid->not_affinity)) {
             warn(&load,
-                 "URDF cannot hold the padding, scale, contype or conaffinity of solids, such as those of link \"%s\"; "
+                 "URDF cannot hold the contype or conaffinity of solids, such as those of link \"%s\"; "
                  "they are left out",
                  link->name);
             break;
