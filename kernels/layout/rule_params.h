@@ -37,7 +37,8 @@ typedef struct LW_ALIGN(16) RulesParams {
     uint32_t forbidden, forbidden_count;
     uint32_t links, link_count; /* the key of every link that is named here, once each */
     float most_link_padding;
-    uint32_t unused[3];
+    uint32_t tightens_self; /* a rule forbids two links to touch, or gives them a margin */
+    uint32_t unused[2];
     uint64_t self_digest; /* of the rules that name only links, but not their padding; 0 for none */
 } RulesParams;
 

@@ -143,6 +143,7 @@ static void write_rule(const Env *env, RulesParams *rules, const Rule *rule)
     if (rule->a.link && rule->b.slot < 0 && (rule->verdict || margin > 0.0f))
         rules->self_digest =
             hash_bytes(hash_add(hash_add(rules->self_digest, entry->key), rule->verdict), &margin, sizeof margin);
+    rules->tightens_self |= forbids_links(rule) || (rule->b.link && margin > 0.0f);
     if (forbids_links(rule)) {
         ForbiddenLinks *pairs = AT_OFFSET(ForbiddenLinks, rules, rules->forbidden);
         pairs[rules->forbidden_count++] = (ForbiddenLinks){a, b};

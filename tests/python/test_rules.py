@@ -125,4 +125,6 @@ def test_fitting_an_obstacle_in_the_worlds_frame_warns(slider, world):
     assert leeway.fit(can, 1, frame="own").spheres[0, :3] == pytest.approx([0, 0, 0], abs=0.01)
     leeway.fit(dataclasses.replace(can, pose=[0, 0, 0.1, 1, 0, 0, 0]), 1)
     world.attach("can", "hand", [0.25, 1], robot=slider)
-    assert leeway.fit(world.get("can"), 1).spheres[0, :3] == pytest.approx([0.25, 0, 0], abs=0.01)
+    world.set_padding("can", 0.5)
+    around = [0.25, 0, 0, math.hypot(0.05, 0.1) + 0.5]
+    assert leeway.fit(world.get("can"), 1).spheres[0] == pytest.approx(around, abs=0.01)

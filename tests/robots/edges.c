@@ -91,7 +91,10 @@ Test(edges, agree_with_dense_sampling_under_rules)
     const struct {
         LwKind kind;
         RuleSorts sorts;
-    } cases[] = {{LW_CUBOID, RULES_IN_WORLD}, {LW_CAPSULE, RULES_ANYWHERE}, {LW_MESH, RULES_IN_WORLD}};
+    } cases[] = {{LW_CUBOID, RULES_IN_WORLD},
+                 {LW_CYLINDER, RULES_ALLOWING_SELF},
+                 {LW_CAPSULE, RULES_ANYWHERE},
+                 {LW_MESH, RULES_IN_WORLD}};
     for (int i = 0; i < LENGTH(cases); i++) {
         TestScene scene = scene_around(cases[i].kind, 4);
         RobotCase robot_case = edges_of(random_test_robot(4, 2), scene, cases[i].kind == LW_MESH ? 16 : 48);

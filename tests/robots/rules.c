@@ -28,6 +28,24 @@ Test(rules, differ_between_environments_and_add_to_masks_and_held_spheres)
     }
 }
 
+/* With no obstacles, and a wide activation distance, the pairs of links decide every answer. */
+Test(rules, between_links_decide_which_rows_collide)
+{
+    for (RuleSorts sorts = RULES_ALLOWING_SELF; sorts <= RULES_ANYWHERE; sorts++) {
+        RobotCase robot_case = ruled_case(6, (TestScene){.env_count = 8}, 64, 1, sorts), plain = robot_case;
+        plain.rules = NULL;
+        robot_case.query.self_activation = 0.1f;
+        int changed = 0;
+        for (int row = 0; row < robot_case.input.batch; row++) {
+            Configuration at = configuration_at(&robot_case, row);
+            changed += (exact_values(&robot_case, row, &at, NULL, NULL).distance[1].low < 0.1) !=
+                       (exact_values(&plain, row, &at, NULL, NULL).distance[1].low < 0.1);
+        }
+        cr_assert(changed > 2, "the rules change only %d answers", changed);
+        check_robot_case(&robot_case);
+    }
+}
+
 Test(rules, hold_in_sweeps)
 {
     RobotCase robot_case = ruled_case(4, random_scene(2, 4, LW_CYLINDER, 0.5, 0.4), 4, 3, RULES_ANYWHERE);

@@ -22,13 +22,15 @@ static const char *name_of(const RobotCase *robot_case, int32_t env, int party)
  */
 static void draw_rule(TestRules *rules, int a, int b, RuleSorts sorts)
 {
-    bool bears_on_self = b < MOST_LINKS;
-    if (a != b && (a >= MOST_LINKS || !(sorts & (bears_on_self ? RULES_IN_SELF : RULES_IN_WORLD))))
-        return;
-    uint8_t verdict = one_in(a == b ? 6 : 3) ? LW_RULE_ALLOW : one_in(bears_on_self ? 8 : 3) ? LW_RULE_FORBID : 0;
-    if (!bears_on_self || sorts & RULES_IN_SELF)
-        rules->verdicts[a][b] = rules->verdicts[b][a] = verdict;
-    rules->lengths[a][b] = rules->lengths[b][a] = one_in(3) ? (float)random_in(0, 0.05) : 0;
+    bool of_links = b < MOST_LINKS, of_two_links = of_links && a != b;
+    uint8_t verdict = one_in(a == b ? 6 : 3) ? LW_RULE_ALLOW : one_in(of_links ? 8 : 3) ? LW_RULE_FORBID : 0;
+    float length = one_in(3) ? (float)random_in(0, 0.05) : 0;
+    if (of_two_links && sorts < RULES_ANYWHERE) {
+        verdict = verdict == LW_RULE_ALLOW ? verdict : 0;
+        length = 0;
+    }
+    rules->verdicts[a][b] = rules->verdicts[b][a] = of_links && sorts == RULES_IN_WORLD ? 0 : verdict;
+    rules->lengths[a][b] = rules->lengths[b][a] = length;
 }
 
 void add_random_rules(RobotCase *robot_case, RuleSorts sorts)

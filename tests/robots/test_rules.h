@@ -12,7 +12,8 @@ struct TestRules {
     float lengths[PARTIES][PARTIES];
 };
 
-typedef enum RuleSorts { RULES_IN_WORLD = 1, RULES_IN_SELF = 2, RULES_ANYWHERE = 3 } RuleSorts;
+/* Each sort is answered by other code, and takes in those before it. */
+typedef enum RuleSorts { RULES_IN_WORLD, RULES_ALLOWING_SELF, RULES_ANYWHERE } RuleSorts;
 
 /* Names the obstacles, and gives each environment but the last rules of every kind. */
 void add_random_rules(RobotCase *robot_case, RuleSorts sorts);
