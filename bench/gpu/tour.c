@@ -29,10 +29,35 @@ typedef struct Side {
     Batch batch;
 } Side;
 
-static Side side_open(LwDevice *device, const char *name, LwMemory memory, bool laden)
+/* What a stop adds to its workload, to reach further kernels. */
+typedef enum Twist { PLAIN, LADEN, RULED } Twist;
+
+static void add_rules(const Workload *workload)
 {
-    const int64_t most_configs = laden ? 6 : 96;
+    LwWorld *world = workload->world;
+    for (int32_t env = 0; env < lw_world_env_count(world); env++) {
+        LwObstacleDef first = {.size = sizeof first};
+        int32_t slot = lw_obstacle_next(world, env, -1);
+        must(lw_obstacle_get(world, env, slot, &first, &last_error));
+        first.padding = 0.01f;
+        must(lw_obstacle_set(world, env, slot, &first, &last_error));
+    }
+    const LwRobotInfo *robot = lw_robot_info(workload->robot);
+    if (robot)
+        must(lw_world_set_rule(world,
+                               LW_DEF(LwRuleDef, .a = robot->link_names[0],
+                                      .b = robot->link_names[robot->link_count / 2], .verdict = LW_RULE_FORBID,
+                                      .margin = 0.01f, .a_kind = LW_NAME_LINK, .b_kind = LW_NAME_LINK),
+                               &last_error));
+    must(lw_world_commit(world, &last_error));
+}
+
+static Side side_open(LwDevice *device, const char *name, LwMemory memory, Twist twist)
+{
+    const int64_t most_configs = twist == LADEN ? 6 : twist == RULED ? 32 : 96;
     Side side = {scenario_load(device, name, TINY)};
+    if (twist == RULED)
+        add_rules(&side.scenario.workload);
     int64_t rows = workload_count(&side.scenario.workload);
     side.batch = bench_batch_make(&side.scenario.workload,
                                   side.scenario.model && rows > most_configs ? most_configs : rows, memory);
@@ -57,13 +82,14 @@ static int64_t ask_both(Bench *bench, const Side *cpu, const Side *gpu, QuerySpe
     return count;
 }
 
-static void visit(Bench *bench, const char *name, bool laden)
+static void visit(Bench *bench, const char *name, Twist twist)
 {
-    Side cpu = side_open(bench->cpu, name, LW_MEMORY_HOST, laden),
-         gpu = side_open(bench->gpu, name, LW_MEMORY_DEVICE, laden);
+    const bool laden = twist == LADEN;
+    Side cpu = side_open(bench->cpu, name, LW_MEMORY_HOST, twist),
+         gpu = side_open(bench->gpu, name, LW_MEMORY_DEVICE, twist);
     int64_t queries = 0, touching = 0;
     for (QueryMode mode = COST; mode < MODE_COUNT; mode++)
-        for (int variant = laden ? 2 : 0; variant < 4; variant++) {
+        for (int variant = twist == PLAIN ? 0 : 2; variant < 4; variant++) {
             QuerySpec spec = {mode, .swept = variant & 1, .everything = variant & 2, .laden = laden,
                               .activation = mode == EDGES ? TOUR_EDGE_ACTIVATION : TOUR_ACTIVATION};
             if (spec_suits(spec, &cpu.batch.shape)) {
@@ -71,7 +97,10 @@ static void visit(Bench *bench, const char *name, bool laden)
                 queries++;
             }
         }
-    printf("| %s%s | %lld | %lld | %lld |\n", name, laden ? ", with a load" : "",
+    printf("| %s%s | %lld | %lld | %lld |\n", name,
+           laden            ? ", with a load"
+           : twist == RULED ? ", with rules"
+                            : "",
            (long long)workload_count(&cpu.batch.shape), (long long)queries, (long long)touching);
     for (Side *side = &cpu; side; side = side == &cpu ? &gpu : NULL) {
         bench_batch_release(&side->batch);
@@ -84,9 +113,12 @@ void tour(Bench *bench)
     printf("\nEvery kind of query, with every output held against the CPU's:\n\n");
     printf("| Workload | Rows | Queries | Rows in contact, over all |\n|---|--:|--:|--:|\n");
     for (int i = 0; i < COUNT_OF(stops); i++)
-        visit(bench, stops[i], false);
-    visit(bench, "configs@clutter", true);
-    visit(bench, "edges@clutter", true);
+        visit(bench, stops[i], PLAIN);
+    visit(bench, "configs@clutter", LADEN);
+    visit(bench, "edges@clutter", LADEN);
+    visit(bench, "mixed", RULED);
+    visit(bench, "configs@mixed", RULED);
+    visit(bench, "edges@mixed", RULED);
     measure_edits(bench, false);
     measure_maps(bench, false);
 }

@@ -28,23 +28,23 @@ typedef struct Filter {
 } Filter;
 
 /* The pair's margin, or a negative number if the pair is not checked. */
-LW_INLINE float margin_against(const SolidCheck *check, const RobotSolid *solid, Filter filter, const Detail *obstacle)
+LW_INLINE float margin_against(const SolidCheck *check, Filter filter, const Detail *obstacle)
 {
     const QueryArgs *query = &check->batch->args->query;
     if (!(obstacle->groups & filter.mask) ||
         (query->enable_obs_env && !query_enables(query, check->visit.env, obstacle->slot)))
         return -1.0f;
     if (!check->rules)
-        return solid->world_margin;
+        return 0.0f;
     Ruling ruling = ruling_in_world(check->rules, filter.party, obstacle->slot);
-    return ruling.verdict == RULE_ALLOW ? -1.0f : solid->world_margin + ruling.length;
+    return ruling.verdict == RULE_ALLOW ? -1.0f : ruling.length;
 }
 
 LW_INLINE void check_against_obstacles(SolidCheck *check, SolidShape shape, Filter filter, bool swept)
 {
     const RobotBatch *batch = check->batch;
     const RobotSolid *solid = shape.solid;
-    float most_margin = solid->world_margin + most_length_in_world(check->rules, filter.party), chord_error = 0.0f;
+    float most_margin = most_length_in_world(check->rules, filter.party), chord_error = 0.0f;
     if (check->variant.edge)
         chord_error = chord_bound_in_world(chain_to(batch, solid->body), solid->lever, check->visit.width).error;
     Spheres ball = sphere_in_world(batch, swept, solid->body, solid->bound);
@@ -56,7 +56,7 @@ LW_INLINE void check_against_obstacles(SolidCheck *check, SolidShape shape, Filt
         for (const ObstacleProxy *proxy; (proxy = candidates_next(&candidates, &ball, swept, reach, falling));) {
             Lanes lower = path_bound(checker, proxy, &ball, swept, ball.radius, reach);
             uint32_t lanes = candidates.members & bits_under(lower, reach);
-            float margin = lanes ? margin_against(check, solid, filter, proxy_detail(proxy)) : -1.0f;
+            float margin = lanes ? margin_against(check, filter, proxy_detail(proxy)) : -1.0f;
             if (margin < 0.0f)
                 continue;
             NearSolids near = {shape, proxy, checker, proxy_detail(proxy)->slot, -1, NO_SHAPE, margin, chord_error};

@@ -14,10 +14,10 @@ typedef struct LW_ALIGN(64) RobotSolid {
      * that radius is -infinity if there is no such capsule. */
     Float4 base, tip;
     int32_t body, link;
-    uint32_t checker; /* CHECKER_PRIM or CHECKER_MESH */
-    float lever;      /* the farthest that a point of it, or the centre of a ball of it, is from the body's origin */
-    float world_margin, self_margin; /* metres taken off its distances to obstacles, and to the robot's other shapes */
-    uint32_t unused[6];
+    uint32_t checker;  /* CHECKER_PRIM or CHECKER_MESH */
+    float lever;       /* the farthest that a point of it, or the centre of a ball of it, is from the body's origin */
+    float self_margin; /* metres taken off its distances to the robot's other shapes */
+    uint32_t unused[7];
 } RobotSolid;
 
 enum { COVER_BALLS = 32 };

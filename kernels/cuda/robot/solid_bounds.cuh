@@ -32,7 +32,7 @@ LW_INLINE float margin_of_pair(const SolidCheck &check, WorkItem item)
     Ruling ruling = ruling_in_world(check.rules, party_of_solid(check, own), obstacle.name);
     bool checked = mask & lw_ldg(&proxy_detail(obstacle.params)->groups) && is_enabled(warp, obstacle.params) &&
                    ruling.verdict != RULE_ALLOW;
-    return checked ? ruling.length + own.solid.world_margin : -1.0f;
+    return checked ? ruling.length : -1.0f;
 }
 
 /* For a pair within the robot. It sets the doubt's direction, and puts a mesh before a primitive, since the balls of a

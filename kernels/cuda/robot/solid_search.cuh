@@ -27,7 +27,7 @@ LW_INLINE LaneBall solid_ball_in_lane(const SolidCheck &check, uint32_t first)
     const uint32_t index = solid_count_of(check) - 1 - (exists ? place >> stretch_bits_of(warp) : 0);
     const SolidShape shape = solid_at(check, index);
     const RobotSolid &solid = shape.solid;
-    float margin = solid.world_margin + most_length_in_world(check.rules, party_of_solid(check, shape));
+    float margin = most_length_in_world(check.rules, party_of_solid(check, shape));
     LaneBall own = {ball_on_body(warp, solid.bound, solid.body, solid.lever, stretch, moves_in_world(warp)),
                     item_of(index, stretch), exists && shape.enabled ? reach_of(check, false, margin) : -INFINITY};
     __syncwarp();
