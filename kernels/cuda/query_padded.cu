@@ -6,7 +6,8 @@ struct PaddedLaunch {
     Checker checker;
 };
 
-static __global__ void __launch_bounds__(WARP_SIZE) padded_query_kernel(const __grid_constant__ PaddedLaunch launch)
+static __global__ void __launch_bounds__(WARP_SIZE, blocks_with_registers(WARP_SIZE, 255))
+    padded_query_kernel(const __grid_constant__ PaddedLaunch launch)
 {
     __shared__ float4 gradients[2][3 * WARP_SIZE / 4];
     const QueryArgs &args = launch.spheres.query;

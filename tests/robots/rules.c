@@ -207,6 +207,45 @@ Test(rules, a_replayed_graph_obeys_them_or_reads_as_colliding)
         }
 }
 
+/* ---- Pick and place ---- */
+
+#define GRASP(function, bench, angle, ...)                                                                         \
+    function(                                                                                                      \
+        (bench).world,                                                                                             \
+        LW_DEF(LwGraspDef, .robot = (bench).robot, .name = "can", .configs = (const float[]){angle}, __VA_ARGS__), \
+        &last_error)
+
+Test(rules, a_replayed_graph_sees_an_object_picked_moved_in_the_hand_and_placed)
+{
+    const float quarter = (float)M_PI / 2;
+    for (Devices on = {0}; next_back_end(&on);) {
+        Bench bench = bench_open(on.device, (LwRobotBufferDef){.configs = device_array(on.device, (float[]){0}, 4),
+                                                               .memory = LW_MEMORY_DEVICE,
+                                                               .checkers = LW_CHECKER_RULES});
+        Replay replay = replay_record(on.device, ask_distance, &bench);
+        const LwObstacleDef can = {sizeof can, "can", LW_CYLINDER, .pose = {0, 1.5f, 0}, .radius = 0.1f, .height = 1};
+        const int32_t slot = lw_obstacle_add(bench.world, 0, &can, &last_error);
+        NEAR(replayed(&bench, &replay), 0.7, ACCURACY);
+        OK(GRASP(lw_world_attach, bench, quarter, .link = "link1"));
+        NEAR(replayed(&bench, &replay), 0.2, 1e-4);
+
+        const float *in_hand = device_array(on.device, (float[]){1.625f, 0, 0, 1, 0, 0, 0}, 7 * sizeof(float));
+        OK(lw_world_set_poses(bench.world,
+                              LW_DEF(LwPosesDef, .poses = in_hand, .slots = device_array(on.device, &slot, sizeof slot),
+                                     .env_count = 1, .slot_count = 1, .memory = LW_MEMORY_DEVICE),
+                              &last_error));
+        device_wait(on.device);
+        NEAR(replayed(&bench, &replay), 0.075, 1e-4);
+
+        OK(GRASP(lw_world_detach, bench, 0, .config_count = 1));
+        NEAR(replayed(&bench, &replay), 0.425, ACCURACY);
+        REFUSED(GRASP(lw_world_detach, bench, 0, .config_count = 1), LW_ERROR_ARGUMENT, "not held");
+        REFUSED(GRASP(lw_world_attach, bench, 0, .link = "link2"), LW_ERROR_ARGUMENT, "did you mean \"link");
+        replay_release(&replay);
+        bench_close(bench);
+    }
+}
+
 /* ---- Spheres of LwAttachments ---- */
 
 Test(rules, held_spheres_are_placed_and_named_and_need_no_masks)
