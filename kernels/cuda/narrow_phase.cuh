@@ -18,8 +18,8 @@ LW_INLINE BvhStack *bvh_stack()
 
 /* The contact of the sphere's centre. All the lanes of the pair call this together. A distance of `reach` or more only
  * says that the obstacle is that far. */
-LW_INLINE Contact pair_narrow_phase(Checker checker, const ObstacleProxy *proxy, const Spheres *sphere, bool swept,
-                                    float reach, bool boolean_only)
+LW_OUTLINE Contact pair_narrow_phase(Checker checker, const ObstacleProxy *proxy, const Spheres *sphere, bool swept,
+                                     float reach, bool boolean_only)
 {
     if (has_closed_form(checker, swept))
         return closed_form_contact(checker, proxy, sphere, swept, reach);

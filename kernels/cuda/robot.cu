@@ -2,7 +2,6 @@
  */
 #include "cuda/robot/check.cuh"
 #include "cuda/robot/link_jacobians.cuh"
-#include "cuda/robot/solid_launch.cuh"
 
 LW_INLINE void store_held_spheres(const RobotWarp &warp, bool usable)
 {
@@ -41,7 +40,7 @@ static auto kernel_for(const RobotLaunch &launch)
 int launch_robot(const RobotArgs *args, size_t work_bytes, void *stream)
 {
     if (args->task == TASK_EDGES)
-        return (query_has_solids(args) ? launch_robot_solid_edges : launch_robot_edges)(args, work_bytes, stream);
+        return (query_has_solids(args) ? launch_robot_solids : launch_robot_edges)(args, work_bytes, stream);
     int status = args->out.link_jacobians ? launch_link_jacobians(args, work_bytes, stream) : (int)cudaSuccess;
     /* The kernels that check write the other places themselves. */
     bool places = args->task == TASK_KINEMATICS || args->out.held_spheres ||
@@ -54,7 +53,7 @@ int launch_robot(const RobotArgs *args, size_t work_bytes, void *stream)
     if (args->task == TASK_GOALS)
         return launch_robot_goals(args, work_bytes, stream);
     if (query_has_solids(args))
-        return (args->query.next_rows ? launch_robot_solid_sweeps : launch_robot_solids)(args, work_bytes, stream);
+        return launch_robot_solids(args, work_bytes, stream);
     if (args->query.extras || args->ignored_part || wants_input_gradients(args))
         return launch_robot_ruled(args, work_bytes, stream);
     if (args->query.mode == MODE_CONTACTS)

@@ -20,12 +20,14 @@
 #define LW_INLINE static inline __attribute__((always_inline))
 #endif
 
-/* For long functions, where a call costs little beside the time to compile every copy. A call on the GPU would need a
- * stack in local memory. */
-#if LW_CUDA
-#define LW_OUTLINE LW_INLINE
-#else
+/* For long functions, where a call costs little beside the time to compile every copy. A call on the GPU needs a stack
+ * in local memory, so a .cu file gets calls only if it defines LW_CALLS first. */
+#if !LW_CUDA
 #define LW_OUTLINE static __attribute__((noinline, unused))
+#elif defined(LW_CALLS)
+#define LW_OUTLINE static __device__ __attribute__((noinline, unused))
+#else
+#define LW_OUTLINE LW_INLINE
 #endif
 
 #ifdef __CUDACC__

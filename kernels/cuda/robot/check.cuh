@@ -126,6 +126,7 @@ static __global__ void __launch_bounds__(WARP_SIZE,
     check_row(launch, {motion, mode_among(modes, launch.args.query.mode), scope, ruled}, SpheresOnly());
 }
 
-/* In robot_contacts.cu and robot_rules.cu. */
+/* In robot_contacts.cu, robot_rules.cu and robot_solids.cu. */
 int launch_robot_contacts(const RobotArgs *args, size_t work_bytes, void *stream);
 int launch_robot_ruled(const RobotArgs *args, size_t work_bytes, void *stream);
+int launch_robot_solids(const RobotArgs *args, size_t work_bytes, void *stream);

@@ -79,7 +79,7 @@ LW_INLINE RobotContact contact_of_item(const SolidCheck &check, WorkItem item)
     return contact_between(solid_at(check, item_group(item.own)), other_of(check, item));
 }
 
-/* ---- The narrow phase. It is called rather than inlined, which leaves it all the registers. ---- */
+/* ---- The narrow phase ---- */
 
 struct PairQuery {
     SolidQuery query;
@@ -94,13 +94,13 @@ LW_INLINE PairQuery &pair_query()
     return queries[warp_lane() / 8];
 }
 
-static __device__ __attribute__((noinline, unused)) SolidContact pair_distance()
+LW_OUTLINE SolidContact pair_distance()
 {
     BvhTraversal traversal = {bvh_stack(), 0.0f, 0, 0};
     return solid_distance(&pair_query().query, &pair_query().scratch, &traversal);
 }
 
-static __device__ __attribute__((noinline, unused)) bool pair_sweep_is_free()
+LW_OUTLINE bool pair_sweep_is_free()
 {
     BvhTraversal traversal = {bvh_stack(), 0.0f, 0, 0};
     PairQuery &pair = pair_query();

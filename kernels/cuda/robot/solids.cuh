@@ -1,7 +1,6 @@
 /* Takes a robot's solids and held objects through the steps that solid_check.cuh describes. */
 #pragma once
 
-#include "cuda/robot/solid_launch.cuh"
 #include "cuda/robot/solid_spheres.cuh"
 
 /* What the first step lists, in order: a stage for each checker to guess, and again to search, and then the robot's own
