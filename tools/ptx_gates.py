@@ -17,6 +17,9 @@ from pathlib import Path
 KERNELS = Path(__file__).resolve().parent.parent / "kernels"
 # Their kernels write Params, so they cannot read them through the read-only cache.
 EDITING_FILES = "edits", "map"
+# Its kernels call functions, which pass pointers of unknown kind and keep a small stack in local memory.
+CALLING_FILE = "robot_solids"
+MOST_SPILLED_BY_CALLS = 1024
 PROXY_LOADS = 3  # an ObstacleProxy's three axes, which every query reads
 INSTRUCTION_BYTES = 16
 
@@ -39,9 +42,13 @@ class Kernel:
     def edits(self) -> bool:
         return self.file in EDITING_FILES
 
+    @property
+    def calls(self) -> bool:
+        return self.file == CALLING_FILE
+
 
 def plain_load(kernel: Kernel) -> str | None:
-    loads = re.findall(r"\bld\.[\w.:]+", kernel.code)
+    loads = re.findall(r"\bld\.global[\w.:]+" if kernel.calls else r"\bld\.[\w.:]+", kernel.code)
     plain = [load for load in loads if not re.search(r"\.(param|shared|local|const|nc|ca|cg|cs)\b", load)]
     if kernel.edits or not plain:
         return None
@@ -56,7 +63,9 @@ def narrow_records(kernel: Kernel) -> str | None:
 
 
 def local_memory(kernel: Kernel) -> str | None:
-    return "an array is indexed at run time; unroll, or use shared memory" if kernel.count(r"\.local\b") else None
+    if kernel.calls or not kernel.count(r"\.local\b"):
+        return None
+    return "an array is indexed at run time; unroll, or use shared memory"
 
 
 def doubles(kernel: Kernel) -> str | None:
@@ -69,7 +78,9 @@ def module_variable(kernel: Kernel) -> str | None:
 
 
 def spills(kernel: Kernel) -> str | None:
-    return f"{kernel.spilled_bytes} bytes at {kernel.registers} registers" if kernel.spilled_bytes else None
+    if kernel.spilled_bytes <= (MOST_SPILLED_BY_CALLS if kernel.calls else 0):
+        return None
+    return f"{kernel.spilled_bytes} bytes at {kernel.registers} registers"
 
 
 GATES: list[Callable[[Kernel], str | None]] = [

@@ -57,7 +57,7 @@ LW_INLINE void add_to_held(const RobotArgs *args, int64_t row, int32_t shape, fl
         add_three(args->out.held_gradient_next + 3 * place, term->gradient_next);
 }
 
-LW_INLINE void add_input_gradients(const RobotArgs *args, int64_t row, const RowTerm *term)
+LW_OUTLINE void add_input_gradients(const RobotArgs *args, int64_t row, const RowTerm *term)
 {
     if (args->out.base_gradient && !term->self) {
         float *wrench = args->out.base_gradient + BASE_GRADIENT_FLOATS * row;

@@ -155,7 +155,7 @@ LW_INLINE uint32_t sort_list(const RobotWarp &warp, uint32_t size)
 }
 
 /* Drops all but the nearest `capacity` rows. */
-LW_INLINE ContactTally make_room(const RobotWarp &warp, ContactTally tally)
+LW_OUTLINE ContactTally make_room(RobotWarp warp, ContactTally tally)
 {
     uint32_t sorted = sort_list(warp, tally.size), kept = 0;
     const uint32_t last = (uint32_t)warp.args.query.contacts.capacity - 1;

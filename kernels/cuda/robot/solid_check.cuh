@@ -36,18 +36,22 @@ struct SolidShape {
     bool enabled;
 };
 
+LW_OUTLINE SolidShape held_shape(const RobotArgs *args, const EnvParams *env, int32_t env_index, uint32_t index)
+{
+    HeldObject object = held_object(args, env, env_index, index);
+    int32_t holder = object.link < 0 ? 0 : object.link;
+    RobotSolid solid = held_solid(object.proxy, object.checker, lw_ldg(args->robot.links + holder));
+    solid.link = args->robot.link_count + object.slot;
+    return {solid, object.proxy, holder, NO_SHAPE, object.enabled && object.link >= 0};
+}
+
 LW_INLINE SolidShape solid_at(const SolidCheck &check, uint32_t index)
 {
     const RobotParams &robot = check.warp.args.robot;
-    if (index < robot.solids.count) {
-        const RobotSolid *own = robot.solids.solids + index;
-        return {lw_ldg(own), &own->proxy, lw_ldg(&own->link), robot.sphere_count + (int32_t)index, true};
-    }
-    HeldObject object = held_object(&check.warp.args, check.env, check.warp.env, index - robot.solids.count);
-    int32_t holder = object.link < 0 ? 0 : object.link;
-    RobotSolid solid = held_solid(object.proxy, object.checker, lw_ldg(robot.links + holder));
-    solid.link = robot.link_count + object.slot;
-    return {solid, object.proxy, holder, NO_SHAPE, object.enabled && object.link >= 0};
+    if (index >= robot.solids.count)
+        return held_shape(&check.warp.args, check.env, check.warp.env, index - robot.solids.count);
+    const RobotSolid *own = robot.solids.solids + index;
+    return {lw_ldg(own), &own->proxy, lw_ldg(&own->link), robot.sphere_count + (int32_t)index, true};
 }
 
 LW_INLINE Party party_of_solid(const SolidCheck &check, const SolidShape &shape)

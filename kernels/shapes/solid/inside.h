@@ -9,7 +9,7 @@
 /* Looks for a connected piece of either core inside the other, where their surfaces are apart. If there is one, it
  * gives a point of that piece, its depth as a negative distance, and the way out for `a`. Otherwise the distance is
  * infinite. */
-LW_INLINE Separation piece_inside(const PosedPair *pair, ProbeKind kind, BvhTraversal *traversal)
+LW_OUTLINE Separation piece_inside(const PosedPair *pair, ProbeKind kind, BvhTraversal *traversal)
 {
     Separation inside = {INFINITY};
     LW_NO_UNROLL
