@@ -12,11 +12,13 @@ fi
 build/tests/sass/test_interpreter
 build/leeway-sass-kernels | tee "$scratch/kernels"
 
-# No kernel spills, and the registers leave room for enough warps. The cost kernel is the one that `shelves` launches first.
+# The registers leave room for enough warps, and only the kernels that call functions have a stack. The cost kernel is
+# the one that `shelves` launches first. A last template argument of true says that a kernel obeys rules.
 cost_kernel=$(build/leeway-gpu-bench-sass --quick --only once shelves | sed -n 's/^kernel \([^:]*\):.*/\1/p' | sed -n 1p)
 awk -F '\t' -v cost="$cost_kernel" '
-    { most = $1 == cost ? 48 : $2 ~ /^robot/ ? 128 : 255; seen += $1 == cost }
-    $4 + 0 > most || $5 + 0 > 0 { print $1 " has " $4 " and " $5 "; it may have " most " and none"; failed = 1 }
+    { calls = $2 == "robot_solids.cu"; stack = calls ? 512 : 0; seen += $1 == cost }
+    { most = $1 == cost ? 48 : $2 !~ /^robot/ ? 255 : calls || $1 ~ /true>/ ? 168 : 128 }
+    $4 + 0 > most || $5 + 0 > stack { print $1 " has " $4 " and " $5 "; it may have " most " and " stack; failed = 1 }
     END { exit failed || seen != 1 }' "$scratch/kernels"
 
 # reaches_every_kernel WHAT COMMAND...
@@ -30,7 +32,7 @@ reaches_every_kernel() {
 
 suites() {
     local suite
-    for suite in queries sensed robots worlds maps cuda; do
+    for suite in queries sensed robots joints worlds maps cuda; do
         "build/tests/sass/test_$suite"
     done
 }

@@ -146,6 +146,11 @@ static void bind_spheres(Query *query)
                        .flags = spec.swept ? LW_BUFFER_SWEPT : 0,
                        .memory = query->batch->memory,
                        .out_buffer = &wanted};
+    LwOutput with_radii = wanted;
+    if (spec.everything && spec.mode == COST) {
+        with_radii.gradient_radius = place_words(query, &(float){0}, workload_count(shape), false);
+        def.out_buffer = &with_radii;
+    }
     if (spec.everything) {
         ADD_SWITCHES(query, def, shape->sphere_count);
         if (spec.mode != CONTACTS)
@@ -164,6 +169,7 @@ static void bind_spheres(Query *query)
                     (Output){checker ? "a checker's value" : "value", smooth ? MEASURE : VERDICT, out->value, 1});
         list_output(query, smooth, (Output){"gradient", SLOPE, out->gradient, 3});
         list_output(query, smooth && spec.swept, (Output){"gradient_next", SLOPE, out->gradient_next, 3});
+        list_output(query, true, (Output){"gradient_radius", SLOPE, out->gradient_radius, 1});
         list_output(query, spec.mode == DISTANCE, (Output){"obstacle", IDENTITY, out->obstacle, 1});
     }
 }
@@ -195,6 +201,9 @@ static void list_robot_outputs(Query *query, const LwRobotInfo *robot)
     list_output(query, places, (Output){"outside_limits", IDENTITY, out->outside_limits, 1});
     list_output(query, places, (Output){"link_poses", POSES, out->link_poses, 7 * (int64_t)robot->link_count});
     list_output(query, places, (Output){"spheres", MEASURE, out->spheres, 4 * (int64_t)robot->sphere_count});
+    list_output(
+        query, places,
+        (Output){"link_jacobians", MEASURE, out->link_jacobians, 6 * (int64_t)robot->link_count * robot->joint_count});
     list_output(query, mode == EDGES, (Output){"fraction", FRACTION, out->fraction, 1});
     list_output(query, mode == GOALS, (Output){"goal_choice", IDENTITY, out->goal_choice, 1});
 }
@@ -210,7 +219,7 @@ static uint64_t wanted_of_robot(QuerySpec spec)
     case EDGES:
         return spec.everything ? naming | LW_WANT_FRACTION : 0;
     case KINEMATICS:
-        return spec.everything ? placing : LW_WANT_SPHERES;
+        return spec.everything ? placing | LW_WANT_LINK_JACOBIANS : LW_WANT_SPHERES;
     case GOALS:
         return LW_WANT_GRADIENT | (spec.everything ? LW_WANT_GOAL_CHOICE : 0);
     default:

@@ -85,7 +85,7 @@ target_link_libraries(leeway-sass PRIVATE leeway_cli leeway_sass_summary leeway_
 # All that .ci/steps/sass.sh runs. The suites are the usual ones, linked again.
 add_custom_target(sass_tests)
 add_dependencies(sass_tests leeway-sass leeway-sass-kernels test_interpreter)
-foreach(suite cuda maps queries robots sensed worlds)
+foreach(suite cuda joints maps queries robots sensed worlds)
   add_executable(sass_test_${suite} "$<FILTER:$<TARGET_OBJECTS:test_${suite}>,EXCLUDE,/kernels/>")
   target_link_libraries(sass_test_${suite} PRIVATE leeway_support leeway_on_sass)
   set_target_properties(sass_test_${suite} PROPERTIES

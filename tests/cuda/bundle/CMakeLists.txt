@@ -83,6 +83,6 @@ endfunction()
 
 portable_suite(cuda)
 portable_objects(portable_support support)
-foreach(name queries sensed robots worlds maps)
+foreach(name queries sensed robots joints worlds maps)
   portable_suite(${name} portable_support)
 endforeach()
