@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 #define LW_VERSION_MAJOR 0
-#define LW_VERSION_MINOR 1
+#define LW_VERSION_MINOR 2
 #define LW_VERSION_PATCH 0
 
 #define LW_API __attribute__((visibility("default")))
