@@ -54,8 +54,9 @@ static void add_rules(const Workload *workload)
 
 static Side side_open(LwDevice *device, const char *name, LwMemory memory, Twist twist)
 {
-    const int64_t most_configs = twist == LADEN ? 6 : twist == RULED ? 32 : 96;
     Side side = {scenario_load(device, name, TINY)};
+    const LwRobotInfo *robot = lw_robot_info(side.scenario.workload.robot);
+    const int64_t most_configs = twist == LADEN ? 6 : robot && robot->solid_count ? 16 : twist == RULED ? 32 : 96;
     if (twist == RULED)
         add_rules(&side.scenario.workload);
     int64_t rows = workload_count(&side.scenario.workload);
@@ -119,6 +120,10 @@ void tour(Bench *bench)
     visit(bench, "mixed", RULED);
     visit(bench, "configs@mixed", RULED);
     visit(bench, "edges@mixed", RULED);
+    visit(bench, "links", PLAIN);
+    visit(bench, "link_edges", PLAIN);
+    visit(bench, "links@mixed", RULED);
+    visit(bench, "link_edges@mixed", RULED);
     measure_edits(bench, false);
     measure_maps(bench, false);
 }
