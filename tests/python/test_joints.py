@@ -87,11 +87,12 @@ def test_two_mounted_arms_are_each_as_alone_and_meet_each_other(data, arm, cell,
         )
 
 
-def test_autograd_refuses_gradients_by_velocities(ball):
+def test_autograd_is_by_the_numbers_even_if_the_robots_gradients_are_by_velocities(ball):
     torch = pytest.importorskip("torch")
     model = leeway.Model()
     model.add_link("base", spheres=[[0, 0, 0, 0.1]])
     model.add_virtual_joint("planar")
     model.set_conventions(derivatives="pinocchio")  # the shapes agree, but the axes do not
-    with pytest.raises(leeway.ArgumentError, match="numbers"):
-        leeway.Robot(model, device="cpu").distance(ball, torch.ones(1, 3, requires_grad=True)).value.sum().backward()
+    configs = torch.ones(1, 3, requires_grad=True)
+    leeway.Robot(model, device="cpu").distance(ball, configs).value.sum().backward()
+    np.testing.assert_allclose(configs.grad, [[H, H, 0]], atol=1e-5)
