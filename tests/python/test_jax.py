@@ -3,6 +3,7 @@
 import gc
 import shutil
 import subprocess
+import sys
 import threading
 import time
 import weakref
@@ -211,6 +212,25 @@ def test_a_mistake_is_named_when_it_is_traced(ball, function, message):
 def test_an_error_of_the_library_reaches_the_caller(ball):
     with pytest.raises(Exception, match="leeway: activation is -1"):
         jax.jit(lambda x: ball.cost(x, activation=-1).value)(POINT).block_until_ready()
+
+
+def test_under_shard_map_the_gradient_of_a_shared_input_is_summed():
+    script = """
+import jax, leeway, numpy as np
+jax.config.update("jax_num_cpu_devices", 2)
+model = leeway.Model()
+model.add_link("base")
+model.add_link("probe", "base", "prismatic", axis=[1, 0, 0], lower=-9, upper=9, spheres=[[0, 0, 0, 0.1]])
+robot, world = leeway.Robot(model, device="cpu"), leeway.World({"sphere": {"ball": {"radius": 1}}}, "cpu")
+split, mesh = jax.P("rows"), jax.sharding.Mesh(np.array(jax.devices("cpu")), ["rows"])
+clearance = lambda configs, base: robot.distance(world, configs, base_poses=base).value
+sharded = jax.shard_map(clearance, mesh=mesh, in_specs=(split, jax.P()), out_specs=split)
+gradient = jax.jit(jax.grad(lambda *inputs: sharded(*inputs).sum(), (0, 1)))
+by_configs, by_base = gradient(np.float32([[2], [3], [4], [-2]]), np.float32([[0, 0, 0, 1, 0, 0, 0]]))
+np.testing.assert_allclose(by_configs, [[1], [1], [1], [-1]], atol=1e-5)
+np.testing.assert_allclose(by_base, [[2, 0, 0, 0, 0, 0, 0]], atol=1e-5)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_wide_types_are_converted(ball):

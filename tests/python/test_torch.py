@@ -246,3 +246,16 @@ def test_a_validator_reads_a_tensor_that_requires_a_gradient(ball, slider):
     validator = leeway.Validator(slider, ball, base_poses=base)
     assert validator.config_is_free([0, 0])
     assert not validator.config_is_free([-3, 0])
+
+
+def test_numpy_reads_results_other_than_the_value_as_in_the_first_release(ball, slider):
+    configs = torch.tensor([[0, 3.0]], requires_grad=True)
+    result = slider.distance(ball, configs, want=["gradient", "spheres"])
+    for read in result.gradient.numpy(), np.asarray(result.gradient), [result.gradient[0].cpu().numpy()]:
+        assert_allclose(read, [[0, 1]], atol=1e-6)
+    with pytest.raises(leeway.ArgumentError, match="no second derivatives"):
+        result.gradient[0].sum().backward(retain_graph=True)
+    with pytest.raises(leeway.ArgumentError, match="points requires a gradient"):
+        leeway.Cloud(result.spheres[0, :, :3])
+    compiled(lambda spheres: ball.distance(spheres).value.sum())(result.spheres).backward()
+    assert_allclose(configs.grad, [[0, 1]], atol=1e-6)

@@ -118,6 +118,7 @@ def check_shape(name: str, shape: Sequence[int], wanted: Sequence[int | str]) ->
 
 def converted(name: str, values: ArrayLike, dtype: Any, shape: Sequence[int | str] | None = None) -> NDArray[Any]:
     """Host data as a C-ordered array of a type, copied if it has to be. Whole numbers must survive."""
+    refuse_gradient(name, values)
     try:
         given = np.asarray(values)
     except (TypeError, ValueError, RuntimeError) as error:

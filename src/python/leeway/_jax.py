@@ -1,5 +1,7 @@
 """The queries as a primitive of JAX, with rules for vmap and derivatives. Imported when JAX first transforms one."""
 
+# mypy: allow-untyped-calls
+
 from __future__ import annotations
 
 import dataclasses
@@ -70,7 +72,10 @@ def _evaluated(*given: Any, call: Call, in_derivative: bool) -> list[Any]:
 
 def _result_types(*given: Any, call: Call, in_derivative: bool) -> list[Any]:
     layout = call.layout(_shapes(_named(call, given)))
-    return [jax.core.ShapedArray(shape, np.dtype(dtype)) for _, shape, dtype in layout]
+    rows, whole = given[0], given[0].sharding.update(spec=jax.sharding.PartitionSpec())
+    return [
+        rows.update(shape=shape, dtype=np.dtype(dtype), weak_type=False, sharding=whole) for _, shape, dtype in layout
+    ]
 
 
 def _mapped(given: Sequence[Any], axes: Sequence[Any], *, call: Call, in_derivative: bool) -> Any:
@@ -101,8 +106,8 @@ def _not_a_number(tangent: Any, *, name: str) -> Any:
 
 _unknown.def_impl(_not_a_number)
 _unknown.def_abstract_eval(lambda tangent, name: tangent)
-ad.deflinear2(_unknown, _refuse)  # type: ignore[no-untyped-call]
-batching.defvectorized(_unknown)  # type: ignore[no-untyped-call]
+ad.deflinear2(_unknown, _refuse)
+batching.defvectorized(_unknown)
 mlir.register_lowering(_unknown, mlir.lower_fun(_not_a_number, multiple_results=False))
 
 
@@ -120,7 +125,7 @@ def _with_tangents(given: Sequence[Any], given_tangents: Sequence[Any], *, call:
         return {name: sums[name] if name in sums else jnp.zeros_like(arrays[name]) for name in tangents}
 
     smooth = {name: found[name] for name, kind in kinds.items() if kind == "smooth"}
-    (pushed,) = jax.linear_transpose(pull_back, smooth)(tangents) if smooth and tangents else ({},)
+    pushed: Arrays = jax.linear_transpose(pull_back, smooth)(tangents)[0] if smooth and tangents else {}
     for name in (name for name, kind in kinds.items() if kind == "unknown" and tangents):
         unknown = _unknown.bind(sum(one.sum() for one in tangents.values()), name=name)
         pushed[name] = jnp.broadcast_to(unknown, found[name].shape)
@@ -153,6 +158,16 @@ def _array(name: str, array: Array) -> Array:
     return array if dtype == array.dtype.name else _FRAMEWORK.cast(array, dtype)
 
 
+def _varying_alike(arrays: Arrays) -> Arrays:
+    """Under shard_map, the results differ between devices if any input does. The others' gradients are then summed."""
+    kinds = {name: getattr(jax.typeof(array), "manual_axis_type", None) for name, array in arrays.items()}
+    varying = {name: kind.varying if kind else frozenset() for name, kind in kinds.items()}
+    lacking = {name: tuple(frozenset().union(*varying.values()) - own) for name, own in varying.items()}
+    return {
+        name: jax.lax.pcast(one, lacking[name], to="varying") if lacking[name] else one for name, one in arrays.items()
+    }
+
+
 def results_of(
     query: Query[Any],
     owner: Any,
@@ -172,4 +187,4 @@ def results_of(
         query, None if owner is world else owner, world, names, plain_numbers(query, numbers), options, tuple(arrays)
     )
     check_shapes(call, _shapes(arrays))
-    return _Operations(False).run(call, arrays)
+    return _Operations(False).run(call, _varying_alike(arrays))

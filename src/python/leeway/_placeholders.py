@@ -62,7 +62,8 @@ def bound_structs(call: Call, shapes: Shapes, gpu: int = HOST) -> list[ctypes.St
     fields = family.bind(recorder, owner, loan, call.query, call.names, NONE_GIVEN, **call.keywords(arrays))
     recorder.set_options(call.query, call.numbers)
     for i, (name, _, _) in enumerate(call.layout(shapes), len(arrays)):
-        setattr(*fields[name], FIRST_ADDRESS + i)
+        output, field = fields[name]
+        setattr(output, field, FIRST_ADDRESS + i)
     others = {addressof(one): one for one in (*outputs, *loan.kept) if isinstance(one, ctypes.Structure)}
     return [recorder.definition, recorder.options, *others.values()]
 

@@ -32,7 +32,7 @@ class Pull:
         if prefix + "gradient_next" not in self.found:
             return total
         later = weight[..., None] * self.found[prefix + "gradient_next"]
-        return total + self.xp.concatenate([self.xp.zeros_like(later[:, :1]), later[:, :-1]], axis=1)
+        return total + rigid.joined(self.xp, self.xp.zeros_like(later[:, :1]), later[:, :-1], axis=1)
 
     def add_time_step(self, weight: Array, name: str) -> None:
         """The cost of a move is in inverse proportion to its time step."""
@@ -124,7 +124,7 @@ class RobotPull(Pull):
         back = rigid.inverse(xp, poses[..., 3:])
         by_centre = rigid.rotated(xp, back, gradient[..., :3])
         if prefix + "held_gradient_next" in self.found:
-            later = xp.concatenate([back[:, 1:], back[:, -1:]], axis=1)
+            later = rigid.joined(xp, back[:, 1:], back[:, -1:], axis=1)
             by_centre = by_centre + rigid.rotated(xp, later, self.found[prefix + "held_gradient_next"])
         return rigid.joined(xp, by_centre, gradient[..., 3:])
 

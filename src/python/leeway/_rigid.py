@@ -16,8 +16,8 @@ def dot(a: Array, b: Array) -> Array:
     return (a * b).sum(-1)[..., None]
 
 
-def joined(xp: Any, *parts: Array) -> Array:
-    return xp.concatenate(parts, axis=-1)
+def joined(xp: Any, *parts: Array, axis: int = -1) -> Array:
+    return (xp.cat if hasattr(xp, "cat") else xp.concatenate)(parts, axis)  # PyTorch's older vmap knows only `cat`
 
 
 def unit(xp: Any, quaternion: Array) -> Array:

@@ -61,7 +61,7 @@ class SharedWorld(Handle):
                 self._commit_if_replayed()
 
     def _gate_closed(self) -> AbstractContextManager[None]:
-        return self._gate.closed() if self._gate and not self._blocks else nullcontext()  # type: ignore[no-any-return]
+        return self._gate.closed() if self._gate and not self._blocks else nullcontext()
 
     def _commit_if_replayed(self) -> None:
         if self._is_replayed and not self._blocks:

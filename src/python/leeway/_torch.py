@@ -17,17 +17,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.utils import _pytree
 
 from ._arrays import Array, conversion
 from ._compiled import BY_KEY
 from ._derivatives import can_vary, linearised, needed_later, pulled_back, refusal, smoothness
 from ._errors import ArgumentError
-from ._frameworks import framework_of
+from ._frameworks import dynamo_is_tracing, framework_of
 from ._inputs import INPUTS
 from ._placeholders import check_shapes
 from ._queries import QUERIES, Numbers, Query
-from ._results import Result, RobotResult
+from ._torch_results import ReadableTensor
 from ._traced import Arrays, Call, Operations, Options, entry_count, folded, plain_numbers, prefixes, split
 
 if TYPE_CHECKING:
@@ -267,7 +266,7 @@ def _is_varied(tensor: Tensor) -> bool:
     return tensor.requires_grad
 
 
-@torch.compiler.allow_in_graph  # type: ignore[no-untyped-call, untyped-decorator]
+@torch.compiler.allow_in_graph  # type: ignore[untyped-decorator]
 def _results(
     query: str,
     robot: str | None,
@@ -290,7 +289,7 @@ def _results(
     varied = [name for name in inputs if can_vary(name) and torch.is_grad_enabled() and _is_varied(arrays[name])]
     if varied or torch.autograd.forward_ad._current_level >= 0:
         record = _Record(call, varied)
-        results = _Differentiated.apply(record, *tensors)  # type: ignore[no-untyped-call]
+        results = _Differentiated.apply(record, *tensors)
         found = {
             name: one.detach() if one.requires_grad and smoothness(call, name, "float32") == "stepped" else one
             for name, one in zip(record.results, results, strict=True)
@@ -346,25 +345,19 @@ def results_of(
 ) -> Arrays:
     arrays, options = split(query, owner, world, rows, inputs)
     devices = [array.device for array in arrays.values() if isinstance(array, Tensor)]
-    device, tensors = devices[0] if devices else torch.device("cpu"), []
+    device = devices[0] if devices else torch.device("cpu")
+    tensors: list[Tensor] = []
     for name, array in arrays.items():
         if name == "dt" and isinstance(array, (int, float, Real)):
-            array = torch.full((entry_count(query, tensors[0].shape),), array, dtype=torch.float32, device=device)
+            array = torch.full(
+                (entry_count(query, tensors[0].shape),), float(array), dtype=torch.float32, device=device
+            )
         tensors.append(_tensor(name, array, device))
     robot, key = None if owner is world else owner._key, world._key if query.needs_world else 0
     results = _results(query.name, robot, key, names, plain_numbers(query, numbers), options, tuple(arrays), *tensors)
     keys = [prefix + name for prefix in prefixes(options) for name in names]
-    return {key: one if devices else one.numpy() for key, one in zip(keys, results) if one is not None}  # noqa: B905
-
-
-def _present(result: Any) -> tuple[list[Any], tuple[str, ...]]:
-    names = tuple(name for name in result.__dataclass_fields__ if getattr(result, name) is not None)
-    return [getattr(result, name) for name in names], names
-
-
-for _kind in Result, RobotResult:  # so that vmap can return them
-    _pytree.register_pytree_node(
-        _kind,
-        _present,
-        lambda arrays, names, kind=_kind: kind(**dict(zip(names, arrays, strict=True))),  # type: ignore[misc]
-    )
+    found = {key: one if devices else one.numpy() for key, one in zip(keys, results) if one is not None}  # noqa: B905
+    if dynamo_is_tracing() or _FRAMEWORK.is_transforming():
+        return found
+    readable = [key for key, one in found.items() if one.requires_grad and key.rpartition(".")[2] != "value"]
+    return found | {key: found[key].as_subclass(ReadableTensor) for key in readable}

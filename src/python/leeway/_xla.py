@@ -4,6 +4,8 @@ A plan is the query's bound structs as one block of bytes, with the places where
 block, fills those in, and calls the library, so it knows nothing of any particular query.
 """
 
+# mypy: allow-untyped-calls
+
 from __future__ import annotations
 
 import contextlib
@@ -13,7 +15,7 @@ import os
 import threading
 import weakref
 from collections.abc import Callable, Iterator
-from ctypes import addressof, byref, c_char_p, c_size_t, c_uint32, c_uint64, c_void_p
+from ctypes import addressof, byref, c_char_p, c_size_t, c_uint64, c_void_p
 from typing import Any
 
 import jax
@@ -103,7 +105,7 @@ class Plan:
     def __init__(self, call: Call, shapes: Shapes, gpu: int) -> None:
         structs = bound_structs(call, shapes, gpu)
         image, patches = _image(structs)
-        table = (c_uint32 * 3 * len(patches))(*patches)
+        table = np.array(patches, np.uint32)
         prefix, _ = call.owner._runners.kind
         functions = [
             *(getattr(lib, f"{prefix}_{action}") for action in ("create", "bind", "release")),
@@ -119,7 +121,7 @@ class Plan:
             *(ctypes.cast(function, c_void_p) for function in functions),
             call.owner._handle,
             *world,
-            addressof(table),
+            table.ctypes.data,
             image,
             *(len(patches), len(image), ctypes.sizeof(structs[0]), len(shapes) + len(call.layout(shapes))),
         )
