@@ -6,11 +6,9 @@
 #include "cuda/robot/edges.cuh"
 #include "cuda/robot/solids.cuh"
 
-enum { SOLID_KERNEL_REGISTERS = 168 };
-
+/* Their shared memory leaves room for only eight or nine warps on a multiprocessor, so registers are not rationed. */
 template <Motion motion>
-static __global__ void __launch_bounds__(WARP_SIZE, blocks_with_registers(WARP_SIZE, SOLID_KERNEL_REGISTERS))
-    solids_kernel(const __grid_constant__ RobotLaunch launch)
+static __global__ void __launch_bounds__(WARP_SIZE) solids_kernel(const __grid_constant__ RobotLaunch launch)
 {
     const Mode mode = launch.args.query.mode;
     if constexpr (motion == EDGES)
