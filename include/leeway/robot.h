@@ -3,6 +3,7 @@
 #define LEEWAY_ROBOT_H
 
 #include <leeway/query.h>
+#include <leeway/world.h>
 
 LW_BEGIN_C
 
