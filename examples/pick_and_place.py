@@ -4,6 +4,8 @@ import math
 import sys
 from pathlib import Path
 
+import numpy as np
+
 import leeway
 
 DATA = Path(__file__).resolve().parents[1] / "data"
@@ -51,4 +53,4 @@ move("go over the tote", lifted, over_tote)
 move("lower", over_tote, in_tote)
 
 world.detach("part", in_tote, robot=robot)
-print("The part is now at", [round(number, 3) for number in world.get("part").pose[:3]])
+print("The part is now at", np.asarray(world.get("part").pose)[:3].round(3))
