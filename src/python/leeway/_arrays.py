@@ -11,10 +11,8 @@ from ._device import Device
 from ._dlpack import HOST
 from ._errors import ArgumentError
 from ._frameworks import BY_TYPE, Framework, Layout, framework_of
-from ._inputs import FLOAT, INDEX, INPUTS
+from ._inputs import FLOAT, INPUTS
 from ._library import lib
-
-__all__ = ["FLOAT", "INDEX", "Array", "Loan"]
 
 Array = Any  # from NumPy, PyTorch, JAX, CuPy or another maker of DLPack arrays
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypedDict
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._arrays import FLOAT, Array, Loan
+from ._arrays import Array, Loan
 from ._calls import (
     IDENTITY,
     Handle,
@@ -32,6 +32,7 @@ from ._device import Device, as_device
 from ._dlpack import HOST
 from ._errors import ArgumentError
 from ._geometry import _NUMBERS, Voxels
+from ._inputs import FLOAT
 from ._library import lib
 from ._locks import no_fork
 from ._obstacle import Obstacle, to_def

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _mujoco
-from ._arrays import INDEX, Array, Loan
+from ._arrays import Array, Loan
 from ._batch import checked_capacity
 from ._calls import (
     IDENTITY,
@@ -30,6 +30,7 @@ from ._calls import (
 from ._device import Device, as_device
 from ._dlpack import HOST
 from ._errors import ArgumentError
+from ._inputs import INDEX
 from ._library import lib
 from ._model import Model, scene_robot
 from ._obstacle import Obstacle, from_def, to_def
