@@ -2,9 +2,11 @@
 
 One sphere or configuration meets one obstacle, so the time is the overhead plus the library's own for a call. Each
 figure is the time of a function with the query, less that of the same function with some arithmetic in its place.
+Name `jax` or `torch` to time only that one.
 """
 
 import importlib.util
+import sys
 import timeit
 from collections.abc import Callable
 from typing import Any
@@ -64,7 +66,9 @@ def in_torch(query: Query, rows: Any) -> dict[str, float]:
 
 def main() -> None:
     for module, measure in ("jax", in_jax), ("torch", in_torch):
-        for name, (query, rows) in queries().items() if importlib.util.find_spec(module) else ():
+        if module not in (sys.argv[1:] or [module]) or not importlib.util.find_spec(module):
+            continue
+        for name, (query, rows) in queries().items():
             bare = measure(arithmetic, rows)
             for use, time in measure(query, rows).items():
                 print(f"{module:6} {name:11} {use:22} {time:7.1f} - {bare[use]:5.1f} = {time - bare[use]:6.1f}")

@@ -255,3 +255,12 @@ def floating_as_in_mujoco(parts):
 @case
 def floating_as_in_pinocchio(parts):
     return wanderer(parts, "pinocchio", "xyzw")
+
+
+# These add nothing that a transform could get wrong, so one transform is enough for them.
+_VARIATIONS = ("robot_swept_distance", "robot_cost", "floating_by_numbers", "floating_as_in_mujoco")
+
+
+def under(transforms):
+    """The pairs of a case and a transform to test."""
+    return [(name, one) for name in NAMES for one in list(transforms)[: 1 if name in _VARIATIONS else None]]

@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 import pytest
-from gradient_cases import NAMES, made
+from gradient_cases import made, under
 from numpy.testing import assert_allclose, assert_array_equal
 
 import leeway
@@ -67,8 +67,7 @@ TRANSFORMS = {
 }
 
 
-@pytest.mark.parametrize("transform", TRANSFORMS)
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize(("name", "transform"), under(TRANSFORMS))
 def test_gradients_are_true(name, transform):
     case = made(name)
     case.check(TRANSFORMS[transform](case.loss_with(tensors(case.weights)), case))

@@ -66,7 +66,7 @@ class _Operations(Operations):
 def _evaluated(*given: Any, call: Call, in_derivative: bool) -> list[Any]:
     """Outside a compiled function, nothing needs compiling."""
     arrays = _named(call, [jnp.asarray(array) for array in given])
-    found, _ = call.evaluate(arrays)
+    found, _ = call.evaluate(call.world, arrays)
     return [found[name] for name, _, _ in call.layout(_shapes(arrays))]
 
 
@@ -161,7 +161,7 @@ def _array(name: str, array: Array) -> Array:
 def _varying_alike(arrays: Arrays) -> Arrays:
     """Under shard_map, the results differ between devices if any input does. The others' gradients are then summed."""
     kinds = {name: getattr(jax.typeof(array), "manual_axis_type", None) for name, array in arrays.items()}
-    varying = {name: kind.varying if kind else frozenset() for name, kind in kinds.items()}
+    varying: dict[str, frozenset[Any]] = {name: kind.varying if kind else frozenset() for name, kind in kinds.items()}
     lacking = {name: tuple(frozenset().union(*varying.values()) - own) for name, own in varying.items()}
     return {
         name: jax.lax.pcast(one, lacking[name], to="varying") if lacking[name] else one for name, one in arrays.items()

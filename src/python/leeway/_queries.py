@@ -6,6 +6,7 @@ outputs (_outputs.py) and derivatives (_derivatives.py), that serves NumPy, PyTo
 
 from __future__ import annotations
 
+import functools
 import importlib
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -13,6 +14,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from ._arrays import Array, Loan
+from ._calls import wants_gradient
 from ._dlpack import HOST
 from ._frameworks import BY_TYPE, NUMPY, TracedError, dynamo_is_tracing, framework_of
 from ._library import lib
@@ -88,6 +90,11 @@ def evaluate(
     return arrays
 
 
+@functools.cache
+def _operations(module: str) -> Any:
+    return importlib.import_module(module, __package__)
+
+
 def ask(
     query: Query[R],
     owner: Any,
@@ -105,11 +112,11 @@ def ask(
         return query.family.result(results_of(query, owner, world, rows, names, numbers, inputs), of_robot)
     about = asked(owner, world, inputs.get("batch_env_idx"))
     framework = BY_TYPE.get(type(rows)) or (NUMPY if isinstance(rows, list | tuple) else framework_of(rows))
-    if framework is NUMPY or not framework.is_transforming():
+    if framework is NUMPY or not (framework.is_transforming() or wants_gradient(rows)):
         try:
             loan = Loan(owner.device, query.family.rows, rows)
             return query.family.result(loan.finish(evaluate(query, owner, world, loan, names, numbers, inputs)), about)
         except TracedError as traced:
             framework = traced.framework
-    operations = importlib.import_module(framework.module, __package__)
+    operations = _operations(framework.module)
     return query.family.result(operations.results_of(query, owner, world, rows, names, numbers, inputs), about)

@@ -61,9 +61,10 @@ def _parsed(text: str) -> Any:
 
 
 def _subject(key: int | str | None) -> Any:
-    if key and key not in BY_KEY:
+    subject = BY_KEY.get(key) if key else None
+    if key and subject is None:
         raise ArgumentError("the world or the robot of this graph is gone; keep it for as long as the graph is used")
-    return BY_KEY[key] if key else None
+    return subject
 
 
 def _read(text: str, world: Any) -> Call:
@@ -78,7 +79,7 @@ def _shapes(arrays: Arrays) -> dict[str, tuple[int, ...]]:
 def _evaluated(call: Call, arrays: Arrays) -> Arrays:
     world = _subject(call.world)
     with torch.no_grad():
-        found, loan = replace(call, world=world).evaluate(arrays)
+        found, loan = call.evaluate(world, arrays)
     if world is not None and loan.is_captured():
         world._is_replayed = True  # by a graph that torch.compile may have made without the caller's knowledge
     return found
@@ -191,7 +192,7 @@ class _PlainOperations(_Operations):
     """For autograd alone, which has no use for the dispatcher's few microseconds."""
 
     def run(self, call: Call, arrays: Arrays) -> Arrays:
-        return replace(call, world=_subject(call.world)).evaluate(arrays)[0]
+        return call.evaluate(_subject(call.world), arrays)[0]
 
 
 OPERATIONS, _PLAIN_OPERATIONS = _Operations(), _PlainOperations()
@@ -227,8 +228,7 @@ class _Record:
                 refused.append(torch.ops.leeway.refuse(weight.detach(), refusal(name)))  # type: ignore[union-attr]
         sums = pulled_back(OPERATIONS, call, arrays, found, weights, self.varied)
         for name in self.varied:
-            total = sums[name] if name in sums else torch.zeros_like(arrays[name])
-            sums[name] = sum(refused, total)
+            sums[name] = sum(refused, sums[name] if name in sums else torch.zeros_like(arrays[name]))
         return [sums.get(name) for name in call.inputs]
 
 
@@ -239,8 +239,7 @@ class _Differentiated(torch.autograd.Function):
 
     @staticmethod
     def forward(record: _Record, *tensors: Tensor) -> tuple[Tensor, ...]:
-        ops = OPERATIONS if _FRAMEWORK.is_transforming() else _PLAIN_OPERATIONS
-        found = linearised(ops, record.call, dict(zip(record.call.inputs, tensors, strict=True)), record.varied)
+        found = linearised(OPERATIONS, record.call, dict(zip(record.call.inputs, tensors, strict=True)), record.varied)
         record.results = list(found)
         return tuple(found.values())
 
@@ -257,6 +256,20 @@ class _Differentiated(torch.autograd.Function):
     @staticmethod
     def jvp(ctx: Any, *tangents: Tensor | None) -> Any:
         raise ArgumentError("leeway has no forward mode in PyTorch; use torch.func.jacrev or vjp")
+
+
+class _PlainlyDifferentiated(torch.autograd.Function):
+    """The same for autograd alone. Without `setup_context`, PyTorch spends a fraction of the time on each call."""
+
+    @staticmethod
+    def forward(ctx: Any, record: _Record, *tensors: Tensor) -> tuple[Tensor, ...]:
+        arrays = dict(zip(record.call.inputs, tensors, strict=True))
+        found = linearised(_PLAIN_OPERATIONS, record.call, arrays, record.varied)
+        record.results = list(found)
+        record.keep(ctx, arrays, found)
+        return tuple(found.values())
+
+    backward = staticmethod(_Differentiated.backward)
 
 
 def _is_varied(tensor: Tensor) -> bool:
@@ -284,12 +297,13 @@ def _results(
         Call(QUERIES[query], _subject(robot), world, names, numbers, options, inputs),
         dict(zip(inputs, tensors, strict=True)),
     )
-    if _FRAMEWORK.is_transforming() and not isinstance(world, torch.SymInt):
+    transforming = _FRAMEWORK.is_transforming()
+    if transforming and not isinstance(world, torch.SymInt):
         check_shapes(replace(call, world=_subject(world)), _shapes(arrays))
     varied = [name for name in inputs if can_vary(name) and torch.is_grad_enabled() and _is_varied(arrays[name])]
     if varied or torch.autograd.forward_ad._current_level >= 0:
         record = _Record(call, varied)
-        results = _Differentiated.apply(record, *tensors)
+        results = (_Differentiated if transforming else _PlainlyDifferentiated).apply(record, *tensors)
         found = {
             name: one.detach() if one.requires_grad and smoothness(call, name, "float32") == "stepped" else one
             for name, one in zip(record.results, results, strict=True)

@@ -16,7 +16,7 @@ from ._errors import ArgumentError
 from ._frameworks import Layout, dynamo_is_tracing
 from ._inputs import INPUTS
 from ._outputs import layout_of
-from ._queries import Numbers, Query, evaluate
+from ._queries import NONE_GIVEN, Numbers, Query, evaluate
 from ._robot_binding import Attachments, Goals, goal_links
 
 if TYPE_CHECKING:
@@ -69,7 +69,8 @@ class Call:
 
     def asking(self, *names: str) -> Call:
         """The same call with more results."""
-        return replace(self, names=tuple(dict.fromkeys((*self.names, *names))))
+        names = tuple(dict.fromkeys(self.names + names))
+        return Call(self.query, self.robot, self.world, names, self.numbers, self.options, self.inputs)
 
     def leading(self, rows_shape: Sequence[int]) -> tuple[int, ...]:
         return tuple(rows_shape[: -self.query.row_axes])
@@ -95,11 +96,12 @@ class Call:
                 found[whole] = kind(**parts[whole])
         return found
 
-    def evaluate(self, arrays: Arrays) -> tuple[Arrays, Loan]:
-        """For arrays that have memory."""
-        loan = Loan(self.owner.device, self.inputs[0], arrays[self.inputs[0]])
-        found = evaluate(self.query, self.owner, self.world, loan, self.names, self.numbers, self.keywords(arrays))
-        return loan.finish(found), loan
+    def evaluate(self, world: Any, arrays: Arrays) -> tuple[Arrays, Loan]:
+        """For arrays that have memory, in the world itself rather than its key."""
+        owner, rows = world if self.robot is None else self.robot, self.inputs[0]
+        loan = Loan(owner.device, rows, arrays[rows])
+        keywords = self.keywords(arrays) if self.options or len(arrays) > 1 else NONE_GIVEN
+        return loan.finish(evaluate(self.query, owner, world, loan, self.names, self.numbers, keywords)), loan
 
 
 def prefixes(options: Options) -> list[str]:
