@@ -49,5 +49,5 @@ dpkg-deb --extract deb/leeway_*.deb unpacked
 unpacked/usr/bin/leeway render unpacked/usr/share/leeway/data/shelf.json --size 64x64
 
 echo "FetchContent"
-build consumer fetched -DLEEWAY_SOURCE="$root" -DLEEWAY_CUDA=OFF
+build consumer fetched -DLEEWAY_SOURCE="$root" -DLEEWAY_CUDA=OFF -DLEEWAY_INSTRUCTION_SETS="sse2;neon"
 ctest --test-dir fetched --output-on-failure --no-tests=error

@@ -103,10 +103,10 @@ def render(
     """Draws an environment, with a robot in `configs` [..., joints] and with `spheres` [..., 4].
 
     Shapes that collide are red, and the others go from amber to blue at a clearance of `clearance_scale`. Without
-    `configs`, the robot is as near `neutral` as its limits allow. `size` is the width and the height in pixels. `view` is the
-    azimuth and the elevation in degrees, and by default shows the most shapes. `slice_at`, such as ("z", 0.3), maps
-    the signed distance on a plane instead. Obstacles named in `hide` are not drawn, but still count for clearances.
-    `progress` is a function of the fraction done, True for a bar on a terminal, or False.
+    `configs`, the robot is as near `neutral` as its limits allow. `size` is the width and the height in pixels.
+    `view` is the azimuth and the elevation in degrees, and by default shows the most shapes. `slice_at`, such as
+    ("z", 0.3), maps the signed distance on a plane instead. Obstacles named in `hide` are not drawn, but still count
+    for clearances. `progress` is a function of the fraction done, True for a bar on a terminal, or False.
     """
     expect("world", world, World)
     fields = _view_fields(view, slice_at)
