@@ -45,7 +45,7 @@ enum { MAP_PADDING_BYTES = 256 };
 /* A depth image's pixels are summarised in square tiles. */
 enum { TILE_SHIFT = 3, TILE_PIXELS = 1 << TILE_SHIFT };
 /* A scan is sorted by direction into the bins of a cube map. Each level has half as many along a side as the last. */
-enum { CUBE_FACES = 6, CUBE_BINS = 256, CUBE_LEVELS = 6 };
+enum { CUBE_FACES = 6, CUBE_BINS = 256, CUBE_LEVELS = 7 };
 /* A slope s falls CUBE_FOCAL_LENGTH * s / (1 + CUBE_WARP * |s|) bins from a face's middle, so that all bins span about
  * the same angle. A face reaches to a slope of 3.3 where 1 would do, so that a cell on a seam lies within one face. */
 #define CUBE_FOCAL_LENGTH (CUBE_BINS / 2.5f)
@@ -84,12 +84,12 @@ typedef struct MapMounts {
 } MapMounts;
 
 /* The steps that do the same to each of `count` items: X(ENUM_SUFFIX, name), for map_name(args, index). */
-#define EACH_SIMPLE_MAP_STEP(X)                                                                                 \
-    X(BEGIN_FRAME, begin_frame)                                                                                 \
-    X(SEE_PIXEL, see_pixel) X(SEE_TILE, see_tile) X(EMPTY_BIN, empty_bin) X(BIN_POINT, bin_point)               \
-        X(JOIN_BINS, join_bins) X(POSE_MOUNT, pose_mount) X(PROBE_POINT, probe_point) X(PROBE_CELL, probe_cell) \
-            X(READ_PROBE, read_probe) X(CLEAR_CELL, clear_cell) X(BEGIN_FIELD, begin_field)                     \
-                X(WRITE_BRICK, write_brick)
+#define EACH_SIMPLE_MAP_STEP(X)                                                                                   \
+    X(BEGIN_FRAME, begin_frame)                                                                                   \
+    X(SEE_PIXEL, see_pixel)                                                                                       \
+    X(SEE_TILE, see_tile) X(EMPTY_BIN, empty_bin) X(BIN_POINT, bin_point) X(JOIN_BINS, join_bins)                 \
+        X(POSE_MOUNT, pose_mount) X(PROBE_POINT, probe_point) X(PROBE_CELL, probe_cell) X(READ_PROBE, read_probe) \
+            X(CLEAR_CELL, clear_cell) X(BEGIN_FIELD, begin_field) X(WRITE_BRICK, write_brick)
 
 #define MAP_STEP_ENUM(NAME, name) MAP_##NAME,
 typedef enum MapStep {
