@@ -38,7 +38,7 @@ function(leeway_choose_architectures variable)
     list(REMOVE_DUPLICATES result)
     list(FILTER result EXCLUDE REGEX "^([1-6].|7[0-4])$")
     if(failed OR NOT result)
-      set(result 75) # the oldest supported; its PTX runs on every later GPU
+      set(result 75-virtual) # PTX alone, which builds in half the time, and runs on the oldest supported GPU and all later
     endif()
   endif()
   set(${variable} ${result} PARENT_SCOPE)

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Holds nvcc's output to the rules that keep the kernels fast, and prints each kernel's size.
 
-It reads the PTX that a build with tests keeps, and assembles it with ptxas for the registers and spills.
+It reads the PTX that a build with tests keeps. With --ptxas, it also assembles that for the registers and spills.
 """
 
 import argparse
@@ -115,13 +115,15 @@ def total(pattern: str, text: str) -> int:
     return sum(int(number) for number in re.findall(pattern, text))
 
 
-def read_kernels(ptxas: str, folder: Path, file: str, architecture: str | None) -> list[Kernel]:
+def read_kernels(ptxas: str | None, folder: Path, file: str, architecture: str | None) -> list[Kernel]:
     kept = [*folder.glob(f"{file}.ptx"), *folder.glob(f"{file}.compute_*.ptx")]
     if not kept:
         sys.exit(f"{folder} has no PTX for {file}.cu; run ./dev build first")
     ptx = max(kept, key=lambda path: path.stat().st_mtime)
     text = re.sub(r"//.*", "", ptx.read_text())
-    report, sizes = assemble(ptxas, ptx, architecture or re.findall(r"\.target (sm_\w+)", text)[0])
+    report, sizes = (
+        assemble(ptxas, ptx, architecture or re.findall(r"\.target (sm_\w+)", text)[0]) if ptxas else ("", {})
+    )
     reports = {part.split("'")[0]: part for part in report.split("Compiling entry function '")[1:]}
     variables = re.findall(r"^(?:\.\w+ )?\.(?:global|const) (?:\.\w+ (?:\d+ )?)+([\w$]+)", text, re.MULTILINE)
     parts = re.split(r"^(?:\.\w+ )?\.(?=entry |func )", text, flags=re.MULTILINE)[1:]
@@ -133,10 +135,10 @@ def read_kernels(ptxas: str, folder: Path, file: str, architecture: str | None) 
             file,
             code + functions,
             variables,
-            registers=total(r"Used (\d+) registers", reports[symbol]),
-            shared_bytes=total(r"(\d+) bytes smem", reports[symbol]),
-            spilled_bytes=total(r"(\d+) bytes spill stores", reports[symbol]),
-            instructions=sizes[f".text.{symbol}"] // INSTRUCTION_BYTES,
+            registers=total(r"Used (\d+) registers", reports.get(symbol, "")),
+            shared_bytes=total(r"(\d+) bytes smem", reports.get(symbol, "")),
+            spilled_bytes=total(r"(\d+) bytes spill stores", reports.get(symbol, "")),
+            instructions=sizes.get(f".text.{symbol}", 0) // INSTRUCTION_BYTES,
         )
         for symbol, code in entries.items()
     ]
@@ -153,10 +155,12 @@ def violations(kernel: Kernel) -> dict[str, str]:
 
 
 def check(kernels: list[Kernel]) -> list[str]:
-    print("| Kernel | Registers | Shared bytes | Instructions |\n|---|--:|--:|--:|")
+    if assembled := any(kernel.registers for kernel in kernels):
+        print("| Kernel | Registers | Shared bytes | Instructions |\n|---|--:|--:|--:|")
     problems = [] if kernels else ["no kernel was found"]
     for name, kernel in sorted(((readable(kernel.symbol), kernel) for kernel in kernels), key=lambda row: row[0]):
-        print(f"| `{name}` | {kernel.registers} | {kernel.shared_bytes} | {kernel.instructions} |")
+        if assembled:
+            print(f"| `{name}` | {kernel.registers} | {kernel.shared_bytes} | {kernel.instructions} |")
         problems += [f"{kernel.file}.cu: {name}: {gate}: {why}" for gate, why in violations(kernel).items()]
     return problems
 
@@ -174,7 +178,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sources", nargs="*", type=Path, help="default: kernels/cuda/*.cu")
     parser.add_argument("--ptx", type=Path, default=Path("build/ptx"), help="the folder of kept PTX")
-    parser.add_argument("--ptxas", default="ptxas")
+    parser.add_argument("--ptxas", help="its path; assembling takes a minute or two")
     parser.add_argument("--arch", help="such as sm_90; default the one that the PTX was made for")
     parser.add_argument("--planted", action="store_true", help="each gate must fail on the kernel of its name alone")
     given = parser.parse_args()
