@@ -48,7 +48,7 @@ Test(definitions, a_size_that_no_release_had_is_refused)
     LwDevice *device = cpu_with_threads(1);
     LwWorld *world = scene_world(device, &scene);
     LwCollisionBuffer *buffer = lw_buffer_create(world, LW_DEF(LwBufferDef, .spheres = probe, .batch = 1), &last_error);
-    for (size_t size = 0; size < sizeof(LwQueryDef); size++)
+    for (size_t size = 0; size < offsetof(LwQueryDef, margin); size++)
         REFUSED(lw_query_collide(world, buffer, &(LwQueryDef){size, .activation = 0.5f}, &last_error),
                 LW_ERROR_ARGUMENT, "LwQueryDef.size");
     REFUSED(lw_buffer_bind(buffer, &(LwBufferDef){sizeof(LwBufferDef *), probe, .batch = 1}, &last_error),

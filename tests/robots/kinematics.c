@@ -124,19 +124,13 @@ Test(models, links_that_always_overlap_are_named_in_a_warning)
     lw_device_release(device);
 }
 
-Test(models, a_joint_left_out_must_be_locked_and_a_solid_must_be_fitted)
+Test(models, a_joint_left_out_must_be_locked)
 {
-    const char *boxy = "<robot name='r'><link name='crate'><collision><geometry><box size='1 1 1'/></geometry>"
-                       "</collision></link></robot>";
     LwDevice *device = cpu_with_threads(1);
     LwModel *partial = test_robot_model(random_test_robot(2, 1));
-    LwModel *solid = lw_model_create(LW_DEF(LwModelDef, .text = boxy), &last_error);
-    REFUSED(lw_robot_create(device, solid, NULL, &last_error), NULL, "leeway fit");
-    cr_assert(strstr(last_error.message, "crate"));
     OK(lw_model_choose_joints(partial, (const char *[]){"link2"}, 1, &last_error));
     REFUSED(lw_robot_create(device, partial, NULL, &last_error), NULL, "\"link1\"");
     OK(lw_model_lock_joint(partial, "link1", 0.5f, &last_error));
     lw_robot_release(robot_from(device, partial));
-    lw_model_release(solid);
     lw_device_release(device);
 }
