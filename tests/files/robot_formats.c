@@ -146,6 +146,16 @@ Test(robot_formats, a_scene_may_include_its_robot_and_keeps_the_worlds_rules_abo
     EXPECT_CLOSE(clearances_of(model, world, (float[]){0.0f}, NULL).world, 0.65);
 }
 
+Test(robot_formats, a_base_that_is_moved_meets_what_it_did_not_stand_on)
+{
+    LwModel *model = arm_on_a_base();
+    put("scene.xml", "<mujoco><include file='arm.xml'/><worldbody><geom name='floor' type='plane'/>"
+                     "<geom name='post' pos='-1 0 0' size='0.1'/></worldbody></mujoco>");
+    LwWorld *world = read_inline("{}");
+    cr_assert_eq(read_for(model, world, "scene.xml"), LW_OK, "%s", last_error.message);
+    EXPECT_CLOSE(clearances_of(model, world, (float[]){0.0f}, (float[]){-0.8f, 0, 0, 1, 0, 0, 0}).world, -0.1);
+}
+
 Test(robot_formats, a_scene_that_changes_its_robot_says_so)
 {
     LwModel *model = arm_on_a_base();

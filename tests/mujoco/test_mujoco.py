@@ -66,7 +66,10 @@ def test_a_file_that_is_both_robot_and_scene_checks_the_pairs_that_mujoco_tests(
     }
     tested |= {(solids[a], solids[b]) for a, b in model.checked_pairs()}
     # Two obstacles are never checked against each other, even if a <pair> names them.
-    assert tested == {pair for pair in pairs_that_mujoco_tests(m) if set(pair) & set(solids)}
+    wanted = {pair for pair in pairs_that_mujoco_tests(m) if set(pair) & set(solids)}
+    assert tested >= wanted
+    # A fixed link is also checked against the obstacles that it is clear of.
+    assert not m.body_weldid[m.geom_bodyid[[geom for pair in tested - wanted for geom in pair]]].any()
 
 
 def test_a_humanoid_over_its_floor_has_mujocos_distances():

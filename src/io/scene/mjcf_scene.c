@@ -1,5 +1,6 @@
 /* An MJCF model as a scene: the geoms that no joint moves. If the file also holds the robot that it is read for, the
- * robot's base is no obstacle, and rules allow the pairs of a link and an obstacle that MuJoCo would not test. */
+ * robot's base is no obstacle, and rules allow the pairs of a link and an obstacle that MuJoCo would not test. A base
+ * may yet be moved and an obstacle picked up, so where both stand still, that is only if they are in touch. */
 #include "io/robot/mjcf.h"
 #include "io/scene/scene.h"
 #include "world/kinds.h"
@@ -7,6 +8,8 @@
 
 /* Metres or radians by which rounding may part two poses or sizes that are meant to be the same. */
 #define ALIKE 1e-4f
+/* Metres: a base that is this near to an obstacle stands on it, or is mounted to it. */
+#define IN_TOUCH 0.01f
 
 /* What the scene knows of one of the robot's links. */
 typedef struct SceneLink {
@@ -106,23 +109,54 @@ static LwStatus list_robot_geoms(MjcfScene *scene, LwError *error)
     return LW_OK;
 }
 
-static bool is_tested(const MjcfScene *scene, const SceneLink *link, int32_t obstacle)
+/* With its pose in the world, at rest. */
+static LwStatus shape_in_world(const MjcfScene *scene, int32_t index, LwObstacleDef *shape, LwError *error)
 {
-    bool tested =
-        !link->geoms.count ||
-        (link->has_other_solid && scene->mjcf.bodies.items[scene->mjcf.geoms.items[*link->geoms.items].body].moves);
-    for (size_t i = 0; !tested && i < link->geoms.count; i++)
-        tested = mjcf_tests_geoms(&scene->mjcf, link->geoms.items[i], obstacle);
-    return tested;
+    const MjcfGeom *geom = scene->mjcf.geoms.items + index;
+    Pose pose;
+    TRY(mjcf_geom_shape(geom, shape, &pose, error));
+    pose_to_floats(pose_times(scene->mjcf.bodies.items[geom->body].in_world, pose), shape->pose);
+    return LW_OK;
+}
+
+/* By their bounding boxes along the obstacle's axes. */
+static bool are_in_touch(LwObstacleDef shape, LwObstacleDef obstacle)
+{
+    const Float3 axes[3] = {{1.0f, 0.0f, 0.0f}, {0.0f, 1.0f, 0.0f}, {0.0f, 0.0f, 1.0f}};
+    pose_to_floats(pose_times(pose_inverse(pose_from_floats(obstacle.pose)), pose_from_floats(shape.pose)), shape.pose);
+    pose_to_floats(POSE_IDENTITY, obstacle.pose);
+    Aabb own = obstacle_bounds(&shape, axes), other = obstacle_bounds(&obstacle, axes);
+    if (obstacle.kind == LW_PLANE)
+        return own.low.z < IN_TOUCH;
+    return fmaxf(float3_largest(float3_sub(own.low, other.high)), float3_largest(float3_sub(other.low, own.high))) <
+           IN_TOUCH;
+}
+
+static LwStatus may_touch(const MjcfScene *scene, const SceneLink *link, int32_t geom, const LwObstacleDef *obstacle,
+                          bool *allowed, LwError *error)
+{
+    const Mjcf *mjcf = &scene->mjcf;
+    const bool moves = link->geoms.count && mjcf->bodies.items[mjcf->geoms.items[*link->geoms.items].body].moves;
+    *allowed = moves && !link->has_other_solid;
+    for (size_t i = 0; !moves && !*allowed && i < link->geoms.count; i++) {
+        LwObstacleDef shape;
+        TRY(shape_in_world(scene, link->geoms.items[i], &shape, error));
+        *allowed = are_in_touch(shape, *obstacle);
+    }
+    for (size_t i = 0; *allowed && i < link->geoms.count; i++)
+        *allowed = !mjcf_tests_geoms(mjcf, link->geoms.items[i], geom);
+    return LW_OK;
 }
 
 /* The geom is the environment's last obstacle. */
-static LwStatus allow_untested_links(MjcfScene *scene, int32_t geom, LwError *error)
+static LwStatus allow_untested_links(MjcfScene *scene, int32_t geom, const LwObstacleDef *shape, LwError *error)
 {
     const Env *env = scene_last_env(scene->reader);
     const Obstacle *obstacle = env->obstacles.items + env->obstacles.count - 1;
     for (size_t link = 0; link < scene->model->links.count; link++) {
-        if (is_tested(scene, scene->links + link, geom))
+        bool allowed;
+        TRY(may_touch(scene, scene->links + link, geom, shape, &allowed, error));
+        if (!allowed)
             continue;
         Rule rule = {.a = {scene->model->links.items[link].name, -1},
                      .b = {NULL, obstacle->slot, obstacle->identity},
@@ -163,14 +197,12 @@ static LwStatus add_obstacle(MjcfScene *scene, int32_t index, Known *warned, LwE
 {
     const MjcfGeom *geom = scene->mjcf.geoms.items + index;
     LwObstacleDef shape;
-    Pose pose;
-    TRY(mjcf_geom_shape(geom, &shape, &pose, error));
-    pose_to_floats(pose_times(scene->mjcf.bodies.items[geom->body].in_world, pose), shape.pose);
+    TRY(shape_in_world(scene, index, &shape, error));
     TRY(mjcf_at(scene_append(scene->reader, &shape, warned, error), geom->attributes.element, error));
     if (!scene->model)
         return LW_OK;
     TRY(take_from_robot(scene, index, &shape, error));
-    return allow_untested_links(scene, index, error);
+    return allow_untested_links(scene, index, &shape, error);
 }
 
 static LwStatus add_obstacles(MjcfScene *scene, LwError *error)
