@@ -108,7 +108,9 @@ LW_INLINE void raise_bin(uint32_t *bin, uint32_t bits)
 LW_INLINE void map_bin_point(const MapArgs *args, uint32_t index)
 {
     Float3 ray;
-    if (!map_ray(&args->frame, index, &ray))
+    /* A return that is too near measures nothing, but it hides what is behind it. */
+    if (!map_ray(&args->frame, index, &ray) &&
+        !(float3_length(ray) > 0.0f && float3_length(ray) < args->frame.image.min_depth))
         return;
     for (int axis = 0; axis < 3; axis++) {
         ray = float3_of(ray.y, ray.z, ray.x);

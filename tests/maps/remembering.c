@@ -157,6 +157,27 @@ Test(remembering, post_that_stops_returning_depths_stays)
     }
 }
 
+Test(remembering, post_stays_behind_returns_that_are_too_near)
+{
+    const Point eye = {1.2, 0.02, -0.1};
+    Shot seen = scan(room_with_post, eye, 20000), hidden = scan(room, eye, 20000);
+    for (int i = 0; i < 3 * seen.count; i += 3)
+        if (hidden.numbers[i] != seen.numbers[i])
+            for (int axis = 0; axis < 3; axis++)
+                hidden.numbers[i + axis] = 0.95f * seen.frame.origin[axis] + 0.05f * seen.numbers[i + axis];
+    hidden.frame.min_depth = 0.1f;
+    Point *on_post = ARRAY(Point, 1000);
+    int count = 0;
+    keep_post(&seen, on_post, &count);
+    for (Devices on = {0}; next_back_end(&on);) {
+        Mapped mapped = forgetful_map(on.device);
+        add_shot(&mapped, &seen);
+        add_shot(&mapped, &hidden);
+        cr_expect_lt(highest_field_at(&mapped, on_post, count), 0);
+        mapped_close(&mapped);
+    }
+}
+
 Test(remembering, scans_clear_what_a_camera_saw_but_not_a_table_that_they_graze)
 {
     Box boxes[LENGTH(post_in_a_room)];
