@@ -88,7 +88,8 @@ LwStatus env_define(Env *env, Geometries *geometries, int32_t slot, const LwObst
     if (namesake >= 0 && env->obstacles.items[namesake].slot != slot)
         return FAIL_ARGUMENT(error, "the name is repeated: the obstacle in slot %d has it too",
                              env->obstacles.items[namesake].slot);
-    obstacle.padding = def->padding;
+    /* Like its other rules, an obstacle's padding outlasts a new shape. */
+    obstacle.padding = def->padding == 0.0f && namesake >= 0 ? env->obstacles.items[namesake].padding : def->padding;
     obstacle.identity = namesake >= 0 ? env->obstacles.items[namesake].identity : env->next_identity++;
     if (!env_reserve(env, 1) || (def->name && !(obstacle.name = text_copy(def->name))))
         return FAIL_MEMORY(error);

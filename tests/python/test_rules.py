@@ -128,3 +128,11 @@ def test_fitting_an_obstacle_in_the_worlds_frame_warns(slider, world):
     world.set_padding("can", 0.5)
     around = [0.25, 0, 0, math.hypot(0.05, 0.1) + 0.5]
     assert leeway.fit(world.get("can"), 1).spheres[0] == pytest.approx(around, abs=0.01)
+
+
+def test_padding_outlasts_a_new_shape_of_the_same_name(ball):
+    ball.set_padding("ball", 0.5)
+    ball.set("ball", leeway.Obstacle("sphere", name="ball", radius=2))
+    assert ball.distance([3, 0, 0, 0]).value == pytest.approx(0.5)
+    ball.set("ball", leeway.Obstacle("sphere", name="other", radius=2))
+    assert ball.distance([3, 0, 0, 0]).value == pytest.approx(1)

@@ -57,3 +57,14 @@ def test_a_missing_mesh_names_its_link_and_the_path(data, tmp_path):
     (tmp_path / "arm/wrist.obj").unlink()
     with pytest.raises(leeway.Error, match=r'link "wrist".*arm/wrist\.obj'):
         leeway.Robot(tmp_path / "arm/solid_arm.urdf", data / "arm.srdf", "cpu")
+
+
+def test_fitting_keeps_a_pair_that_mjcf_asks_for_between_neighbours():
+    leg = """<mujoco><worldbody>
+    <body><joint axis="0 1 0"/><geom name="thigh" pos="0 0 -0.1" type="box" size=".05 .05 .05"/>
+    <body pos="0 0 -0.4"><joint axis="0 1 0"/><geom name="shin" pos="0 0 -0.3" type="box" size=".05 .05 .05"/>
+    </body></body></worldbody><contact><pair geom1="thigh" geom2="shin"/></contact></mujoco>"""
+    model = leeway.Model(text=leg)
+    model.fit(4, progress=False)
+    folded, straight = leeway.Robot(model, device="cpu").collide(leeway.World({}, "cpu"), [[0, np.pi], [0, 0]]).value
+    assert folded and not straight

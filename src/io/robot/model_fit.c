@@ -137,11 +137,25 @@ static LwStatus give_spheres(const Fitting *fitting, const LwFitInfo *info, LwMo
     return LW_OK;
 }
 
+/* Whether the model checks some shape of one link against some shape of the other, as an MJCF <pair> asks. */
+static bool has_solid_pair(const LwModel *model, LinkPair links)
+{
+    for (size_t i = 0; i < model->solid_pairs.count; i++) {
+        LinkPair solids = model->solid_pairs.items[i];
+        int32_t a = model->solids.items[solids.a].link, b = model->solids.items[solids.b].link;
+        if ((a == links.a && b == links.b) || (a == links.b && b == links.a))
+            return true;
+    }
+    return false;
+}
+
 static LwStatus disable_pairs(const Fitting *fitting, const LwFitInfo *info, LwModel *fitted, LwError *error)
 {
     const LinkPairs *given = &fitting->model->ignored;
+    const bool loses_solids = !(fitting->def.flags & LW_FIT_SELF_SHAPES);
     for (size_t i = 0; i < given->count; i++)
-        if (!LIST_PUSH(&fitted->ignored, given->items[i]))
+        if (!(loses_solids && has_solid_pair(fitting->model, given->items[i])) &&
+            !LIST_PUSH(&fitted->ignored, given->items[i]))
             return FAIL_MEMORY(error);
     for (ptrdiff_t i = 0; i < info->disabled_pair_count; i++) {
         const int32_t *pair = info->disabled_pairs + 2 * i;

@@ -136,12 +136,12 @@ class View:
     # ---- Controls ----
 
     def _on(self, control: Any, change: Callable[[Any], None]) -> Any:
-        @control.on_update
-        def _(event: Any) -> None:
+        def updated(event: Any) -> None:
             if event.client is not None:  # else the view itself set the value
                 with self._lock, self.server.atomic():
                     change(control.value)
 
+        control.on_update(updated)
         return control
 
     def _add_controls(self) -> None:
