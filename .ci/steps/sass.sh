@@ -16,7 +16,7 @@ build/leeway-sass-kernels | tee "$scratch/kernels"
 # the one that `shelves` launches first. A last template argument of true says that a kernel obeys rules.
 cost_kernel=$(build/leeway-gpu-bench-sass --quick --only once shelves | sed -n 's/^kernel \([^:]*\):.*/\1/p' | sed -n 1p)
 awk -F '\t' -v cost="$cost_kernel" '
-    { calls = $2 == "robot_solids.cu"; stack = calls ? 512 : 0; seen += $1 == cost }
+    { calls = $2 == "robot_solids.cu"; stack = calls ? 768 : 0; seen += $1 == cost }
     { most = $1 == cost ? 48 : $2 !~ /^robot/ || calls ? 255 : $1 ~ /true>/ ? 168 : 128 }
     $4 + 0 > most || $5 + 0 > stack { print $1 " has " $4 " and " $5 "; it may have " most " and " stack; failed = 1 }
     END { exit failed || seen != 1 }' "$scratch/kernels"

@@ -8,7 +8,8 @@
 
 /* Their shared memory leaves room for only eight or nine warps on a multiprocessor, so registers are not rationed. */
 template <Motion motion>
-static __global__ void __launch_bounds__(WARP_SIZE) solids_kernel(const __grid_constant__ RobotLaunch launch)
+static __global__ void __launch_bounds__(WARP_SIZE, blocks_with_registers(WARP_SIZE, 255))
+    solids_kernel(const __grid_constant__ RobotLaunch launch)
 {
     const Mode mode = launch.args.query.mode;
     if constexpr (motion == EDGES)

@@ -5,10 +5,12 @@
 
 /* The most that a thread gets. The kernels are tuned on sm_90. Elsewhere, those that sweep through every kind of
  * obstacle would spill at its limit. */
-LW_ANYWHERE constexpr int registers_for(Motion motion, Scope scope, [[maybe_unused]] bool ruled)
+LW_ANYWHERE constexpr int registers_for(Motion motion, Scope scope, bool ruled)
 {
+    if (ruled && motion != EDGES)
+        return 168;
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ != 900
-    if (ruled || (motion != STILL && scope == EVERYTHING))
+    if (motion != STILL && scope == EVERYTHING)
         return 168;
 #endif
     return motion != STILL || scope == EVERYTHING ? 128 : scope == ATTACHMENTS ? 96 : 80;

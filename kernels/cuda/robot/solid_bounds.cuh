@@ -90,15 +90,14 @@ LW_INLINE DistanceBounds bounds_by_cover(const SolidCheck &check, WorkItem item,
 }
 
 /* In a distance query, an upper bound on a pair that stands still rules out the pairs that are farther. */
-LW_INLINE void lower_ceilings(SolidCheck &check, bool checked, const Doubt &doubt, float upper)
+LW_INLINE void lower_ceilings(SolidCheck &check, bool checked, Doubt *doubt, float upper)
 {
     if (check.warp.variant.mode != MODE_DISTANCE)
         return;
-    const bool self = is_within_robot(doubt.item);
-    const float ceiling = (checked ? solid_ceiling(upper, doubt.margin) : INFINITY) + allowance_of(check.warp);
-    check.self_ceiling = smaller(check.self_ceiling, warp_least(self ? ceiling : INFINITY));
-    if (!moves_in_world(check.warp))
-        check.world_ceiling = smaller(check.world_ceiling, warp_least(self ? INFINITY : ceiling));
+    const bool self = is_within_robot(doubt->item), still = self || !moves_in_world(check.warp);
+    doubt->ceiling = (checked && still ? solid_ceiling(upper, doubt->margin) : INFINITY) + allowance_of(check.warp);
+    check.self_ceiling = smaller(check.self_ceiling, warp_least(self ? doubt->ceiling : INFINITY));
+    check.world_ceiling = smaller(check.world_ceiling, warp_least(self ? INFINITY : doubt->ceiling));
 }
 
 /* Adds the pairs that stay in doubt to those that wait for the narrow phase. */
@@ -106,13 +105,13 @@ LW_INLINE void bound_solid_pairs(SolidCheck &check, SharedItem shared)
 {
     const RobotWarp &warp = check.warp;
     const bool self = is_within_robot(shared.item);
-    Doubt doubt = {shared.item, 0.0f, margin_of_pair(check, shared.item), {0.0f, 0.0f, 0.0f}};
+    Doubt doubt = {shared.item, 0.0f, margin_of_pair(check, shared.item), {0.0f, 0.0f, 0.0f}, INFINITY};
     const bool checked = shared.present && doubt.margin >= 0.0f;
     DistanceBounds bounds = {-FLT_MAX, INFINITY};
     if (checked && self)
         bounds = bounds_by_capsules(check, &doubt);
     __syncwarp();
-    lower_ceilings(check, checked, doubt, bounds.upper);
+    lower_ceilings(check, checked, &doubt, bounds.upper);
 
     const float reach = reach_of(check, self, doubt.margin);
     DistanceBounds cover = {-INFINITY, INFINITY};
@@ -126,7 +125,7 @@ LW_INLINE void bound_solid_pairs(SolidCheck &check, SharedItem shared)
     bounds.upper = smaller(bounds.upper, cover.upper);
     /* Whatever the rounding, the pair that sets a ceiling must stay under it. */
     bounds.lower = smaller(larger(bounds.lower, cover.lower), bounds.upper);
-    lower_ceilings(check, checked, doubt, bounds.upper);
+    lower_ceilings(check, checked, &doubt, bounds.upper);
 
     bool open = checked && shared.part == 0;
     if (warp.variant.mode == MODE_COLLIDE) {

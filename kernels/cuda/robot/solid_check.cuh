@@ -109,13 +109,17 @@ LW_INLINE float bound_of(const SolidCheck &check, bool self)
     return shares ? smaller(own, other) : own;
 }
 
+LW_INLINE float ceiling_of(const SolidCheck &check, bool self)
+{
+    return is_only_merged(check.warp, self) ? smaller(check.world_ceiling, check.self_ceiling)
+           : self                           ? check.self_ceiling
+                                            : check.world_ceiling;
+}
+
 /* A pair matters only if a lower bound on its distance is under this. */
 LW_INLINE float reach_of(const SolidCheck &check, bool self, float margin)
 {
-    float ceiling = is_only_merged(check.warp, self) ? smaller(check.world_ceiling, check.self_ceiling)
-                    : self                           ? check.self_ceiling
-                                                     : check.world_ceiling;
-    return solid_reach(smaller(bound_of(check, self), ceiling), margin);
+    return solid_reach(smaller(bound_of(check, self), ceiling_of(check, self)), margin);
 }
 
 LW_INLINE bool is_settled(const SolidCheck &check)

@@ -12,6 +12,7 @@ struct LW_ALIGN(16) Doubt {
     float lower; /* bounds the distance less the margin; infinity once the pair is taken */
     float margin;
     Float3 direction; /* see SolidQuery */
+    float ceiling;    /* distance mode: the one that this pair's upper bound gives */
 };
 
 /* No more than a warp's worth wait before each addition. */
@@ -199,7 +200,10 @@ LW_INLINE void settle_pairs(SolidCheck &check, const TakenPair &pair)
     const bool self = is_within_robot(doubt.item), collides = warp.variant.mode == MODE_COLLIDE;
     const bool sweeps = warp.variant.motion == SWEPT && pair.present && !self &&
                         body_moves(warp, solid_at(check, item_group(doubt.item.own)).solid.body);
-    const float limit = bound_of(check, self), reach = sweeps ? solid_reach(limit, doubt.margin) : limit + doubt.margin;
+    /* The pair that set the ceiling must give a contact, even if the narrow phase finds it a little farther. */
+    const float ceiling = doubt.ceiling > ceiling_of(check, self) ? ceiling_of(check, self) : INFINITY;
+    const float limit = smaller(bound_of(check, self), ceiling),
+                reach = sweeps ? solid_reach(limit, doubt.margin) : limit + doubt.margin;
     if (pair.leads)
         pose_pair(check, doubt, reach);
     __syncwarp();
