@@ -150,6 +150,8 @@ Block make_block(Kernel &kernel, const sim::Kernel &launched, unsigned blocks, u
     Block block = {&kernel, threads, profile_wanted()};
     block.launch_constants.resize(ARGUMENT_OFFSET + launched.args_bytes);
     memcpy(block.launch_constants.data(), &constants, sizeof constants);
+    const uint64_t argument_address = uint64_t{ARGUMENT_WINDOW_HIGH} << 32 | ARGUMENT_OFFSET;
+    memcpy(block.launch_constants.data() + ARGUMENT_ADDRESS_OFFSET, &argument_address, sizeof argument_address);
     memcpy(block.launch_constants.data() + ARGUMENT_OFFSET, args, launched.args_bytes);
     block.shared_end = SYSTEM_SHARED_BYTES + static_shared_bytes(listing) + dynamic_bytes;
     block.shared.resize(block.shared_end / sizeof FILLING + 1);

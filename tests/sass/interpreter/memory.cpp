@@ -95,7 +95,8 @@ struct Access {
             op.address.bank ? warp.block->kernel->constants[op.address.bank] : warp.block->launch_constants;
         check(lanes, 0, bank.size(), "the kernel's constant");
         uint64_t offset = addresses[first_lane(lanes)];
-        if (!op.address.bank && offset >= LAUNCH_CONSTANTS_END && offset < DESCRIPTOR_OFFSET)
+        if (!op.address.bank && offset >= LAUNCH_CONSTANTS_END && offset < DESCRIPTOR_OFFSET &&
+            offset / 8 != ARGUMENT_ADDRESS_OFFSET / 8)
             stop(op, "unknown constant of the driver's");
         rebase(lanes, bank.data());
     }
@@ -111,7 +112,12 @@ struct Access {
     void in_any(Mask lanes, Use use)
     {
         Mask shared = take_window(lanes, SHARED_WINDOW_HIGH), local = take_window(lanes, LOCAL_WINDOW_HIGH);
-        in_global(lanes & ~shared & ~local, use);
+        Mask argument = use == Use::LOAD ? take_window(lanes, ARGUMENT_WINDOW_HIGH) : 0;
+        in_global(lanes & ~shared & ~local & ~argument, use);
+        if (argument) {
+            check(argument, ARGUMENT_OFFSET, warp.block->launch_constants.size(), "the argument's");
+            rebase(argument, warp.block->launch_constants.data());
+        }
         if (shared)
             in_shared(shared);
         if (local)

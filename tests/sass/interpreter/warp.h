@@ -13,11 +13,14 @@ enum : uint32_t {
     SYSTEM_SHARED_BYTES = 1024, /* a kernel's own shared memory starts here */
     /* Constant bank 0 holds what LaunchConstants describes, more of the driver's, a descriptor, and the argument. */
     LAUNCH_CONSTANTS_END = 0x30,
+    ARGUMENT_ADDRESS_OFFSET = 0x198, /* of the argument's generic address, which a kernel passes to what it calls */
     DESCRIPTOR_OFFSET = 0x208,
     ARGUMENT_OFFSET = 0x210,
-    /* The upper halves of generic addresses of shared and of local memory. No host address has them. */
+    /* The upper halves of generic addresses of shared memory, local memory and the argument. No host address has them.
+     */
     SHARED_WINDOW_HIGH = 0xfe000001,
     LOCAL_WINDOW_HIGH = 0xfe000002,
+    ARGUMENT_WINDOW_HIGH = 0xfe000003,
 };
 
 inline unsigned static_shared_bytes(const Listing &listing)
