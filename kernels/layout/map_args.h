@@ -45,7 +45,7 @@ enum { MAP_PADDING_BYTES = 256 };
 /* A depth image's pixels are summarised in square tiles. */
 enum { TILE_SHIFT = 3, TILE_PIXELS = 1 << TILE_SHIFT };
 /* A scan is sorted by direction into the bins of a cube map. Each level has half as many along a side as the last. */
-enum { CUBE_FACES = 6, CUBE_BINS = 256, CUBE_LEVELS = 7 };
+enum { CUBE_FACES = 6, CUBE_BINS = 256, CUBE_LEVELS = 6 };
 /* A slope s falls CUBE_FOCAL_LENGTH * s / (1 + CUBE_WARP * |s|) bins from a face's middle, so that all bins span about
  * the same angle. A face reaches to a slope of 3.3 where 1 would do, so that a cell on a seam lies within one face. */
 #define CUBE_FOCAL_LENGTH (CUBE_BINS / 2.5f)

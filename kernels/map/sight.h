@@ -139,17 +139,11 @@ LW_INLINE void map_join_bins(const MapArgs *args, uint32_t bin)
 LW_INLINE bool scan_sees_beyond(const MapFrame *frame, Window window, float depth)
 {
     const int32_t widest = 6; /* bins; a wider window starts at a coarser level, to save time */
-    /* Bins from a face's middle, out to which they keep most of their width. Only beyond that is the top level needed.
-     */
-    const int32_t central = 53, middle = CUBE_BINS / 2;
-    const int32_t top_level =
-        frame->top_level - (frame->top_level && middle - least_int(window.left, window.top) <= central &&
-                            most_int(window.right, window.bottom) - middle < central);
     int32_t level = 0, size = most_int(window.right - window.left, window.bottom - window.top);
-    while (level < top_level && size >> level > widest)
+    while (level < frame->top_level && size >> level > widest)
         level++;
     uint32_t too_near = bits_of_float(1.0f / depth);
-    for (; level <= top_level; level++) {
+    for (; level <= frame->top_level; level++) {
         int32_t side = CUBE_BINS >> level;
         const uint32_t *bins = frame->bins + bins_before(level) + window.face * side * side;
         int32_t left = most_int((window.left >> level) - 1, 0),

@@ -50,9 +50,8 @@ static LwStatus read_scan(const LwFrameDef *def, MapFrame *frame, LwError *error
     if (!(float3_length(frame->origin) < LARGEST_LENGTH))
         return FAIL_ARGUMENT(error, "origin is %g, %g, %g; it must be finite", def->origin[0], def->origin[1],
                              def->origin[2]);
-    /* A bin that is to hold a ray wherever it lies must be as wide as the diagonal between rays. The top level is
-     * twice that, for the edges of a face, where bins are narrower. */
-    float gap = def->ray_gap != 0.0f ? def->ray_gap : 0.035f, bins = 3.0f * gap * CUBE_FOCAL_LENGTH;
+    /* A bin that is to hold a ray wherever it lies must be as wide as the diagonal between rays. */
+    float gap = def->ray_gap != 0.0f ? def->ray_gap : 0.035f, bins = 1.5f * gap * CUBE_FOCAL_LENGTH;
     if (!(gap > 0.0f && gap <= 0.15f))
         return FAIL_ARGUMENT(error, "ray_gap is %g; it must be positive, and at most 0.15 radians", gap);
     while ((float)(1 << frame->top_level) < bins)

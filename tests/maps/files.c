@@ -21,7 +21,9 @@ Test(files, saved_map_opens_on_any_device_and_goes_on_where_it_was)
     for (Devices on = {0}; next_back_end(&on);) {
         LwMap *map = lw_map_load(on.device, path, &last_error);
         cr_assert(map, "%s", last_error.message);
-        cr_expect(same_values(map, values_of(first.map)));
+        const float *got = values_of(map), *wanted = values_of(first.map);
+        for (size_t i = 0; i < value_count(map); i++) /* a GPU's square roots differ in the last bits */
+            NEAR(got[i], wanted[i], 1e-6);
         cr_expect_eq(cell_at(map, crate_top), LW_CELL_OCCUPIED);
         OK(lw_map_add_frame(map, &empty.frame, &last_error));
         cr_expect_eq(cell_at(map, crate_top), LW_CELL_FREE);

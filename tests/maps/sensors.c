@@ -141,7 +141,7 @@ LwCell cell_at(LwMap *map, Point point)
     return (LwCell)cells_of(map)[(i * grid->ny + j) * grid->nz + k];
 }
 
-static size_t value_count(const LwMap *map)
+size_t value_count(const LwMap *map)
 {
     const LwVoxelsDef *field = lw_voxels_info(lw_map_field(map));
     return (size_t)field->nx * (size_t)field->ny * (size_t)field->nz;

@@ -49,6 +49,7 @@ double highest_field_at(const Mapped *mapped, const Point *points, int count);
 size_t cell_count(const LwMap *map);
 uint8_t *cells_of(LwMap *map);
 LwCell cell_at(LwMap *map, Point point);
+size_t value_count(const LwMap *map);
 float *values_of(const LwMap *map);
 bool same_values(const LwMap *map, const float *values);
 LwMapCounts counts_of(LwMap *map);
