@@ -4,7 +4,7 @@ file(STRINGS include/leeway/base.h version_lines REGEX "^#define LW_VERSION_")
 string(REGEX MATCHALL "[0-9]+" version_parts "${version_lines}")
 list(JOIN version_parts "." version)
 project(leeway VERSION ${version} LANGUAGES C
-        DESCRIPTION "How far spheres are from collision, and which way to move")
+        DESCRIPTION "How far robots and spheres are from collision, and which way to move")
 
 set(LEEWAY_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO for wherever nvcc is found")
 set(LEEWAY_INSTRUCTION_SETS "" CACHE STRING "Build the CPU kernels for only these, such as avx2;avx512 (default all)")

@@ -3,7 +3,7 @@ set(CPACK_GENERATOR DEB)
 set(CPACK_SOURCE_GENERATOR "")
 set(CPACK_PACKAGE_CONTACT "The leeway project" CACHE STRING "The package's Maintainer field")
 set(CPACK_PACKAGE_DESCRIPTION
-    "Distances, costs and gradients of spheres and sphere robots against many\nenvironments: the library, its headers and the leeway command.")
+    "Distances, costs and gradients of robots and spheres against many\nenvironments: the library, its headers and the leeway command.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
     OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)

@@ -1,4 +1,4 @@
-/* leeway: how far spheres are from collision, and which way to move.
+/* leeway: how far robots and spheres are from collision, and which way to move.
  *
  * Lengths are metres, arrays are C-ordered float32, and poses are [x y z qw qx qy qz].
  * docs/concepts.md defines the results; docs/c-api.md says what may run at the same time.

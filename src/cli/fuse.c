@@ -2,11 +2,12 @@
 #include "cli/field_files.h"
 #include "cli/frame_files.h"
 #include "cli/map_files.h"
+#include "cli/robot_model.h"
 
 #include <math.h>
 
 typedef struct FuseOptions {
-    Options common;
+    RobotOptions base;
     GridOptions grid;
     const char *intrinsics, *unobserved, *from, *robot, *configs;
     float depth_scale, min_depth, max_depth, ray_gap, padding;
@@ -32,11 +33,12 @@ static LwStatus check_options(const FuseOptions *options, LwError *error)
     if (options->from && (grid->cells || grid->centre || grid->voxel_size != 0.0f || grid->max_distance != 0.0f ||
                           options->unobserved || options->frames_to_clear))
         return FAIL_ARGUMENT(error, "--from brings its own grid and settings; leave out the options that give them");
-    if ((!options->from && (!grid->cells || grid->voxel_size == 0.0f)) || !options->common.out)
+    if ((!options->from && (!grid->cells || grid->voxel_size == 0.0f)) || !options->base.common.out)
         return FAIL_ARGUMENT(error, "give --cells, --voxel-size and --out; see leeway fuse --help");
     if (!options->intrinsics == !options->points)
         return FAIL_ARGUMENT(error, "give --intrinsics for depth images, or --points for scans");
-    if (!options->robot != !options->configs || (options->padding != 0.0f && !options->robot))
+    if (!options->robot != !options->configs ||
+        ((options->padding != 0.0f || has_model_options(&options->base)) && !options->robot))
         return FAIL_ARGUMENT(error, "to take a robot out of the frames, give both --robot and --configs");
     return LW_OK;
 }
@@ -82,10 +84,9 @@ static int64_t row_count(const Input *input)
 static LwStatus open_robot(Fusion *fusion, LwDevice *device, LwError *error)
 {
     const FuseOptions *options = fusion->options;
-    LwModel *model = lw_model_create(
-        LW_DEF(LwModelDef, .path = options->robot, .package_path = options->common.package_path, .warn = print_warning),
-        error);
-    fusion->robot = lw_robot_create(device, model, NULL, error);
+    LwModel *model = NULL;
+    if (load_model(&options->base, options->robot, &model, error) == LW_OK)
+        fusion->robot = lw_robot_create(device, model, NULL, error);
     lw_model_release(model);
     if (!fusion->robot)
         return error->status;
@@ -116,7 +117,7 @@ static LwStatus set_up(Fusion *fusion, LwDevice *device, LwError *error)
                                  .padding = options->padding,
                                  .flags = LW_MAP_DEFER_FIELD,
                                  .warn = print_warning};
-    TRY(poses_open(options->common.files.items[options->common.files.count - 1], &fusion->poses, error));
+    TRY(poses_open(options->base.common.files.items[options->base.common.files.count - 1], &fusion->poses, error));
     TRY(check_rows(&fusion->poses, 7, error));
     TRY(open_map(fusion, device, error));
     return options->robot ? open_robot(fusion, device, error) : LW_OK;
@@ -195,7 +196,7 @@ static LwStatus fuse_file(Fusion *fusion, const FrameFile *file, LwError *error)
 
 static LwStatus fuse_files(Fusion *fusion, LwError *error)
 {
-    const Texts *paths = &fusion->options->common.files;
+    const Texts *paths = &fusion->options->base.common.files;
     double started = seconds_now();
     LwStatus status = LW_OK;
     for (size_t i = 0; status == LW_OK && i + 1 < paths->count; i++) {
@@ -218,7 +219,7 @@ static LwStatus fuse(Fusion *fusion, LwDevice *device, LwError *error)
 {
     TRY(set_up(fusion, device, error));
     TRY(fuse_files(fusion, error));
-    return map_write_and_describe(fusion->map, fusion->options->common.out, error);
+    return map_write_and_describe(fusion->map, fusion->options->base.common.out, error);
 }
 
 static LwStatus run_fuse(const Options *common, LwError *error)
@@ -256,6 +257,7 @@ static const Option fuse_options[] = {
     {"--points", "", FLAG, AT(points), "DEPTH is scans, [frames, points, 3], in the sensor's frame"},
     {"--ray-gap", "RAD", POSITIVE, AT(ray_gap), "scans: the angle between neighbouring rays (default 0.035)"},
     {"--robot", "FILE", TEXT, AT(robot), "take this robot out of the frames"},
+    MODEL_OPTIONS,
     {"--configs", "FILE", TEXT, AT(configs), "[frames, joints]: where the robot is in each"},
     {"--padding", "M", POSITIVE, AT(padding), "take out the points this near to the robot (default 0.02)"},
     {0},

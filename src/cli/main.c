@@ -14,7 +14,7 @@ static const Command *const commands[] = {&query_command, &robot_command,  &fit_
 
 static void describe_all(FILE *stream)
 {
-    fputs("leeway: how far spheres are from collision, and which way to move\n\nUsage:\n", stream);
+    fputs("leeway: how far robots and spheres are from collision, and which way to move\n\nUsage:\n", stream);
     EACH_COMMAND(command)
         fprintf(stream, "  leeway %-6s %-24s %s\n", command->name, command->arguments, command->purpose);
     fprintf(stream, "\nExample:\n  %.*s\n\n`leeway COMMAND --help` lists its options.\n",

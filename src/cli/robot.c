@@ -161,10 +161,12 @@ static LwStatus open_configs(RobotRun *run, const char *path, LwError *error)
     batch->axes = array->axes - 1 - edges;
     if (batch->axes < 0 || array->shape[array->axes - 1] != info->joint_count ||
         (edges && array->shape[batch->axes] != 2))
-        return FAIL_INPUT(
-            error, "%s: has shape %s; it must be [..., %s%d], for the robot's %d joints, the first being \"%s\"",
-            batch->rows.name, shape_text(array->shape, array->axes).text, edges ? "2, " : "", info->joint_count,
-            lw_robot_joints(run->robot)->count, info->joint_count ? info->joint_names[0] : "");
+        return FAIL_INPUT(error,
+                          "%s: has shape %s; it must be [..., %s%d], for the robot's %d joints, the first being "
+                          "\"%s\"; leeway info ROBOT lists them, and --lock JOINT=VALUE takes one out",
+                          batch->rows.name, shape_text(array->shape, array->axes).text, edges ? "2, " : "",
+                          info->joint_count, lw_robot_joints(run->robot)->count,
+                          info->joint_count ? info->joint_names[0] : "");
     batch->entries = batch->axes ? array->shape[0] : 1;
     batch->horizon = batch->per_step = 1;
     for (int axis = 1; axis < batch->axes; axis++)
@@ -288,7 +290,7 @@ static LwStatus run_robot(const Options *common, LwError *error)
 static const Option robot_options[] = {
     MODEL_OPTIONS,
     {"--derivatives", "numbers|mujoco|pinocchio", CHOICE, AT(derivatives), "by a configuration's numbers (default), or by that library's velocities"},
-    {"--self-activation", "M", NOT_NEGATIVE, AT(self_activation), "as --activation, between the robot's own spheres (default 0)"},
+    {"--self-activation", "M", NOT_NEGATIVE, AT(self_activation), "as --activation, between the robot's own shapes (default 0)"},
     {"--write-spheres", "", FLAG, AT(write_spheres), "also write the spheres in the world"},
     {"--write-poses", "", FLAG, AT(write_poses), "also write the links' poses"},
     {"--edges", "", FLAG, AT(edges), "CONFIGS is [..., 2, joints]; certify each straight move"},

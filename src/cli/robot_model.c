@@ -74,7 +74,7 @@ static LwStatus set_up_joints(const RobotOptions *options, LwModel *model, LwErr
 
 static LwStatus set_self_shapes(const RobotOptions *options, LwModel *model, LwError *error)
 {
-    LwModel *real = lw_model_create(LW_DEF(LwModelDef, .path = options->self_shapes,
+    LwModel *real = lw_model_create(LW_DEF(LwModelDef, .path = options->self_shapes, .up_axis = options->up_axis,
                                            .package_path = options->common.package_path, .warn = print_warning),
                                     error);
     LwStatus status = real ? lw_model_set_self_shapes(model, real, error) : error->status;
@@ -93,7 +93,7 @@ LwStatus load_model(const RobotOptions *options, const char *path, LwModel **mod
         order = LW_JOINT_ORDER_CUROBO;
     *model = lw_model_create(LW_DEF(LwModelDef, .path = path, .srdf = options->srdf, .urdf = options->urdf,
                                     .package_path = options->common.package_path, .warn = print_warning,
-                                    .joint_order = order),
+                                    .joint_order = order, .up_axis = options->up_axis),
                              error);
     if (!*model)
         return error->status;

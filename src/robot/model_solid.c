@@ -94,8 +94,10 @@ bool layout_solids_checked(const LwModel *model, const Layout *layout, int32_t a
         if ((pair->a == a && pair->b == b) || (pair->a == b && pair->b == a))
             return true;
     const ModelSolid *first = model->solids.items + a, *second = model->solids.items + b;
+    /* A solid that is not an MJCF's geom also meets those that have no bits, and collide only by <pair>. */
+    bool unfiltered = !(first->not_type | first->not_affinity) || !(second->not_type | second->not_affinity);
     return layout->checked[(size_t)first->link * model->links.count + (size_t)second->link] &&
-           (first->part != second->part || (~first->not_type & ~second->not_affinity) ||
+           (unfiltered || first->part != second->part || (~first->not_type & ~second->not_affinity) ||
             (~second->not_type & ~first->not_affinity));
 }
 

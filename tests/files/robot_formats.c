@@ -163,6 +163,11 @@ Test(robot_formats, a_scene_that_changes_its_robot_says_so)
     put("raised.xml", "<mujoco><worldbody><frame pos='0 0 1'><include file='base.xml'/></frame></worldbody></mujoco>");
     cr_expect_eq(read_for(model, world, "raised.xml"), LW_ERROR_INPUT);
     EXPECT_SAYS(last_error.message, "the robot has this body at another pose");
+    put("resized.xml",
+        "<mujoco><worldbody><body name='base'><geom name='foot' size='0.5'/><body name='hand' pos='1 0 1'>"
+        "<joint type='slide'/><geom size='0.1'/></body></body></worldbody></mujoco>");
+    cr_expect_eq(read_for(model, world, "resized.xml"), LW_OK);
+    EXPECT_SAYS(warnings, "the robot lacks geoms that this file gives its bodies, such as \"foot\"");
     put("tooled.xml", "<mujoco><worldbody><body name='base'><body name='hand' pos='1 0 1'><joint type='slide'/>"
                       "<geom name='tool' size='0.3'/></body></body></worldbody></mujoco>");
     cr_expect_eq(read_for(model, world, "tooled.xml"), LW_OK);

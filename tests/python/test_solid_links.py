@@ -68,3 +68,22 @@ def test_fitting_keeps_a_pair_that_mjcf_asks_for_between_neighbours():
     model.fit(4, progress=False)
     folded, straight = leeway.Robot(model, device="cpu").collide(leeway.World({}, "cpu"), [[0, np.pi], [0, 0]]).value
     assert folded and not straight
+
+
+def test_a_shape_that_is_added_meets_geoms_that_collide_only_by_pairs():
+    text = """<mujoco><default><geom size=".1" contype="0" conaffinity="0"/></default><worldbody>
+    <body name="a"><joint type="slide"/><geom name="a"/></body>
+    <body name="b" pos="1 0 0"><joint type="slide"/><geom name="b"/></body>
+    </worldbody><contact><pair geom1="a" geom2="b"/></contact></mujoco>"""
+    model = leeway.Model(text=text)
+    model.add_shape("a", leeway.Obstacle("sphere", radius=0.1, pose=[0.9, 0, 0, 1, 0, 0, 0]))
+    robot = pickle.loads(pickle.dumps(leeway.Robot(model, device="cpu")))
+    assert_allclose(robot.distance(leeway.World({}, "cpu"), [0, 0]).value, -0.1, atol=1e-4)
+
+
+def test_a_robot_of_solids_has_no_spheres_to_read_as_free(data, ball):
+    robot = leeway.Robot(data / "solid_arm/solid_arm.urdf", data / "arm.srdf", "cpu")
+    spheres = robot.kinematics(robot.neutral).spheres
+    assert spheres is None
+    with pytest.raises(leeway.ArgumentError):
+        ball.cost(spheres)

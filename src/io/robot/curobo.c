@@ -220,7 +220,9 @@ LwStatus curobo_read(const LoadContext *load, const cJSON *root, const LwModelDe
     const cJSON *kinematics = setting(root, "kinematics") ? setting(root, "kinematics") : root;
     if (!setting(kinematics, "urdf_path") && !setting(kinematics, "collision_spheres") &&
         !setting(kinematics, "base_link"))
-        return FAIL_INPUT(error, "is not a URDF, a robot YAML with \"kinematics\", or an XRDF with \"format: xrdf\"");
+        return FAIL_INPUT(
+            error,
+            "is not a URDF, MJCF, an assembly, a robot YAML with \"kinematics\", or an XRDF with \"format: xrdf\"");
     Linked linked = {0};
     LwStatus status = read_kinematics(load, kinematics, def, &linked, model, error);
     free(linked.urdf);

@@ -105,6 +105,11 @@ static LwStatus choose_link(Builder *builder, int32_t index, int32_t first_of_bo
     if (!name || !LIST_PUSH(&builder->body_of, geom->body))
         return FAIL_MEMORY(error);
     TRY(mjcf_add_name(&mjcf->body_names, (MjcfNamed){name, geom->body}, geom->attributes.element, error));
+    if (builder->model->links.count == mjcf->bodies.count) /* the first such link */
+        warn(&mjcf->document->load,
+             "geoms that meet other scenery than the rest of their body, such as \"%s\", get links of their own; "
+             "padding and rules for the body do not reach those",
+             geom->name);
     TRY(model_add_link(builder->model, name, error));
     return add_fixed_joint(builder, geom->body, POSE_IDENTITY, error);
 }

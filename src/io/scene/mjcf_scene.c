@@ -87,6 +87,15 @@ static bool is_on_robot(const MjcfScene *scene, const MjcfGeom *geom)
     return scene->is_robot[body->tree] && (body->moves || !mjcf_is_ground(geom));
 }
 
+static bool is_same_shape(const LwObstacleDef *a, const LwObstacleDef *b)
+{
+    const Float3 axes[3] = {{1.0f, 0.0f, 0.0f}, {0.0f, 1.0f, 0.0f}, {0.0f, 0.0f, 1.0f}};
+    Aabb first = obstacle_bounds(a, axes), second = obstacle_bounds(b, axes);
+    return a->kind == b->kind && is_same_pose(pose_from_floats(a->pose), pose_from_floats(b->pose)) &&
+           float3_length(float3_sub(first.low, second.low)) + float3_length(float3_sub(first.high, second.high)) <
+               ALIKE;
+}
+
 /* Sorts the robot's geoms by link. A robot that was fitted has spheres in their place. */
 static LwStatus list_robot_geoms(MjcfScene *scene, LwError *error)
 {
@@ -98,7 +107,15 @@ static LwStatus list_robot_geoms(MjcfScene *scene, LwError *error)
         int32_t solid = scene->solid_of[i] - 1;
         int32_t link = solid >= 0 ? scene->model->solids.items[solid].link
                                   : model_find_link(scene->model, scene->mjcf.bodies.items[geom->body].name);
-        lacking = !lacking && solid < 0 && !scene->links[link].has_spheres ? geom->name : lacking;
+        bool has_it = scene->links[link].has_spheres;
+        if (solid >= 0) { /* names that were made up, such as geom_0, may match by chance */
+            LwObstacleDef shape;
+            Pose pose;
+            TRY(mjcf_geom_shape(geom, &shape, &pose, error));
+            pose_to_floats(pose, shape.pose);
+            has_it = is_same_shape(&scene->model->solids.items[solid].def, &shape);
+        }
+        lacking = lacking || has_it ? lacking : geom->name;
         if (!LIST_PUSH(&scene->links[link].geoms, i))
             return FAIL_MEMORY(error);
     }
@@ -167,15 +184,6 @@ static LwStatus allow_untested_links(MjcfScene *scene, int32_t geom, const LwObs
             return FAIL_MEMORY(error);
     }
     return LW_OK;
-}
-
-static bool is_same_shape(const LwObstacleDef *a, const LwObstacleDef *b)
-{
-    const Float3 axes[3] = {{1.0f, 0.0f, 0.0f}, {0.0f, 1.0f, 0.0f}, {0.0f, 0.0f, 1.0f}};
-    Aabb first = obstacle_bounds(a, axes), second = obstacle_bounds(b, axes);
-    return a->kind == b->kind && is_same_pose(pose_from_floats(a->pose), pose_from_floats(b->pose)) &&
-           float3_length(float3_sub(first.low, second.low)) + float3_length(float3_sub(first.high, second.high)) <
-               ALIKE;
 }
 
 /* A robot from the same file has the scenery among its own solids, on links that nothing moves. The world takes over

@@ -38,6 +38,8 @@ static LwStatus find_object(CollisionMatrix *matrix, const char *name, MatrixPar
     if (first < 0)
         return LW_OK;
     const Hold *hold = env->obstacles.items[first].hold;
+    if (!hold && env_find_name(env, name) < 0 && !moveit_find_object(matrix->scene, name))
+        return LW_OK; /* another object's own id looks like a part of this one */
     int32_t link = hold ? model_find_link(model, hold->links[0]) : -1;
     if (!LIST_PUSH(&matrix->parties, (MatrixParty){name, LW_NAME_OBSTACLE, link, hold, -1, 0}))
         return FAIL_MEMORY(error);

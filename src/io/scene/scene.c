@@ -176,6 +176,10 @@ static LwStatus read_scene(SceneReader *reader, const char *text, LwError *error
 {
     if (!text && is_octomap_path(reader->load.path))
         return read_lone_octomap(reader, error);
+    if (!text && strcmp(path_extension(reader->load.path), "lwmap") == 0)
+        return FAIL_INPUT(error,
+                          "is a map, not a scene; give the field.json that leeway fuse writes beside it, or load "
+                          "the map and add it to a world");
     File file;
     cJSON *root = NULL;
     LwStatus status = load_open(&reader->load, text, &file, error);

@@ -140,7 +140,6 @@ class RobotResult(_Answer):
     outside_limits: Array = None  # 1 if some joint is outside its limits
     link_poses: Array = None  # [links, 7]
     spheres: Array = None  # [spheres, 4], in the world
-    held_spheres: Array = None  # [count, 4], in the world: those of `attachments`
     fraction: Array = None  # edges: the share that is free from the start; 1 for a free edge
     goal_choice: Array = None  # goals: which of the choices is nearest
     contact_count: Array = None  # contacts: of all pairs within the margin, so it may be over the capacity K
@@ -152,6 +151,7 @@ class RobotResult(_Answer):
     contact_links: Array = None  # [K, 2]: two links, or a link and -1 against an obstacle
     contact_shapes: Array = None  # [K, 2]: their shapes, numbered as in sphere_mask
     contact_jacobian: Array = None  # [K, derivatives]: the distance's gradient
+    held_spheres: Array = None  # [count, 4], in the world: those of `attachments`
     link_jacobians: Array = None  # [links, 6, derivatives]: each origin's velocity, then the angular one, in the world
     base_gradient: Array = None  # [6]: by moving the base, then by turning it about its origin, along the world's axes
     held_gradient: Array = None  # [count, 4]: by the centres and radii of held_spheres

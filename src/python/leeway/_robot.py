@@ -107,6 +107,7 @@ class Robot(Jointed):
         solids = copied(info.solids, np.uintp, info.solid_count).tolist()
         self.solids = tuple(from_def(LwObstacleDef.from_address(solid), self.device) for solid in solids)
         self.solid_links = copied(info.solid_links, np.int32, info.solid_count)
+        self._only_solids = bool(info.solid_count) and not info.sphere_count
         self.checked_link_pairs = info.checked_link_pairs
         self._read_joints()
         self._runners = Runners("lw_robot_buffer", LwRobotQueryDef)
@@ -202,7 +203,12 @@ class Robot(Jointed):
     def kinematics(
         self, configs: Array, *, want: Sequence[Want] = ("link_poses", "spheres"), **inputs: Unpack[RobotInputs]
     ) -> RobotResult:
-        """Where the links and spheres are."""
+        """Where the links and spheres are.
+
+        For a robot of solids alone, `spheres` is None, since an empty array would read as free in a query of spheres.
+        """
+        if self._only_solids and inputs.get("attachments") is None and not isinstance(want, str):
+            want = tuple(name for name in want if name != "spheres")
         return self._query(KINEMATICS, None, configs, want, NO_NUMBERS, inputs)
 
     def goal_cost(

@@ -36,6 +36,7 @@ from ._model import Model, scene_robot
 from ._obstacle import Obstacle, from_def, to_def
 from ._progress import Progress, progress_relay
 from ._queries import ask
+from ._reprs import counted
 from ._results import Result
 from ._rules import Rule, RuledWorld
 from ._runner import Runners
@@ -298,7 +299,7 @@ class World(RuledWorld):
             return _rebuild, (type(self), self.device, envs, highest_slots, rules)
 
     def __repr__(self) -> str:
-        return f"<leeway.World of {self.env_count} environments on {self.device.name}>"
+        return f"<leeway.World of {counted(environment=self.env_count)} on {self.device.name}>"
 
 
 def _rebuild(
