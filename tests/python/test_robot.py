@@ -178,8 +178,7 @@ def test_an_obstacle_is_fitted(random):
 
 def test_a_model_is_fitted_after_pickling_and_saved(random, tmp_path):
     model = pickle.loads(pickle.dumps(leeway.Model(text=BRICK)))
-    with pytest.raises(leeway.Error, match="fit"):
-        leeway.Robot(model, device="cpu")
+    assert len(leeway.Robot(model, device="cpu").solids) == 1
     with pytest.raises(leeway.ArgumentError, match="brik"):
         model.fit(8, link_bulges={"brik": 0.05})
     fit = model.fit(8)

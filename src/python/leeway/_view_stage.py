@@ -17,7 +17,7 @@ from ._robot import Robot
 from ._view_shapes import COLLIDING, Colour, Floats, clearance_colour, points_of, posed, sphere_shape, triangles_of
 
 _GREY, _FLOOR, _SENSED, _INK = (196, 200, 208), (232, 232, 230), (120, 130, 148), (30, 34, 44)
-_MOST_LABELS = 8  # of contacts, so that they can be read
+_MOST_LABELS, _LABEL_SPACING = 8, 0.1  # of contacts, and metres between them, so that they can be read
 _MOST_NAMES = 300  # of obstacles
 
 
@@ -113,6 +113,12 @@ class Stage:
         ends = np.stack([contact.points for contact in contacts])
         colours = np.array([[COLLIDING if contact.distance < 0 else _INK] * 2 for contact in contacts], np.uint8)
         self._scene.add_line_segments("/contacts/lines", ends, colours, thickness=0.004)
-        for index, contact in enumerate(contacts[:_MOST_LABELS]):
+        labelled: list[Floats] = []
+        for contact, place in zip(contacts, ends.mean(axis=1), strict=True):
+            if len(labelled) == _MOST_LABELS or any(
+                np.linalg.norm(place - other) < _LABEL_SPACING for other in labelled
+            ):
+                continue
+            labelled.append(place)
             words = f"{contact.link} - {contact.other}: {millimetres(contact.distance)}"
-            self._scene.add_label(f"/contacts/label{index}", words, position=ends[index].mean(axis=0))
+            self._scene.add_label(f"/contacts/label{len(labelled)}", words, position=place)
