@@ -42,8 +42,9 @@ static void carve_plane(const MapArgs *given, int32_t i)
             uint32_t wanted = cells_not_free(cells, args.grid.nz - k);
             if (!wanted)
                 continue;
-            Footprints at = map_footprints(
-                &args.frame, &sensor, vec3(lanes_of((float)i), lanes_of((float)j), lanes_from_ints(lane_numbers() + k)));
+            Footprints at =
+                map_footprints(&args.frame, &sensor,
+                               vec3(lanes_of((float)i), lanes_of((float)j), lanes_from_ints(lane_numbers() + k)));
             EACH_BIT(lane, wanted & mask_bits(map_may_see_past(&args.frame, &at))) {
                 if (cells[lane] == CELL_FREE)
                     continue;

@@ -28,7 +28,8 @@ static Task *general_task(const RobotArgs *args)
     const QueryArgs *query = &args->query;
     if (args->task != TASK_CHECK)
         return args->task == TASK_EDGES ? edge : args->task == TASK_GOALS ? goals : kinematics;
-    if (query->next_rows || query->checkers != 1u << CHECKER_PRIM || query->extras || args->robot.solids.count)
+    if (query->next_rows || query->checkers != 1u << CHECKER_PRIM || query->extras || args->robot.solids.count ||
+        args->ignored_part || wants_input_gradients(args))
         return check;
     return query->mode == MODE_DISTANCE  ? distance_with_prims
            : query->mode == MODE_COST    ? cost_with_prims

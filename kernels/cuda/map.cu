@@ -76,13 +76,13 @@ static __global__ void __launch_bounds__(WARP_SIZE) map_rows_kernel(const __grid
     const float *plane = args.scratch + i * grid->ny * grid->nz;
     float *row = (float *)dynamic_shared_memory() + grid->reach;
     EACH_IN_LANES(k, 0, grid->reach)
-    row[-1 - (int32_t)k] = row[grid->nz + (int32_t)k] = INFINITY;
+        row[-1 - (int32_t)k] = row[grid->nz + (int32_t)k] = INFINITY;
     EACH_IN_LANES(k, 0, grid->nz)
-    row[k] = squares_along_y(grid, plane, j, (int32_t)k).run[0];
+        row[k] = squares_along_y(grid, plane, j, (int32_t)k).run[0];
     __syncwarp();
     float *values = args.field.cells + blockIdx.x * (uint32_t)(grid->nz + 1);
     EACH_IN_LANES(k, 0, grid->nz + 1)
-    values[k] = field_value(grid, squares_along_z(grid, row, (int32_t)k).run[0], i, j, (float)k);
+        values[k] = field_value(grid, squares_along_z(grid, row, (int32_t)k).run[0], i, j, (float)k);
 }
 
 static int64_t blocks_for_threads(int64_t threads)

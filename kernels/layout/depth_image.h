@@ -25,9 +25,9 @@ LW_INLINE float depth_in_range(const DepthImage *image, float depth)
 LW_INLINE float depth_at(const DepthImage *image, int32_t row, int32_t column)
 {
     int64_t pixel = (int64_t)row * image->width + column;
-    return depth_in_range(image, image->scale * (image->type == LW_UINT16
-                                                     ? (float)((const uint16_t *)image->pixels)[pixel]
-                                                     : ((const float *)image->pixels)[pixel]));
+    return depth_in_range(image,
+                          image->scale * (image->type == LW_UINT16 ? (float)((const uint16_t *)image->pixels)[pixel]
+                                                                   : ((const float *)image->pixels)[pixel]));
 }
 
 /* The point in the camera's frame that a pixel sees at this depth. */

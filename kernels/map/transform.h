@@ -21,7 +21,9 @@ typedef uint8_t CellLanes;
 enum { RUN = 1 };
 #else
 typedef uint8_t CellLanes __attribute__((vector_size(sizeof(Lanes))));
-enum { RUN = 3 }; /* vectors that share one loop's counting; three cover the 2^n + 1 corners of a row with little waste */
+enum {
+    RUN = 3
+}; /* vectors that share one loop's counting; three cover the 2^n + 1 corners of a row with little waste */
 #endif
 
 enum { CELL_LANES = sizeof(CellLanes), RUN_FLOATS = RUN * LW_LANES };

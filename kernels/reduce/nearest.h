@@ -90,6 +90,11 @@ LW_INLINE bool contact_row_precedes(const ContactRow *a, const ContactRow *b)
 
 /* ---- Stores. A `place` counts the rows of all the batch's lists. ---- */
 
+LW_INLINE Float3 load_float3(const float *three)
+{
+    return float3_of(lw_load_state(three), lw_load_state(three + 1), lw_load_state(three + 2));
+}
+
 LW_INLINE void store_float3(float *three, Float3 v)
 {
     three[0] = v.x, three[1] = v.y, three[2] = v.z;
@@ -172,18 +177,20 @@ LW_INLINE int32_t contact_count_of(const ContactOutput *out, uint32_t found, boo
 LW_INLINE void insert_sphere_contact(const ContactOutput *out, int64_t list, Float4 sphere, float distance,
                                      Float3 gradient, int32_t slot)
 {
-    int32_t before = out->count[list]++;
+    int32_t before = lw_load_state(out->count + list);
+    out->count[list] = before + 1;
     int64_t first = list * out->capacity, end = first + out->capacity;
     int64_t place = before < out->capacity ? first + before : end;
     for (; place > first; place--) {
-        float ahead = out->distance[place - 1];
-        if (ahead < distance || (ahead == distance && out->obstacle[place - 1] < slot))
+        float ahead = lw_load_state(out->distance + place - 1);
+        int32_t obstacle = lw_load_state(out->obstacle + place - 1);
+        if (ahead < distance || (ahead == distance && obstacle < slot))
             break;
         if (place == end)
             continue;
-        store_contact_geometry(out, place, ahead, float3_at(out->points + 6 * (place - 1)),
-                               float3_at(out->normal + 3 * (place - 1)), out->slope[place - 1]);
-        out->obstacle[place] = out->obstacle[place - 1];
+        store_contact_geometry(out, place, ahead, load_float3(out->points + 6 * (place - 1)),
+                               load_float3(out->normal + 3 * (place - 1)), lw_load_state(out->slope + place - 1));
+        out->obstacle[place] = obstacle;
     }
     if (place == end)
         return;

@@ -41,7 +41,7 @@ typedef struct RowTerm {
 
 LW_INLINE void add_three(float *at, Float3 v)
 {
-    at[0] += v.x, at[1] += v.y, at[2] += v.z;
+    store_float3(at, float3_add(load_float3(at), v));
 }
 
 /* Does nothing unless the shape is a held sphere. */
@@ -52,7 +52,8 @@ LW_INLINE void add_to_held(const RobotArgs *args, int64_t row, int32_t shape, fl
         return;
     int64_t place = row * args->held_count + held;
     add_three(args->out.held_gradient + 4 * place, float3_scale(term->gradient, sign));
-    args->out.held_gradient[4 * place + 3] += term->by_radius;
+    float *by_radius = args->out.held_gradient + 4 * place + 3;
+    *by_radius = lw_load_state(by_radius) + term->by_radius;
     if (args->out.held_gradient_next && !term->self)
         add_three(args->out.held_gradient_next + 3 * place, term->gradient_next);
 }

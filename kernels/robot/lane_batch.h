@@ -9,10 +9,10 @@
 /* What a check does. Where a field is a constant, the compiler drops the code for its other values. */
 typedef struct KernelVariant {
     Mode mode;
-    bool swept; /* the spheres move from moment 0 to moment 1 */
-    bool edge;  /* they move on curves, as the joints carry them */
-    bool only_prims;
-    bool only_held; /* the robot's own spheres are known to be free of the world and of each other */
+    bool swept;      /* the spheres move from moment 0 to moment 1 */
+    bool edge;       /* they move on curves, as the joints carry them */
+    bool only_prims; /* and no rules, solids, or gradients but those of `value` by the joints */
+    bool only_held;  /* the robot's own spheres are known to be free of the world and of each other */
 } KernelVariant;
 
 typedef struct RobotBatch {

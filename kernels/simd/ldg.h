@@ -43,10 +43,13 @@ template <typename T>
 __device__ void lw_ldg(T *pointer_to_state) = delete;
 
 #define lw_ldg_lanes lw_ldg /* a thread is one lane */
+#define lw_load_state __ldcg
 
 #else
 
 #define lw_ldg(pointer) _Generic((pointer), const __typeof__(*(pointer)) * : *(pointer))
+/* For a number of State that code for both back ends reads back. */
+#define lw_load_state(pointer) (*(pointer))
 
 #endif
 

@@ -40,8 +40,9 @@ static LwStatus run_bake(const Options *common, LwError *error)
     LwDeviceInfo device;
     AtomicFile pending_files[2] = {{0}};
     field.values = NEW_ARRAY(float, cells);
-    LwStatus status = field.values ? load_world(common, common->files.items, common->files.count, &world, &device, error)
-                                   : FAIL_MEMORY(error);
+    LwStatus status = field.values
+                          ? load_world(common, common->files.items, common->files.count, &world, &device, error)
+                          : FAIL_MEMORY(error);
     if (status == LW_OK)
         status = bake(options, world, &field, error);
     if (status == LW_OK)

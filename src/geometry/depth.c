@@ -19,9 +19,9 @@ LwStatus depth_image_prepare(DepthImage *image, LwError *error)
         return FAIL_ARGUMENT(error, "the depth image is %d x %d; it needs a positive width and height", image->width,
                              image->height);
     if (!(image->fx > 0.0f && image->fy > 0.0f && isfinite(image->fx + image->fy + image->cx + image->cy)))
-        return FAIL_ARGUMENT(error,
-                             "the intrinsics are fx %g, fy %g, cx %g, cy %g; all must be finite, and fx and fy positive",
-                             image->fx, image->fy, image->cx, image->cy);
+        return FAIL_ARGUMENT(
+            error, "the intrinsics are fx %g, fy %g, cx %g, cy %g; all must be finite, and fx and fy positive",
+            image->fx, image->fy, image->cx, image->cy);
     if (!(image->scale >= 0.0f && isfinite(image->scale)))
         return FAIL_ARGUMENT(error, "depth_scale is %g; it must be finite and not negative", image->scale);
     if (image->type != LW_FLOAT32 && image->type != LW_UINT16)

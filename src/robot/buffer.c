@@ -52,7 +52,7 @@ static LwStatus read_mask_count(const LwRobotBufferDef *def, RobotArgs *args, Lw
     if (!def->sphere_mask || !def->mask_count || def->mask_count == shapes)
         return LW_OK;
     int64_t sets = shapes && def->mask_count % shapes == 0 ? def->mask_count / shapes : -1;
-    if (sets != query->per_batch && sets != query->count)
+    if (!shapes || (sets != query->per_batch && sets != query->count))
         return FAIL_ARGUMENT(error, "mask_count is %lld; it must be N, H * N or B * H * N, where N is %lld",
                              (long long)def->mask_count, (long long)shapes);
     if (query->count > INT32_MAX / shapes || sets > INT32_MAX / shapes)

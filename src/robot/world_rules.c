@@ -61,12 +61,12 @@ static LwStatus run_kinematics(Grasp *grasp, float *configs, int32_t *envs, LwEr
             configs[row * joints + joint] = def->configs[(def->config_count > 1 ? row : 0) * joints + joint];
     }
     LwError unread = {LW_OK}, *filled = error ? error : &unread;
-    grasp->placed = lw_robot_buffer_create(
-        def->robot,
-        LW_DEF(LwRobotBufferDef, .configs = configs, .batch = (int64_t)grasp->choice.count, .batch_env_idx = envs,
-               .base_poses = def->base_poses, .base_count = def->base_count,
-               .out_buffer = LW_DEF(LwRobotOutput, .want = LW_WANT_LINK_POSES)),
-        filled);
+    grasp->placed = lw_robot_buffer_create(def->robot,
+                                           LW_DEF(LwRobotBufferDef, .configs = configs,
+                                                  .batch = (int64_t)grasp->choice.count, .batch_env_idx = envs,
+                                                  .base_poses = def->base_poses, .base_count = def->base_count,
+                                                  .out_buffer = LW_DEF(LwRobotOutput, .want = LW_WANT_LINK_POSES)),
+                                           filled);
     return grasp->placed ? lw_robot_kinematics(grasp->placed, NULL, error) : filled->status;
 }
 
@@ -89,9 +89,11 @@ static LwStatus frame_of_link(const Grasp *grasp, size_t row, const char *name, 
     const LwRobotInfo *robot = &grasp->def.robot->info;
     int32_t link;
     TRY(robot_info_need_link(robot, name, &link, error));
-    const float *pose = lw_robot_buffer_output(grasp->placed)->link_poses + 7 * (row * (size_t)robot->link_count + link);
+    const float *pose =
+        lw_robot_buffer_output(grasp->placed)->link_poses + 7 * (row * (size_t)robot->link_count + link);
     if (check_pose(pose, NULL) != LW_OK)
-        return FAIL_ARGUMENT(error, "the configuration or the base pose is not finite, or has a quaternion of no length");
+        return FAIL_ARGUMENT(error,
+                             "the configuration or the base pose is not finite, or has a quaternion of no length");
     *frame = pose_from_floats(pose);
     return LW_OK;
 }

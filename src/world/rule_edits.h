@@ -12,8 +12,8 @@ LwStatus rule_def_check(const LwRuleDef *def, LwError *error);
 /* Settles whether each name of LW_NAME_ANY is a link's or an obstacle's, and refuses one that is unknown or both.
  * `links` may be NULL; any name that no obstacle of these environments has then passes for a link's. */
 LwStatus rule_def_resolve(LwRuleDef *def, const Env *envs, size_t env_count, const LwRobotInfo *links, LwError *error);
-/* Appends the changes that a resolved definition makes to an environment's RuleSet; they borrow its names. It leaves out
- * the padding of an obstacle, which is the obstacle's own. Returns false if memory ran out. */
+/* Appends the changes that a resolved definition makes to an environment's RuleSet; they borrow its names. It leaves
+ * out the padding of an obstacle, which is the obstacle's own. Returns false if memory ran out. */
 bool rule_def_changes(const LwRuleDef *def, const Env *env, RuleList *changes);
 /* The inverse, for a live rule. */
 LwRuleDef rule_def_of(const Env *env, const Rule *rule);

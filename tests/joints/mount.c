@@ -30,7 +30,7 @@ static const char *numbers_of(const LwModel *model)
     cr_assert(robot, "%s", last_error.message);
     char *names = ARRAY(char, 400);
     for (int i = 0; i < lw_robot_info(robot)->joint_count; i++)
-        strcat(strcat(names, i ? " " : ""), lw_robot_info(robot)->joint_names[i]);
+        snprintf(names + strlen(names), 400 - strlen(names), i ? " %s" : "%s", lw_robot_info(robot)->joint_names[i]);
     lw_robot_release(robot);
     lw_device_release(device);
     return names;

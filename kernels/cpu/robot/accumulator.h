@@ -80,7 +80,7 @@ LW_INLINE void reduce_stretch(const RobotBatch *batch, ContactAccumulator *accum
 LW_INLINE bool needs_shapes(const RobotBatch *batch, KernelVariant variant)
 {
     return variant.mode == MODE_CONTACTS ||
-           (variant.mode != MODE_COLLIDE && LW_UNLIKELY(batch->args->out.held_gradient));
+           (!variant.only_prims && variant.mode != MODE_COLLIDE && LW_UNLIKELY(batch->args->out.held_gradient));
 }
 
 /* The lanes that have a row of their own, among these. */
@@ -114,8 +114,8 @@ LW_OUTLINE void pull_on_inputs(const RobotBatch *batch, Mask lanes, const InputP
     }
 }
 
-LW_OUTLINE void reduce_cost(const RobotBatch *batch, KernelVariant variant, ContactAccumulator *accumulator, Mask lanes,
-                            const PairContact *pair)
+LW_INLINE void add_cost(const RobotBatch *batch, KernelVariant variant, ContactAccumulator *accumulator, Mask lanes,
+                        const PairContact *pair)
 {
     const RobotArgs *args = batch->args;
     Contact contact = pair->contact;
@@ -129,9 +129,9 @@ LW_OUTLINE void reduce_cost(const RobotBatch *batch, KernelVariant variant, Cont
         term = term_times_speed(term, pair->move, batch->dt);
     accumulator->cost = accumulator->cost + term.value;
     bool self = pair->other_body >= 0;
-    if (!args->out.gradient || gradients_ignore(args, self))
+    if (!args->out.gradient || (!variant.only_prims && gradients_ignore(args, self)))
         return;
-    if (LW_UNLIKELY(wants_input_gradients(args)))
+    if (!variant.only_prims && LW_UNLIKELY(wants_input_gradients(args)))
         pull_on_inputs(batch, lanes,
                        &(InputPull){term, pair->start, pair->move, ints_of(pair->shapes.shape),
                                     ints_of(pair->shapes.other_shape), self});
@@ -142,12 +142,26 @@ LW_OUTLINE void reduce_cost(const RobotBatch *batch, KernelVariant variant, Cont
         add_force(batch, 1, pair->body, vec3_add(pair->start, pair->move), term.gradient_next);
 }
 
+LW_OUTLINE void reduce_cost(const RobotBatch *batch, KernelVariant variant, ContactAccumulator *accumulator, Mask lanes,
+                            const PairContact *pair)
+{
+    add_cost(batch, variant, accumulator, lanes, pair);
+}
+
+LW_OUTLINE void reduce_plain_cost(const RobotBatch *batch, ContactAccumulator *accumulator, Mask lanes,
+                                  const PairContact *pair)
+{
+    add_cost(batch, (KernelVariant){.mode = MODE_COST, .only_prims = true}, accumulator, lanes, pair);
+}
+
 /* `lanes` are those where the distance is under the limit, or on an edge within the chord error of it. */
 LW_INLINE void reduce_pair(const RobotBatch *batch, KernelVariant variant, ContactAccumulator *accumulator, Mask lanes,
                            const PairContact *pair)
 {
     if (variant.edge) {
         reduce_stretch(batch, accumulator, lanes, pair);
+    } else if (variant.mode == MODE_COST && variant.only_prims) {
+        reduce_plain_cost(batch, accumulator, lanes, pair);
     } else if (variant.mode == MODE_COST) {
         reduce_cost(batch, variant, accumulator, lanes, pair);
     } else if (variant.mode == MODE_CONTACTS) {

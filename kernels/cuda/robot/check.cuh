@@ -77,15 +77,16 @@ LW_INLINE void store_checks(const RobotWarp &warp, const ContactAccumulator &wor
     bool any_contact = warp_any(world.witness_key < INFINITY || self.witness_key < INFINITY);
     bool of_self = !pushes_for(warp, world) || (pushes_for(warp, self) && reducer_prefers(mode, to_self, to_world));
     if (warp.variant.ruled && !reducer_adds(mode))
-        any_contact = warp_any((of_self ? self : world).witness_key < INFINITY);
+        any_contact = warp_any(of_self ? self.witness_key < INFINITY : world.witness_key < INFINITY);
     if (pushes_inputs(warp) && !usable && warp_lane() == 0)
         clear_input_gradients(&warp.args, row_of(warp));
     if (!reducer_adds(mode) && any_contact) { /* only the witness pushes */
-        RobotContact witness = *witness_of(of_self ? self : world);
+        const ContactAccumulator side = {of_self};
+        RobotContact witness = *witness_of(side);
         Term term = reducer_term({mode, 0.0f, 0.0f}, witness.contact);
         push_bodies(warp, warp.variant.motion == SWEPT, warp_lane() == 0, witness, term);
         if (pushes_inputs(warp))
-            push_inputs(warp, of_self, warp_lane() == 0, witness, *witness_shapes_of(of_self ? self : world), term);
+            push_inputs(warp, of_self, warp_lane() == 0, witness, *witness_shapes_of(side), term);
     }
     store_gradients(warp, any_contact);
 }

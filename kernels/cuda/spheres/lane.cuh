@@ -246,5 +246,5 @@ LW_INLINE void finish_contact_list(const QueryArgs &args, const LaneSphere &own)
         store_blank_rows(&out, bad_input_rows(&out, own.index), 0, 0, 1);
         out.count[own.index] = contact_count_of(&out, 0, true);
     }
-    args.combined.value[own.index] = out.distance[(int64_t)own.index * out.capacity];
+    args.combined.value[own.index] = __ldcg(out.distance + (int64_t)own.index * out.capacity);
 }

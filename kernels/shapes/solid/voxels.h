@@ -2,6 +2,7 @@
  * with the grid. Nothing is assumed of the values; they need not be distances. */
 #pragma once
 
+#include "shapes/solid/gjk.h"
 #include "shapes/solid/octree.h"
 #include "shapes/solid/probe.h"
 #include "shapes/solid/support.h"
