@@ -1,6 +1,8 @@
 /* Several robots as one model. */
 #include "tree.h"
 
+#include <stdio.h>
+
 /* Three beads of radius 0.1, "a", "b" and "c", each of which slides along x on the one before. */
 static LwModel *three_beads(void)
 {

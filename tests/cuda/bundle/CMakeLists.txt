@@ -29,7 +29,7 @@ endfunction()
 function(bundled_kernels target)
   add_library(${target} OBJECT ${LEEWAY_CUDA_SOURCES})
   target_link_libraries(${target} PRIVATE leeway_flags)
-  target_compile_options(${target} PRIVATE ${LEEWAY_NVCC_FLAGS} ${ARGN})
+  target_compile_options(${target} PRIVATE ${LEEWAY_NVCC_FLAGS} -Xfatbin=-compress-all ${ARGN})
   set_target_properties(${target} PROPERTIES CUDA_ARCHITECTURES "${LEEWAY_BUNDLE_ARCHITECTURES}")
 endfunction()
 
