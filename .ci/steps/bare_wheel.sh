@@ -32,7 +32,10 @@ fi
 robot=(data/solid_arm/solid_arm.urdf --srdf data/arm.srdf)
 bare site/leeway/native/leeway robot "${robot[0]}" data/shelf.json data/arm_configs.csv "${robot[@]:1}"
 bare site/leeway/native/leeway render data/shelf.json --robot "${robot[@]}" --size 160x120
-bare "$python/bin/python" - <<'END'
+# Run as a command, the old loader mislinks a position-independent program such as Python. A copy names it instead.
+"$cache"/wheel-toolchain-*/bin/patchelf --set-interpreter "$glibc/ld-2.17.so" --output "$python/bin/old-python" "$python/bin/python"
+chmod +x "$python/bin/old-python"
+LD_LIBRARY_PATH=$glibc PYTHONPATH=site "$python/bin/old-python" - <<'END'
 import os, pathlib, leeway
 assert os.confstr("CS_GNU_LIBC_VERSION") == "glibc 2.17"
 robot = leeway.Robot(leeway.Model("data/solid_arm/solid_arm.urdf", "data/arm.srdf"))
@@ -46,4 +49,6 @@ except leeway.InputError as error:
     assert "install it" in str(error), error
 else:
     raise AssertionError("COLLADA was read without Assimp")
+loaded = {line.split()[-1] for line in open("/proc/self/maps") if ".so" in line}
+assert not [file for file in loaded if file.startswith(("/lib", "/usr/lib"))], loaded
 END
