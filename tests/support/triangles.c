@@ -89,6 +89,8 @@ Triangles terrain_mesh(const LwHeightsDef *def)
 
 static void put_range(Triangles *mesh, Triangles from, int first, int end)
 {
+    if (first == end)
+        return;
     memcpy(mesh->corners + 9 * mesh->count, from.corners + 9 * first, sizeof(float[9]) * (size_t)(end - first));
     mesh->count += end - first;
 }
