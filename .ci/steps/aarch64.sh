@@ -23,5 +23,6 @@ printf '#!/bin/sh\nexec env -u GCONV_PATH "%s" "$@"\n' "$(command -v iconv)" >bu
 chmod +x build/aarch64/host/iconv
 export GCONV_PATH=$PWD/build/sysroot-aarch64/usr/lib/aarch64-linux-gnu/gconv PATH=$PWD/build/aarch64/host:$PATH
 
-# The two that are left out are mostly fitting, which takes minutes under emulation.
-ctest --test-dir build/aarch64 -E '^(faults|fit)$' --output-on-failure --no-tests=error --parallel "$(nproc)"
+# What is left out takes minutes under emulation, mostly in scalar code or in the tests' brute force.
+export CRITERION_TEST_PATTERN='!(mending|scenes|grazing|crowds|random_edits|undo)/*'
+ctest --test-dir build/aarch64 -E '^(faults|fit|fuzz)$' --output-on-failure --no-tests=error --parallel "$(nproc)"
