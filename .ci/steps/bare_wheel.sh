@@ -33,7 +33,8 @@ robot=(data/solid_arm/solid_arm.urdf --srdf data/arm.srdf)
 bare site/leeway/native/leeway robot "${robot[0]}" data/shelf.json data/arm_configs.csv "${robot[@]:1}"
 bare site/leeway/native/leeway render data/shelf.json --robot "${robot[@]}" --size 160x120
 # Run as a command, the old loader mislinks a position-independent program such as Python. A copy names it instead.
-"$cache"/wheel-toolchain-*/bin/patchelf --set-interpreter "$glibc/ld-2.17.so" --output "$python/bin/old-python" "$python/bin/python"
+patchelf=$(echo "$cache"/wheel-toolchain-*/bin/patchelf)
+"$patchelf" --set-interpreter "$glibc/ld-2.17.so" --output "$python/bin/old-python" "$python/bin/python"
 chmod +x "$python/bin/old-python"
 LD_LIBRARY_PATH=$glibc PYTHONPATH=site "$python/bin/old-python" - <<'END'
 import os, pathlib, leeway

@@ -84,13 +84,17 @@ typedef struct MapMounts {
 } MapMounts;
 
 /* The steps that do the same to each of `count` items: X(ENUM_SUFFIX, name), for map_name(args, index). */
-#define EACH_SIMPLE_MAP_STEP(X)                                                                                   \
-    X(BEGIN_FRAME, begin_frame)                                                                                   \
-    X(SEE_PIXEL, see_pixel)                                                                                       \
-    X(SEE_TILE, see_tile)                                                                                         \
-    X(EMPTY_BIN, empty_bin) X(BIN_POINT, bin_point) X(JOIN_BINS, join_bins) X(POSE_MOUNT, pose_mount)             \
-        X(PROBE_POINT, probe_point) X(PROBE_CELL, probe_cell) X(READ_PROBE, read_probe) X(CLEAR_CELL, clear_cell) \
-            X(BEGIN_FIELD, begin_field) X(WRITE_BRICK, write_brick)
+#define EACH_SIMPLE_MAP_STEP(X) \
+    X(BEGIN_FRAME, begin_frame) \
+    X(SEE_PIXEL, see_pixel)     \
+    X(SEE_TILE, see_tile)       \
+    X(EMPTY_BIN, empty_bin)     \
+    X(BIN_POINT, bin_point)     \
+    X(JOIN_BINS, join_bins)     \
+    X(POSE_MOUNT, pose_mount)   \
+    X(PROBE_POINT, probe_point) \
+    X(PROBE_CELL, probe_cell)   \
+    X(READ_PROBE, read_probe) X(CLEAR_CELL, clear_cell) X(BEGIN_FIELD, begin_field) X(WRITE_BRICK, write_brick)
 
 #define MAP_STEP_ENUM(NAME, name) MAP_##NAME,
 typedef enum MapStep {
